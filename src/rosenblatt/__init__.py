@@ -1,0 +1,39 @@
+"""The perceptron: the textbook's exact steps, and a fast replacement for scikit-learn's."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rosenblatt.data import read_dataset as read_dataset
+    from rosenblatt.errors import InputError as InputError
+    from rosenblatt.estimators.averaged import AveragedPerceptron as AveragedPerceptron
+    from rosenblatt.estimators.perceptron import Perceptron as Perceptron
+    from rosenblatt.estimators.persistence import load_model as load_model
+    from rosenblatt.estimators.persistence import save_model as save_model
+    from rosenblatt.separability import check_separable as check_separable
+    from rosenblatt.textbook import trace as trace
+
+# Imported on first use, so that a command pays for Numba or scikit-learn only if it needs them.
+_HOMES = {
+    "AveragedPerceptron": "estimators.averaged",
+    "InputError": "errors",
+    "Perceptron": "estimators.perceptron",
+    "check_separable": "separability",
+    "load_model": "estimators.persistence",
+    "read_dataset": "data",
+    "save_model": "estimators.persistence",
+    "trace": "textbook",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,88 @@
+"""The `rosenblatt` command: pick the subcommand, run it, turn failures into messages."""
+
+import argparse
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import rosenblatt
+from rosenblatt.cli.console import remark
+from rosenblatt.errors import InputError
+
+# Each is a module of this package with `add_arguments(parser)` and `run(args)`.
+COMMANDS = {
+    "train": "fit a model, report on it, and save it",
+    "predict": "label the rows of a file with a saved model",
+    "evaluate": "measure a saved model on a labelled file",
+    "trace": "show the textbook's table, update by update, in exact arithmetic",
+    "check": "prove whether the data is linearly separable",
+}
+EXAMPLES = """examples:
+  rosenblatt trace example:book
+  rosenblatt train example:iris --split 0.6 -o model.npz
+  rosenblatt predict model.npz example:iris
+  rosenblatt check example:xor"""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        _run(_join_negative_values(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has seen enough. Python would complain again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except InputError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except MemoryError:
+        return _fail("There is not enough memory for this data. Use fewer rows or columns.")
+    except KeyboardInterrupt:
+        remark("Interrupted.")
+        return 130
+    return 0
+
+
+def _run(words: list[str]) -> None:
+    layout = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(
+        prog="rosenblatt", description=rosenblatt.__doc__, epilog=EXAMPLES, formatter_class=layout
+    )
+    parser.add_argument("--version", action="store_true", help="show the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, job in COMMANDS.items():
+        command = commands.add_parser(name, help=job, description=job, formatter_class=layout)
+        if words[:1] == [name]:  # only the chosen command pays for its imports
+            module = import_module(f"rosenblatt.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    if args.version:
+        print("rosenblatt", rosenblatt.__version__)
+    elif "run" in args:
+        args.run(args)
+    else:
+        parser.print_help(sys.stderr)
+        parser.exit(2)
+
+
+def _join_negative_values(words: Sequence[str]) -> list[str]:
+    """Write `--init -1,2,0` as `--init=-1,2,0`, or argparse takes the value for an option."""
+    joined: list[str] = []
+    for word in words:
+        if joined and re.fullmatch(r"--[a-z0-9-]+", joined[-1]) and re.match(r"-[\d.]", word):
+            joined[-1] += "=" + word
+        else:
+            joined.append(word)
+    return joined
+
+
+def _fail(message: str) -> int:
+    remark(f"rosenblatt: error: {message}")
+    return 2

@@ -1,0 +1,1 @@
+"""The compiled loops, and the passes, stopping and seeds around them. Knows arrays only."""
