@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from rosenblatt.estimators.perceptron import Perceptron as Perceptron
     from rosenblatt.estimators.persistence import load_model as load_model
     from rosenblatt.estimators.persistence import save_model as save_model
+    from rosenblatt.estimators.pocket import PocketPerceptron as PocketPerceptron
+    from rosenblatt.estimators.voted import VotedPerceptron as VotedPerceptron
     from rosenblatt.separability import check_separable as check_separable
     from rosenblatt.textbook import trace as trace
 
@@ -18,6 +20,8 @@ _HOMES = {
     "AveragedPerceptron": "estimators.averaged",
     "InputError": "errors",
     "Perceptron": "estimators.perceptron",
+    "PocketPerceptron": "estimators.pocket",
+    "VotedPerceptron": "estimators.voted",
     "check_separable": "separability",
     "load_model": "estimators.persistence",
     "read_dataset": "data",

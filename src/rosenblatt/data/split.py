@@ -1,0 +1,27 @@
+"""A seeded split that keeps each class's share."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rosenblatt.errors import InputError
+
+
+def stratified_split(
+    codes: NDArray[np.integer], fraction: float, seed: int
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows to train on and the rest, each in their own order. Every class gets to train."""
+    sizes = np.bincount(codes)
+    taken = np.maximum(np.floor(sizes * fraction).astype(np.intp), sizes > 0)
+    # The rows that rounding down left over go to the classes that lost most by it.
+    left_over = max(0, round(len(codes) * fraction) - int(taken.sum()))
+    taken[np.argsort(taken - sizes * fraction, kind="stable")[:left_over]] += 1
+    if taken.sum() >= len(codes):
+        raise InputError(
+            f"Training on {fraction:g} of {len(codes)} rows leaves none to test on. "
+            "Hold out a larger share, or none."
+        )
+    order = np.random.default_rng(seed % 2**64).permutation(len(codes))
+    order = order[np.argsort(codes[order].astype(np.min_scalar_type(len(sizes))), kind="stable")]
+    training = np.zeros(len(codes), bool)
+    training[order[np.arange(len(codes)) < np.repeat(sizes.cumsum() - sizes + taken, sizes)]] = True
+    return np.flatnonzero(training), np.flatnonzero(~training)

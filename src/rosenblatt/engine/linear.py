@@ -1,0 +1,171 @@
+"""The learners that keep one weight vector for each class: plain and averaged."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from rosenblatt.engine import seeds, sweep
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.learner import Learner, PassRecord, Progress, checked
+from rosenblatt.engine.matrix import Matrix
+from rosenblatt.engine.penalty import Penalty, settle
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.scoring import linear_scores, overflow
+from rosenblatt.engine.screening import Screen, Screener
+from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.threads import WORK_IN_ONE_CALL
+
+_ORDERS = {"cyclic": sweep.CYCLIC, "first": sweep.FIRST, "random": sweep.RANDOM}
+
+
+class PlainLearner(Learner):
+    """Predicts with the last weights. Subclasses keep more of what the same loop does."""
+
+    name = "plain"
+    seeks_separation = True
+    journal_lines = 0  # a subclass that sets this gets each change through `_record`
+
+    def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
+        super().__init__(settings, n_classes, width, seed)
+        self.weights, self.bias = np.zeros((self.n_vectors, width)), np.zeros(self.n_vectors)
+        self.weight_lags, self.bias_lags = np.zeros((0, 0)), np.zeros(0)
+        self.penalty_paid, self.penalty_totals = np.zeros((0, 0)), np.array([1.0, 0.0])
+        self._screener: Screener | None = None
+
+    def start_from(self, weights: Array, bias: Array) -> None:
+        self.weights, self.bias = weights.copy(), bias.copy()
+        self.penalty_paid, self.penalty_totals = np.zeros((0, 0)), np.array([1.0, 0.0])
+
+    def run_pass(
+        self, examples: Examples, most_updates: int, progress: Progress | None = None
+    ) -> PassRecord:
+        settings, matrix, visits = self.settings, examples.matrix, examples.visits
+        order, goal, penalty = _ORDERS[settings.order], self.goal, self._penalty()
+        matrix.require_shape(self.weights, self.bias)
+        cyclic = order == sweep.CYCLIC
+        shuffled = cyclic and bool(settings.shuffle)
+        if shuffled:
+            seeds.shuffle(visits, self.generator)
+        screen = self._screen(examples, shuffled) if cyclic and penalty is None else None
+        data = sweep.Data.of(examples)
+        state = sweep.State(
+            self.weights, self.bias, self.weight_lags, self.bias_lags, self.generator,
+            np.empty(self.n_vectors),
+        )  # fmt: skip
+        several = True if self.n_vectors > 1 else None
+        journal = np.empty((self.journal_lines * self.n_vectors, 4)) if self.journal_lines else None
+        most_rows = WORK_IN_ONE_CALL // (self.n_vectors * (matrix.row_length + 20)) + 1
+        most_updates = most_updates if cyclic else min(most_updates, len(visits))
+
+        clock, position, mistakes, loss, status = self.n_steps, 0, 0, 0.0, sweep.PAUSED
+        while status != sweep.FINISHED and mistakes < most_updates:
+            route = visits if screen is None else visits[screen.positions]
+            rule = sweep.Rule(
+                goal, float(settings.eta0), float(settings.fit_intercept), order,
+                shuffled or screen is not None,
+            )  # fmt: skip
+            allowed = min(most_updates - mistakes, self.journal_lines or most_updates)
+            stretch = sweep.Stretch(
+                route, position, most_rows, allowed, clock if cyclic else self.n_steps
+            )
+            status, position, updates, added, lines = sweep.sweep(
+                data, rule, state, stretch, several, penalty, screen, journal
+            )
+            mistakes, loss, self.n_updates = (
+                mistakes + updates,
+                loss + added,
+                self.n_updates + updates,
+            )
+            if status == sweep.OVERFLOWED or not loss < np.inf:
+                raise overflow()
+            done = position
+            if screen is not None:
+                done = (
+                    len(visits)
+                    if status == sweep.FINISHED
+                    else int(screen.positions[position - 1]) + 1
+                )
+            if status == sweep.UNSCREENED and self._screener:
+                self._screener.discard()
+                screen, position = None, done
+            self.n_steps = clock + (done if cyclic else mistakes)
+            if journal is not None and lines:
+                self._record(examples, journal[:lines])
+            if progress:
+                progress((done if cyclic else mistakes) / len(visits))
+        if self._screener:
+            self._screener.last_updates = mistakes
+        return {"mistakes": mistakes, "loss": loss}
+
+    def finish(self) -> None:
+        self._screener = None
+        if not all(np.isfinite(array).all() for array in self._by_vector().values()):
+            raise overflow()
+
+    def hyperplanes(self) -> tuple[Array, Array]:
+        penalty = self._penalty()
+        if penalty is None:
+            return self.weights, self.bias
+        settled = np.empty_like(self.weights)
+        settle(self.weights, penalty, settled)
+        return settled, self.bias
+
+    def scores(self, matrix: Matrix) -> Array:
+        return linear_scores(matrix, *self.hyperplanes(), self.settings.n_jobs)
+
+    def arrays(self) -> dict[str, Array]:
+        return {**self._by_vector(), "penalty_totals": self.penalty_totals}
+
+    def restore(self, arrays: Mapping[str, Array]) -> None:
+        if "penalty_paid" in arrays:
+            self.penalty_paid = np.zeros_like(self.weights)
+        for name, blank in PlainLearner.arrays(self).items():
+            setattr(self, name, checked(arrays, name, np.float64, *blank.shape))
+
+    def _by_vector(self) -> dict[str, Array]:
+        """The attributes in use that have one entry for each weight vector."""
+        names = ("weights", "bias", "weight_lags", "bias_lags", "penalty_paid")
+        return {name: array for name in names if len(array := getattr(self, name))}
+
+    def _mix(self, mixing: Array) -> None:
+        for name, array in self._by_vector().items():
+            setattr(self, name, mixing @ array)
+
+    def _record(self, examples: Examples, journal: Array) -> None:
+        """Take the latest changes, a line (clock, row, vector, step) for each."""
+
+    def _screen(self, examples: Examples, shuffled: bool) -> Screen | None:
+        if self._screener is None or self._screener.examples is not examples:
+            self._screener = Screener(examples)
+        return self._screener.for_pass(self.weights, self.bias, self.goal, shuffled)
+
+    def _penalty(self) -> Penalty | None:
+        settings = self.settings
+        if settings.penalty is None and self.penalty_totals[0] == 1:
+            return None
+        alpha = settings.alpha if settings.penalty else 0.0
+        l1 = {"l2": 0.0, "l1": 1.0}.get(settings.penalty or "l2", settings.l1_ratio)
+        charge = float(l1 * settings.eta0 * alpha)
+        if charge and not len(self.penalty_paid):
+            self.penalty_paid = np.zeros_like(self.weights)
+        decay = float(max(0.0, 1.0 - (1.0 - l1) * settings.eta0 * alpha))
+        return Penalty(decay, charge, self.penalty_paid, self.penalty_totals)
+
+
+class AveragedLearner(PlainLearner):
+    """Predicts with the mean of the weights after each step.
+
+    A change made after t of T steps is missing from t of them, so the mean is the last weights
+    less the sum of t·change / T. That sum costs one more row addition for each update.
+    """
+
+    name = "averaged"
+    seeks_separation = False
+
+    def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
+        super().__init__(settings, n_classes, width, seed)
+        self.weight_lags, self.bias_lags = np.zeros(self.weights.shape), np.zeros(self.n_vectors)
+
+    def hyperplanes(self) -> tuple[Array, Array]:
+        steps = max(self.n_steps, 1)
+        return self.weights - self.weight_lags / steps, self.bias - self.bias_lags / steps

@@ -1,0 +1,134 @@
+"""A feature matrix, checked and laid out for the compiled loops, which test no bounds."""
+
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine.rows import Array, Rows
+from rosenblatt.engine.threads import in_parts
+from rosenblatt.errors import InputError
+from rosenblatt.jit import compiled
+
+USABLE_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.uint8))
+_SORTED, _UNSORTED, _CORRUPT = range(3)
+
+
+class Matrix:
+    """A 2-D array or a CSR matrix. It is copied only if its layout or type is of no use."""
+
+    __slots__ = ("X", "dense", "n_rows", "rows", "values", "width")
+
+    def __init__(self, X: Any) -> None:
+        self.n_rows, self.width = X.shape
+        self.dense = isinstance(X, np.ndarray)
+        self.rows: Rows
+        if self.dense:
+            self.X = self.rows = _frozen(X, _usable_type(X.dtype))
+            self.values = self.X.reshape(-1)
+        else:
+            self.X, self.rows = _canonical(X)
+            self.values = self.rows[0]
+
+    @property
+    def row_length(self) -> int:
+        """The mean number of stored values in a row, rounded up."""
+        return len(self.values) // max(self.n_rows, 1) + 1
+
+    def require_shape(self, weights: Array, bias: Array) -> None:
+        if weights.shape != (len(bias), self.width) or not len(bias):
+            raise InputError(
+                f"X has {self.width} features, which does not fit weights of shape "
+                f"{weights.shape} with {len(bias)} intercepts."
+            )
+
+    def largest(self, n_jobs: int | None = None) -> float:
+        """The greatest magnitude. NaN and infinity are refused."""
+        if self.values.dtype == np.uint8:
+            return 255.0
+        # Without its sign, a float sorts as its bits do, NaN last; integers vectorise better.
+        bits = self.values.view(f"u{self.values.itemsize}")
+        parts = in_parts(lambda a, b: _largest_bits(bits[a:b]), len(bits), 1, n_jobs)
+        largest = float(bits.dtype.type(max(parts)).view(self.values.dtype))
+        if not largest < np.inf:
+            self.refuse_non_finite()
+        return largest
+
+    def refuse_non_finite(self) -> None:
+        """Name the first value that is NaN or infinite, if there is one."""
+        place = int(np.argmin(np.isfinite(self.values))) if len(self.values) else None
+        if place is None or np.isfinite(self.values[place]):
+            return
+        if self.dense:
+            row, column = divmod(place, self.width)
+        else:
+            row = int(np.searchsorted(self.X.indptr, place, side="right")) - 1
+            column = self.X.indices[place]
+        found = "NaN" if np.isnan(self.values[place]) else "infinity"
+        raise InputError(
+            f"Input X contains {found} at row {row}, column {column}. Fill it in or drop the row."
+        )
+
+
+def _usable_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The narrowest type of ours that holds the values as well as float64 does."""
+    if dtype in USABLE_TYPES:
+        return dtype
+    return next((t for t in USABLE_TYPES[::-1] if np.can_cast(dtype, t)), USABLE_TYPES[0])
+
+
+def _frozen(array: Array, dtype: np.dtype[Any]) -> Array:
+    """A read-only view: the caller's data is safe, and one compiled form serves all callers."""
+    view = np.ascontiguousarray(array, dtype)
+    view = view.view() if view.flags.aligned else view.copy()
+    view.setflags(write=False)
+    return view
+
+
+def _canonical(X: Any) -> tuple[Any, tuple[Array, Array, Array]]:
+    """CSR with each row's columns in order, so that its sums are those of the dense row."""
+    index = np.promote_types(np.int32, np.promote_types(X.indices.dtype, X.indptr.dtype))
+    data = _frozen(X.data, _usable_type(X.dtype))
+    indices, indptr = (_frozen(a, index).view(f"u{index.itemsize}") for a in (X.indices, X.indptr))
+    shaped = len(indptr) == X.shape[0] + 1 and len(indices) == len(data)
+    state = _inspect(indices, indptr, np.uint64(X.shape[1])) if shaped else _CORRUPT
+    if state == _CORRUPT:
+        raise InputError("The sparse matrix is corrupt: its indices do not fit its shape.")
+    if state == _UNSORTED:
+        tidy = type(X)((X.data, X.indices, X.indptr), X.shape, copy=True)
+        tidy.sum_duplicates()
+        return _canonical(tidy)
+    return X, (data[: indptr[-1]], indices[: indptr[-1]], indptr)
+
+
+@compiled
+def _inspect(indices: Array, indptr: Array, width: int) -> int:
+    if indptr[0] != 0 or indptr[-1] > len(indices):
+        return _CORRUPT
+    # In a sorted matrix, the indices fail to rise only where a row starts.
+    falls = 0
+    for i in range(1, len(indptr)):
+        start, stop = indptr[i - 1], indptr[i]
+        if start > stop or stop > indptr[-1]:
+            return _CORRUPT
+        if 0 < start < stop:
+            falls -= indices[start] <= indices[np.intp(start) - 1]
+    used = indices[: indptr[-1]]
+    if len(used) == 0:
+        return _SORTED
+    greatest, later = used[0], used[1:]
+    for k in range(len(later)):
+        falls += later[k] <= used[k]
+        greatest = max(greatest, later[k])
+    if greatest >= width:
+        return _CORRUPT
+    return _UNSORTED if falls else _SORTED
+
+
+@compiled
+def _largest_bits(bits: Array) -> int:
+    unsigned = bits.dtype.type
+    without_sign = unsigned(np.iinfo(bits.dtype).max >> unsigned(1))
+    largest = unsigned(0)
+    for k in range(len(bits)):
+        largest = max(largest, unsigned(bits[k] & without_sign))
+    return largest

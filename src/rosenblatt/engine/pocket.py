@@ -1,0 +1,145 @@
+"""The pocket algorithm with ratchet: keep the weights with the fewest training errors so far."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine import decisions
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.learner import PassRecord, Progress, checked
+from rosenblatt.engine.linear import PlainLearner
+from rosenblatt.engine.rows import Array, add_row, row_at
+from rosenblatt.engine.scoring import leads, linear_scores, winners
+from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.sweep import Data, look_ahead
+from rosenblatt.engine.threads import WORK_IN_ONE_CALL
+from rosenblatt.jit import compiled
+
+
+class PocketLearner(PlainLearner):
+    """Replays each update from the journal, and counts that candidate's errors.
+
+    A candidate is out as soon as its count reaches the pocket's. Rows are tried from the pocket's
+    worst to its best, so that comes after little more than the pocket's own errors.
+    """
+
+    name = "pocket"
+
+    def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
+        super().__init__(settings, n_classes, width, seed)
+        self.pocket = self._copy_of_last()
+        self._contest: _Contest | None = None
+
+    def start_from(self, weights: Array, bias: Array) -> None:
+        super().start_from(weights, bias)
+        self.pocket = self._copy_of_last()
+
+    def run_pass(
+        self, examples: Examples, most_updates: int, progress: Progress | None = None
+    ) -> PassRecord:
+        if self._contest is None or self._contest.examples is not examples:
+            self._contest = _Contest(self, examples)
+            full_count = (len(examples.matrix.values) + 20 * len(examples.codes)) * self.n_vectors
+            self.journal_lines = min(WORK_IN_ONE_CALL // full_count + 1, 256)
+        record = super().run_pass(examples, most_updates, progress)
+        if not record["mistakes"]:  # an equal count of errors may hide a row on the boundary
+            self.pocket = self._copy_of_last()
+        return record
+
+    def finish(self) -> None:
+        self._contest = None
+        super().finish()
+
+    def hyperplanes(self) -> tuple[Array, Array]:
+        return self.pocket
+
+    def arrays(self) -> dict[str, Array]:
+        return {**super().arrays(), "pocket_weights": self.pocket[0], "pocket_bias": self.pocket[1]}
+
+    def restore(self, arrays: Mapping[str, Array]) -> None:
+        super().restore(arrays)
+        self.pocket = (
+            checked(arrays, "pocket_weights", np.float64, *self.weights.shape),
+            checked(arrays, "pocket_bias", np.float64, *self.bias.shape),
+        )
+
+    def _mix(self, mixing: Array) -> None:
+        super()._mix(mixing)
+        self.pocket = mixing @ self.pocket[0], mixing @ self.pocket[1]
+
+    def _record(self, examples: Examples, journal: Array) -> None:
+        if self._contest:
+            self._contest.replay(journal)
+
+    def _copy_of_last(self) -> tuple[Array, Array]:
+        return self.weights.copy(), self.bias.copy()
+
+
+class _Contest:
+    """The pocket's standing on one set of examples."""
+
+    def __init__(self, learner: PocketLearner, examples: Examples) -> None:
+        self.learner, self.examples = learner, examples
+        self.row_weights = examples.weights()
+        self.candidate = learner._copy_of_last()
+        self._assess(learner.pocket)
+        if learner.n_updates:  # new rows may favour the last weights
+            self.replay(np.zeros((1, 4)))
+
+    def replay(self, journal: Array) -> None:
+        learner = self.learner
+        several = True if learner.n_vectors > 1 else None
+        bias_input = float(learner.settings.fit_intercept)
+        while len(journal):
+            lines, errors = _next_better(
+                Data.of(self.examples), self.row_weights, self.suspects, self.errors, journal,
+                *self.candidate, bias_input, several, np.empty(learner.n_vectors),
+            )  # fmt: skip
+            if errors < self.errors:
+                self._assess((self.candidate[0].copy(), self.candidate[1].copy()), self.errors)
+            journal = journal[lines:]
+
+    def _assess(self, planes: tuple[Array, Array], to_beat: float = np.inf) -> None:
+        """Count the errors in a fixed order of rows, and pocket the planes if they are fewer."""
+        examples, learner = self.examples, self.learner
+        counted = np.sort(examples.visits)
+        scores = linear_scores(examples.matrix, *planes, learner.settings.n_jobs)
+        wrong = counted[(winners(scores) != examples.codes)[counted]]
+        errors = float(self.row_weights[wrong].sum())
+        if errors < to_beat:
+            learner.pocket, self.errors = planes, errors
+            self.suspects = counted[
+                np.argsort(leads(scores, examples.codes, learner.goal)[counted])
+            ]
+
+
+@compiled
+def _next_better(
+    data: Data, row_weights: Array, suspects: Array, to_beat: float, journal: Array,
+    weights: Array, bias: Array, bias_input: float, several: Any, scratch: Array,
+) -> tuple[int, float]:  # fmt: skip
+    """Apply lines of the journal until the errors are below `to_beat`; give lines and errors."""
+    scores = scratch[: decisions.count_vectors(bias, several)]
+    reach = decisions.largest_weight(row_at(data.rows, 0)[1], weights, bias, 1.0)
+    longest = weights.shape[1] * data.largest + 1.0
+    for line in range(len(journal)):
+        vector, step = int(journal[line, 2]), journal[line, 3]
+        add_row(row_at(data.rows, int(journal[line, 1])), step, weights[vector])
+        bias[vector] += step * bias_input
+        reach += abs(step) * max(data.largest, 1.0)
+        if line + 1 < len(journal) and journal[line + 1, 0] == journal[line, 0]:
+            continue  # the same update changes another vector
+        errors = 0.0
+        for position in range(len(suspects)):
+            look_ahead(data, suspects, position)
+            i = suspects[position]
+            best = decisions.predict_row(
+                row_at(data.rows, i), weights, bias, reach * longest, scores
+            )
+            errors += row_weights[i] * (best != data.codes[i])
+            if errors >= to_beat:
+                break
+        if errors < to_beat:
+            return line + 1, errors
+    return len(journal), to_beat

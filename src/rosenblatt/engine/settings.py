@@ -1,0 +1,95 @@
+"""The parameters of training, under scikit-learn's names, checked once for every interface."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from rosenblatt.errors import InputError
+
+Check = tuple[Callable[[Any], bool], str]
+
+
+def one_of(*choices: object) -> Check:
+    return (
+        lambda v: (v is None or isinstance(v, str)) and v in choices,
+        "one of " + ", ".join(map(repr, choices)),
+    )
+
+
+def optional(check: Check) -> Check:
+    return lambda v: v is None or check[0](v), f"{check[1]}, or None"
+
+
+def _real(value: Any) -> bool:
+    return isinstance(value, int | float | Real) and math.isfinite(value)
+
+
+def _margin(value: Any) -> bool:
+    paired = isinstance(value, tuple | list | np.ndarray) and np.shape(value) == (2,)
+    return all(_real(part) and part >= 0 for part in (value if paired else [value]))
+
+
+FLAG: Check = (lambda v: isinstance(v, bool | np.bool_), "True or False")
+COUNT: Check = (lambda v: isinstance(v, int | Integral) and v >= 1, "a whole number, at least 1")
+NUMBER: Check = (_real, "a finite number")
+POSITIVE: Check = (lambda v: _real(v) and v > 0, "a number above 0")
+NOT_NEGATIVE: Check = (lambda v: _real(v) and v >= 0, "a number, at least 0")
+
+
+@dataclass(frozen=True)
+class Settings:
+    order: str = "cyclic"
+    shuffle: bool = True
+    eta0: float = 1.0
+    margin: Any = 0.0
+    fit_intercept: bool = True
+    multiclass: str = "joint"
+    max_iter: int = 1000
+    max_updates: int | None = None
+    tol: float | None = 1e-3
+    n_iter_no_change: int = 5
+    early_stopping: bool = False
+    validation_fraction: float = 0.1
+    penalty: str | None = None
+    alpha: float = 1e-4
+    l1_ratio: float = 0.15
+    n_jobs: int | None = None
+
+    CHECKS: ClassVar[dict[str, Check]] = {
+        "order": one_of("cyclic", "first", "random"),
+        "shuffle": FLAG,
+        "eta0": POSITIVE,
+        "margin": (_margin, "a number, at least 0, or a pair of them (negative, positive)"),
+        "fit_intercept": FLAG,
+        "multiclass": one_of("joint", "ovr"),
+        "max_iter": COUNT,
+        "max_updates": optional(COUNT),
+        "tol": optional(NOT_NEGATIVE),
+        "n_iter_no_change": COUNT,
+        "early_stopping": FLAG,
+        "validation_fraction": (lambda v: _real(v) and 0 < v < 1, "between 0 and 1"),
+        "penalty": one_of("l2", "l1", "elasticnet", None),
+        "alpha": NOT_NEGATIVE,
+        "l1_ratio": (lambda v: _real(v) and 0 <= v <= 1, "from 0 to 1"),
+        "n_jobs": optional((lambda v: isinstance(v, Integral) and v != 0, "a whole number, not 0")),
+    }
+
+    def __post_init__(self) -> None:
+        for name, (passes, wanted) in self.CHECKS.items():
+            if not passes(value := getattr(self, name)):
+                raise InputError(f"The {name!r} parameter must be {wanted}. Got {value!r}.")
+
+    @classmethod
+    def pick(cls, params: Mapping[str, Any]) -> Self:
+        """The settings among an estimator's parameters."""
+        return cls(**{f.name: params[f.name] for f in fields(cls) if f.name in params})
+
+    @property
+    def margins(self) -> tuple[float, float]:
+        """For the negative and for the positive class."""
+        pair = (self.margin, self.margin) if isinstance(self.margin, Real) else self.margin
+        return float(pair[0]), float(pair[1])

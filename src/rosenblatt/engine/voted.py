@@ -1,0 +1,158 @@
+"""The voted perceptron: each past weight vector votes, once for each step that it lasted."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine import support
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.learner import checked
+from rosenblatt.engine.linear import PlainLearner
+from rosenblatt.engine.matrix import Matrix
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.scoring import linear_scores, overflow
+from rosenblatt.engine.settings import Settings
+from rosenblatt.jit import compiled
+
+PRODUCTS_AT_ONCE = 2**22
+CLOCK, ROW, VECTOR, STEP = range(4)
+
+
+class VotedLearner(PlainLearner):
+    """Stores the updates and their rows, never the vectors.
+
+    Each vector is the one before plus step·x, so its score on a new row z is the one before plus
+    step·(x·z + 1). One matrix product gives all x·z.
+    """
+
+    name = "voted"
+    seeks_separation = False
+    journal_lines = 4096
+
+    def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
+        super().__init__(settings, n_classes, width, seed)
+        self.start = np.zeros(self.weights.shape), np.zeros(self.n_vectors)
+        # Kept in parts, so that many small batches do not each copy all before them.
+        self._rows: list[Any] = [np.zeros((0, width))]
+        self._changes: list[Array] = [np.zeros((0, 4))]
+        self._n_rows = 0
+        self._unsorted: list[Array] = []  # changes whose rows are still those of `_source`
+        self._source: Any = None
+
+    def start_from(self, weights: Array, bias: Array) -> None:
+        super().start_from(weights, bias)
+        self.start = weights.copy(), bias.copy()
+
+    def stored(self) -> tuple[Any, Array]:
+        """The rows that caused updates, and a line (clock, row, vector, step) for each change."""
+        self._keep_rows()
+        if len(self._rows) > 1:
+            self._rows, self._changes = [support.stack(self._rows)], [np.vstack(self._changes)]
+        return self._rows[0], self._changes[0]
+
+    def finish(self) -> None:
+        self._keep_rows()
+        super().finish()
+
+    def hyperplanes(self) -> None:  # type: ignore[override]
+        return None
+
+    def scores(self, matrix: Matrix) -> Array:
+        """The share of the votes: for less against, or each class's under the joint rule."""
+        rows, changes = self.stored()
+        first_scores = linear_scores(matrix, *self.start, self.settings.n_jobs)
+        votes = np.zeros_like(first_scores)
+        size = min(max(PRODUCTS_AT_ONCE // (rows.shape[0] + 1), 8), 256)
+        for start in range(0, matrix.n_rows, size):
+            block = slice(start, start + size)
+            running = first_scores[block].T.copy()
+            tally = np.zeros_like(running)
+            with np.errstate(over="ignore", invalid="ignore"):
+                products = support.inner_products(rows, matrix.X[block])
+            _count_votes(
+                changes, max(self.n_steps, 1), products, float(self.settings.fit_intercept),
+                self.goal.joint, running, tally, np.empty(running.shape[1]),
+            )  # fmt: skip
+            if not np.isfinite(running).all():
+                raise overflow()
+            votes[block] = tally.T
+        return votes / max(self.n_steps, 1)
+
+    def arrays(self) -> dict[str, Array]:
+        rows, changes = self.stored()
+        start = {"start_weights": self.start[0], "start_bias": self.start[1]}
+        return {**super().arrays(), **start, **support.rows_to_arrays(rows), "changes": changes}
+
+    def restore(self, arrays: Mapping[str, Array]) -> None:
+        super().restore(arrays)
+        self.start = (
+            checked(arrays, "start_weights", np.float64, *self.weights.shape),
+            checked(arrays, "start_bias", np.float64, *self.bias.shape),
+        )
+        rows = support.rows_from_arrays(arrays, self.width)
+        changes = checked(arrays, "changes", np.float64, None, 4)
+        limits = [self.n_steps, rows.shape[0], self.n_vectors]
+        if not ((changes[:, :STEP] >= 0) & (changes[:, :STEP] < limits)).all():
+            raise ValueError("a stored update is out of range")
+        self._rows, self._changes, self._n_rows = [rows], [changes], rows.shape[0]
+
+    def _mix(self, mixing: Array) -> None:
+        super()._mix(mixing)
+        self.start = mixing @ self.start[0], mixing @ self.start[1]
+        old = self.stored()[1]
+        shares = mixing.T[old[:, VECTOR].astype(np.intp)]
+        lines, vectors = np.nonzero(shares)
+        changes = old[lines]
+        changes[:, VECTOR] = vectors
+        changes[:, STEP] *= shares[lines, vectors]
+        self._changes = [changes]
+
+    def _record(self, examples: Examples, journal: Array) -> None:
+        if self._source is not examples.matrix.X:
+            self._keep_rows()
+        self._source = examples.matrix.X
+        self._unsorted.append(journal.copy())
+
+    def _keep_rows(self) -> None:
+        """Copy each row that the latest changes name, once."""
+        if not self._unsorted:
+            return
+        changes = np.vstack(self._unsorted)
+        used, places = np.unique(changes[:, ROW].astype(np.intp), return_inverse=True)
+        changes[:, ROW] = self._n_rows + places
+        self._rows.append(self._source[used].astype(np.float64))
+        self._changes.append(changes)
+        self._n_rows += len(used)
+        self._unsorted, self._source = [], None
+
+
+@compiled
+def _count_votes(
+    changes: Array, n_steps: int, products: Array, bias_input: float, joint: bool,
+    running: Array, tally: Array, best: Array,
+) -> None:  # fmt: skip
+    """Walk through the vectors. `running` and `tally` have shape (vectors, new rows)."""
+    since = 0.0
+    for line in range(len(changes) + 1):
+        clock = changes[line, CLOCK] if line < len(changes) else float(n_steps)
+        lasted, since = clock - since, clock
+        if lasted and joint:
+            best[:] = -np.inf
+            for c in range(len(running)):
+                for z in range(len(best)):
+                    best[z] = max(best[z], running[c, z])
+            for c in range(len(running)):
+                for z in range(len(best)):
+                    wins = running[c, z] == best[z]
+                    tally[c, z] += lasted * wins
+                    best[z] = np.nan if wins else best[z]  # a tie goes to the first class
+        elif lasted:
+            for c in range(len(running)):
+                for z in range(len(best)):
+                    tally[c, z] += lasted if running[c, z] >= 0 else -lasted
+        if line < len(changes):
+            scores, step = running[int(changes[line, VECTOR])], changes[line, STEP]
+            product = products[int(changes[line, ROW])]
+            for z in range(len(best)):
+                scores[z] += step * (product[z] + bias_input)

@@ -1,0 +1,61 @@
+"""The base of the estimators that predict with `coef_` and `intercept_`."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
+
+from rosenblatt.engine.learner import Learner
+from rosenblatt.engine.matrix import Matrix
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.scoring import linear_scores
+from rosenblatt.estimators.base import BasePerceptron, starting
+from rosenblatt.training import Outcome
+
+
+class LinearPerceptron(BasePerceptron):
+    """As in scikit-learn, `coef_` and `intercept_` may be replaced, and then they are the model."""
+
+    coef_: Any
+    intercept_: Array
+    n_jobs: int | None
+
+    def sparsify(self) -> Self:
+        """Keep only `coef_`, as a sparse matrix. Training would go on from there afresh."""
+        check_is_fitted(self, "coef_")
+        self.coef_ = sparse.csr_matrix(self.coef_)
+        self._learner = self._published = None
+        return self
+
+    def densify(self) -> Self:
+        """Make `coef_` an array again."""
+        check_is_fitted(self, "coef_")
+        if sparse.issparse(self.coef_):
+            self.coef_ = self.coef_.toarray()
+        return self
+
+    def _scores(self, matrix: Matrix) -> Array:
+        weights = self.coef_ if isinstance(self.coef_, np.ndarray) else self.coef_.toarray()
+        planes = (np.ascontiguousarray(a, np.float64) for a in (weights, self.intercept_))
+        return linear_scores(matrix, *planes, n_jobs=self.n_jobs)  # type: ignore[misc]
+
+    def _resumed(self) -> Learner | None:
+        if not hasattr(self, "coef_"):
+            return None
+        coef, intercept = getattr(self, "_published", None) or (None, None)
+        if self.coef_ is coef and self.intercept_ is intercept:
+            return self._learner
+        width = np.shape(self.coef_)[-1]
+        learner = self._learner_type(self._settings(), len(self.classes_), width, self._seed())
+        learner.start_from(
+            starting("coef_", self.coef_, (learner.n_vectors, width)),
+            starting("intercept_", self.intercept_, (learner.n_vectors,)),
+        )
+        return learner
+
+    def _publish(self, learner: Learner, classes: Array, outcome: Outcome) -> None:
+        super()._publish(learner, classes, outcome)
+        self._published = planes = learner.hyperplanes()
+        assert planes is not None
+        self.coef_, self.intercept_ = planes

@@ -1,0 +1,138 @@
+"""Passes until there is a reason to stop, and that reason."""
+
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.learner import Learner, PassRecord, Progress
+from rosenblatt.engine.matrix import Matrix
+
+if TYPE_CHECKING:
+    from rosenblatt.separability import Finding
+
+CLEAN_PASS, STALL, NOT_SEPARABLE = "clean pass", "stall", "not separable"
+MAX_ITER, MAX_UPDATES = "max_iter", "max_updates"
+
+LEAST_BUDGET = 2e8  # multiply-adds that the separability check may always spend
+
+
+@dataclass
+class Outcome:
+    stop_reason: str = MAX_ITER
+    converged: bool = False  # whether the model gets every training row right
+    history: list[PassRecord] = field(default_factory=list)
+    finding: "Finding | None" = None  # on separability, if that was looked into
+
+
+def train(
+    learner: Learner,
+    examples: Examples,
+    *,
+    progress: Progress | None = None,
+    after_pass: Callable[[list[PassRecord]], None] | None = None,
+) -> Outcome:
+    """Run the learner's passes until one is clean, they stall for good, or a cap is reached."""
+    examples.require_rows()
+    settings, outcome = learner.settings, Outcome()
+    updates_left = _allowed_updates(learner)
+    stalled = _stall_test(learner, examples)
+    # A penalty or a validation set is a wish not to fit every row.
+    wants_proof = learner.seeks_separation and not (settings.penalty or settings.early_stopping)
+    while len(outcome.history) < settings.max_iter:
+        record = learner.run_pass(examples, updates_left, progress)
+        outcome.history.append(record)
+        updates_left -= record["mistakes"]
+        if after_pass:
+            after_pass(outcome.history)
+        if not record["mistakes"] and not settings.penalty:  # a penalty moves the weights anyway
+            outcome.stop_reason = CLEAN_PASS
+            break
+        if not updates_left:
+            outcome.stop_reason = MAX_UPDATES
+            break
+        if outcome.finding is None and stalled(record):
+            if wants_proof:
+                outcome.finding = _diagnose(learner, examples, len(outcome.history))
+            verdict = outcome.finding and outcome.finding.verdict
+            if verdict != "separable":
+                outcome.stop_reason = NOT_SEPARABLE if verdict == "not separable" else STALL
+                break
+    learner.finish()
+    outcome.converged = _converged(learner, examples, outcome.stop_reason)
+    capped = outcome.stop_reason == MAX_ITER and not outcome.converged
+    if capped and wants_proof and outcome.finding is None and settings.tol is not None:
+        outcome.finding = _diagnose(learner, examples, len(outcome.history))
+    return outcome
+
+
+def train_once(learner: Learner, examples: Examples) -> Outcome:
+    """One pass over a batch."""
+    allowed = _allowed_updates(learner)
+    record = learner.run_pass(examples, allowed) if len(examples.visits) else None
+    learner.finish()
+    if record is None or record["mistakes"]:
+        reason = MAX_UPDATES if record and record["mistakes"] == allowed else MAX_ITER
+        return Outcome(reason, False, [record] if record else [])
+    return Outcome(CLEAN_PASS, _converged(learner, examples, CLEAN_PASS), [record])
+
+
+def _converged(learner: Learner, examples: Examples, stop_reason: str) -> bool:
+    shown = stop_reason == CLEAN_PASS and learner.predicts_as_it_learns
+    return shown or learner.gets_all_right(examples)
+
+
+def _allowed_updates(learner: Learner) -> int:
+    return min(int(learner.settings.max_updates or sys.maxsize), sys.maxsize)
+
+
+def _stall_test(learner: Learner, examples: Examples) -> Callable[[PassRecord], bool]:
+    """A test, fed each pass, of whether the error rate has stopped falling by `tol`.
+
+    It counts mistakes, not loss: a count is exact, and free of the data's scale.
+    """
+    settings, held_out = learner.settings, examples.held_out
+    best, idle = math.inf, 0
+    if held_out is not None:
+        validation, weights = Matrix(examples.matrix.X[held_out]), examples.weights()[held_out]
+
+    def stalled(record: PassRecord) -> bool:
+        nonlocal best, idle
+        if settings.tol is None:
+            return False
+        if held_out is None:
+            rate = record["mistakes"] / len(examples.visits)
+        else:
+            wrong = learner.predict(validation) != examples.codes[held_out]
+            rate = weights[wrong].sum() / weights.sum()
+        idle = idle + 1 if rate > best - settings.tol or rate == best else 0
+        best = min(best, rate)
+        return idle >= settings.n_iter_no_change
+
+    return stalled
+
+
+def _diagnose(learner: Learner, examples: Examples, passes: int) -> "Finding":
+    """Look for a proof either way, with no more work than the passes took."""
+    from rosenblatt.separability import diagnose  # slow to import, and often not needed
+
+    matrix, counted = examples.matrix, None
+    X, codes = matrix.X, examples.codes
+    if len(examples.visits) < matrix.n_rows:
+        counted = np.sort(examples.visits)
+        X, codes = X[counted], codes[counted]
+    finding = diagnose(
+        X,
+        codes,
+        learner.n_classes,
+        joint=learner.goal.joint,
+        fit_intercept=bool(learner.settings.fit_intercept),
+        budget=max(LEAST_BUDGET, passes * len(matrix.values) * learner.n_vectors),
+    )
+    if counted is None:
+        return finding
+    return replace(finding, rows=tuple(counted[list(finding.rows)].tolist()))

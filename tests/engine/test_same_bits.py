@@ -1,0 +1,173 @@
+"""Speed never changes the answer."""
+
+import numpy as np
+import plain
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+from rosenblatt import AveragedPerceptron, Perceptron
+from rosenblatt.engine import linear, screening, seeds, threads
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+problems = st.builds(
+    plain.problem,
+    st.integers(0, 10**6),
+    st.sampled_from(["ties", "ties", "whole", "normal", "scales"]),
+    st.integers(5, 40),
+    st.sampled_from([1, 2, 3, 7, 8, 9, 20, 33, 70]),
+    st.sampled_from([2, 2, 3, 5]),
+)
+options = st.fixed_dictionaries(
+    {
+        "max_iter": st.integers(1, 6),
+        "order": st.sampled_from(["cyclic", "cyclic", "first"]),
+        "shuffle": st.booleans(),
+        "random_state": st.integers(0, 9),
+        "eta0": st.sampled_from([1.0, 0.1]),
+        "margin": st.sampled_from([0.0, 0.0, 0.1]),
+        "multiclass": st.sampled_from(["joint", "ovr"]),
+        "fit_intercept": st.booleans(),
+        "max_updates": st.sampled_from([None, None, 11]),
+    }
+)
+
+
+def wide_indices(X):
+    matrix = sparse.csr_array(X)
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int64), matrix.indptr.astype(np.int64)
+    return matrix
+
+
+@pytest.mark.parametrize(
+    ("dtype", "layout"),
+    [
+        (np.float64, np.asarray),
+        (np.float32, np.asfortranarray),
+        (np.float64, sparse.csr_matrix),
+        (np.float32, wide_indices),
+    ],
+)
+@settings(max_examples=150)
+@given(problem=problems, options=options, weighted=st.booleans())
+def test_the_engine_is_the_plain_rule(dtype, layout, problem, options, weighted):
+    X, y = problem[0].astype(dtype), problem[1]
+    weight = (np.arange(len(y)) % 4) * 0.3 if weighted else None
+    expected = plain.run(X, y, sample_weight=weight, **options)
+    model = Perceptron(tol=None, **options).fit(layout(X), y, sample_weight=weight)
+    assert_array_equal(plain.planes(model), expected.last)
+    assert [record["mistakes"] for record in model.history_] == expected.mistakes
+    assert_allclose(
+        [record["loss"] for record in model.history_], expected.losses, 1e-9, 1e-12 * (X**2).sum()
+    )
+    predictions = [plain.predict(expected.last.tolist(), x) for x in X.tolist()]
+    assert model.predict(layout(X)).tolist() == predictions
+
+
+@pytest.mark.parametrize("k", [2, 4])
+def test_sums_that_cancel_are_redone_plainly(k):
+    """Long runs on a few tenths meet many scores whose sign is the order's doing."""
+    for seed in range(12):
+        X, y = plain.problem(seed, "ties", n=150, d=24, k=k)
+        options = {"max_iter": 8, "shuffle": False, "fit_intercept": False}
+        model = Perceptron(tol=None, **options).fit(X, y)
+        assert_array_equal(plain.planes(model), plain.run(X, y, **options).last)
+
+
+@pytest.mark.parametrize(
+    ("kind", "extra"),
+    [
+        (Perceptron, {}),
+        (AveragedPerceptron, {}),
+        (Perceptron, {"penalty": "elasticnet", "alpha": 0.01}),
+    ],
+)
+@settings(max_examples=40)
+@given(problem=problems, size=st.integers(1, 9))
+def test_dense_sparse_and_chunks_agree(kind, extra, problem, size):
+    X, y = problem
+    whole = kind(max_iter=1, shuffle=False, **extra).fit(X, y)
+    chunked = kind(shuffle=False, **extra)
+    for turn, start in enumerate(range(0, len(y), size)):
+        layout = sparse.csr_array if turn % 2 else np.asarray
+        chunked.partial_fit(layout(X[start : start + size]), y[start : start + size], np.unique(y))
+    assert_array_equal(plain.planes(chunked), plain.planes(whole))
+
+
+@settings(max_examples=40)
+@given(problem=problems, options=options)
+def test_short_calls_and_threads_change_nothing(problem, options):
+    X, y = problem
+    expected = AveragedPerceptron(**options).fit(X, y)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(linear, "WORK_IN_ONE_CALL", 100)
+        patch.setattr(threads, "WORK_WORTH_A_THREAD", 10)
+        model = AveragedPerceptron(n_jobs=3, **options).fit(X, y)
+        scores = model.decision_function(X)
+    assert_array_equal(plain.planes(model), plain.planes(expected))
+    assert_array_equal(scores, expected.decision_function(X))
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(
+    ("k", "options"),
+    [
+        (2, {"shuffle": False}),
+        (2, {"shuffle": True, "margin": (0.5, 2.0)}),
+        (2, {"shuffle": False, "max_updates": 1500}),
+        (3, {"shuffle": False}),
+        (3, {"shuffle": True, "multiclass": "ovr"}),
+    ],
+)
+def test_screening_makes_the_same_updates(monkeypatch, layout, k, options):
+    rng = np.random.default_rng(k)
+    X = rng.normal(size=(20_000, 4)).round(2)
+    y = np.digitize(X @ rng.normal(size=4), [-0.3, 0.4][: k - 1])
+    if options.get("multiclass") == "ovr":
+        X = np.column_stack([X, y == 1])
+    screens, build = [], screening.Screener.for_pass
+
+    def watched(*args):
+        screens.append(build(*args))
+        return screens[-1]
+
+    monkeypatch.setattr(screening.Screener, "for_pass", watched)
+    fast = AveragedPerceptron(max_iter=150, tol=None, **options).fit(layout(X), y)
+    assert any(screen and len(screen.positions) < len(y) / 2 for screen in screens)
+    monkeypatch.setattr(screening.Screener, "for_pass", lambda *_: None)
+    full = AveragedPerceptron(max_iter=150, tol=None, **options).fit(layout(X), y)
+    assert_array_equal(plain.planes(fast), plain.planes(full))
+    assert (fast.history_, fast.t_) == (full.history_, full.t_)
+
+
+def test_unsorted_and_repeated_sparse_entries_mean_their_sum():
+    X = sparse.csr_array(([1.0, 3.0, 2.0, 3.0, 4.0, 1.0, 1.0], [1, 0, 1, 1, 0, 1, 0], [0, 3, 5, 7]))
+    before = X.indices.copy()
+    model = Perceptron(order="first").fit(X, [1, 1, -1])
+    assert plain.planes(model).tolist() == [[1, 1, -3]]
+    assert_array_equal(X.indices, before)
+
+
+def test_shuffles_are_uniform():
+    state, seen = seeds.generator(0), {}
+    for _ in range(6000):
+        visits = np.arange(3, dtype=np.uint32)
+        seeds.shuffle(visits, state)
+        seen[visits.tobytes()] = seen.get(visits.tobytes(), 0) + 1
+    assert len(seen) == 6
+    assert all(900 < count < 1100 for count in seen.values())
+
+
+def test_the_random_order_draws_uniformly_among_the_mistakes():
+    # From w = 1, rows 0, 1 and 4 are mistakes, and the update tells which was drawn.
+    X, y = np.array([[1.0], [2], [3], [4], [5]]), np.array([0, 0, 1, 1, 0])
+    drawn = [
+        1 - Perceptron(order="random", max_updates=1, random_state=seed).fit(X, y, [1]).coef_[0, 0]
+        for seed in range(900)
+    ]
+    rows, counts = np.unique(drawn, return_counts=True)
+    assert rows.tolist() == [1, 2, 5]
+    assert all(250 < count < 350 for count in counts)

@@ -1,0 +1,76 @@
+"""The averaged, pocket and voted forms against their definitions."""
+
+import numpy as np
+import plain
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+from rosenblatt import AveragedPerceptron, PocketPerceptron, VotedPerceptron
+
+CASES = [
+    (2, {"shuffle": False}),
+    (2, {"shuffle": True, "margin": (0.0, 3.0), "eta0": 0.5}),
+    (2, {"order": "first", "fit_intercept": False}),
+    (4, {"shuffle": True}),
+    (4, {"shuffle": False, "margin": 2.0, "max_updates": 33}),
+    (3, {"shuffle": False, "multiclass": "ovr"}),
+]
+every_case = pytest.mark.parametrize(("k", "options"), CASES)
+every_layout = pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+
+
+def runs(k, options, kind):
+    for seed in range(6):
+        X, y = plain.problem(seed, kind, k=k)
+        yield X, y, plain.run(X, y, max_iter=4, **options)
+
+
+@every_case
+@every_layout
+def test_averaged_is_the_mean_over_the_steps(layout, k, options):
+    for X, y, expected in runs(k, options, "ties"):
+        model = AveragedPerceptron(max_iter=4, tol=None, **options).fit(layout(X), y)
+        assert_allclose(plain.planes(model), np.mean(expected.steps, axis=0), atol=1e-12)
+
+
+@every_case
+@every_layout
+def test_pocket_is_the_first_with_the_fewest_errors(layout, k, options):
+    for X, y, expected in runs(k, options, "ties"):
+        model = PocketPerceptron(max_iter=4, **options).fit(layout(X), y)
+        best = min([expected.start, *expected.steps], key=lambda W: plain.errors(W, X, y))
+        assert_array_equal(plain.planes(model), best)
+
+
+@every_case
+@every_layout
+def test_voted_counts_a_vote_for_each_step(layout, k, options):
+    for X, y, expected in runs(k, options, "whole"):
+        model = VotedPerceptron(max_iter=4, **options).fit(layout(X), y)
+        new = plain.problem(99, "whole")[0]
+        votes = [plain.votes(expected, x, options.get("multiclass", "joint")) for x in new.tolist()]
+        assert_allclose(model.decision_function(new), np.squeeze(votes), atol=1e-12)
+
+
+def test_voted_keeps_every_update():
+    X, y = plain.problem(0, "whole", n=3000, d=2)
+    expected = plain.run(X, y, max_iter=4)
+    model = VotedPerceptron(max_iter=4, shuffle=False).fit(X, y)
+    assert model.n_updates_ == sum(expected.mistakes) > 5000
+    assert_allclose(model.decision_function([[1, -2]]), plain.votes(expected, [1, -2]))
+
+
+def test_voted_starts_from_the_given_weights():
+    X, y = plain.problem(1, "whole", d=2)
+    expected = plain.run(X, y, max_iter=2, start=[[5.0, -4.0, 1.0]])
+    model = VotedPerceptron(max_iter=2, shuffle=False).fit(X, y, [5, -4], [1])
+    assert_allclose(model.decision_function(X), [plain.votes(expected, x)[0] for x in X])
+
+
+def test_the_pocket_weighs_its_errors():
+    X, y = [[1], [2], [3], [4], [5]], [0, 0, 1, 0, 1]
+    heavy_third = PocketPerceptron().fit(X, y, sample_weight=[1, 1, 3, 1, 1])
+    heavy_fourth = PocketPerceptron().fit(X, y, sample_weight=[1, 1, 1, 3, 1])
+    assert heavy_third.predict(X).tolist() == [0, 0, 1, 1, 1]
+    assert heavy_fourth.predict(X).tolist() == [0, 0, 0, 0, 1]
