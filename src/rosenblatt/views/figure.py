@@ -1,0 +1,179 @@
+"""What all plots share: the file, the style, the points and the boundary."""
+
+import logging
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import font_manager, rc_context, rcParamsDefault
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
+
+from rosenblatt.atomic import replacing
+from rosenblatt.errors import InputError
+from rosenblatt.views.plane import cut, limits
+from rosenblatt.views.terminal import inert
+
+# Okabe and Ito's colours for colour-blind readers. Class 0, the negative one, is orange.
+COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#777777", "#F0E442")
+MARKERS = "so^DvPX<>*p"
+INK = "#222222"
+_CJK_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans SC",
+    "Source Han Sans SC",
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Hiragino Sans GB",
+    "SimHei",
+    "Noto Sans CJK JP",
+    "WenQuanYi Micro Hei",
+    "WenQuanYi Zen Hei",
+    "Arial Unicode MS",
+)
+_STYLE: dict[Any, Any] = {
+    "font.size": 12,
+    "axes.titlesize": 13,
+    "axes.edgecolor": "#888888",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "legend.fontsize": 11,
+    "xtick.labelsize": 10,
+    "ytick.labelsize": 10,
+    "savefig.dpi": 150,
+    "svg.hashsalt": "rosenblatt",
+}
+
+
+def check_picture_path(path: str | os.PathLike[str], *, animated: bool = False) -> str:
+    """The picture's format. Call it before any work: it refuses an unknown suffix."""
+    kinds = ["png", "svg", "pdf", *["gif"] * animated]
+    kind = Path(path).suffix[1:].lower()
+    if kind not in kinds:
+        raise InputError(f"Cannot draw {path}. End its name with .{', .'.join(kinds)}.")
+    return kind
+
+
+@contextmanager
+def styled_figure(size: tuple[float, float]) -> Iterator[Figure]:
+    """A figure of `size` inches in the house style, whatever the caller's settings."""
+    defaults = {key: rcParamsDefault[key] for key in rcParamsDefault if key != "backend"}
+    with (
+        rc_context(defaults | _STYLE | {"font.family": _fonts()}),
+        warnings.catch_warnings(record=True) as caught,
+    ):
+        warnings.filterwarnings("always", "Glyph .* missing")
+        yield Figure(size, layout="constrained")
+    others = [warning for warning in caught if not str(warning.message).startswith("Glyph")]
+    if len(others) < len(caught):
+        logging.getLogger(__name__).warning(
+            "Some characters of the picture are in no installed font. For Chinese, install "
+            "Noto Sans CJK and delete matplotlib's font cache."
+        )
+    for warning in others:
+        warnings.warn(warning.message, stacklevel=3)
+
+
+@contextmanager
+def picture(
+    path: str | os.PathLike[str], size: tuple[float, float] = (7.0, 5.0)
+) -> Iterator[Figure]:
+    """A styled figure, saved to `path` if the block ends well."""
+    kind = check_picture_path(path)
+    with styled_figure(size) as figure:
+        yield figure
+        with replacing(path) as file:
+            figure.savefig(file, format=kind)
+
+
+def literal() -> dict[str, Any]:
+    """Keywords for any matplotlib text that holds users' words: no mathtext, no TeX, CJK fonts."""
+    return {"parse_math": False, "usetex": False, "fontfamily": _fonts()}
+
+
+def brief(text: object, most: int = 32) -> str:
+    """Users' words, on one line that fits a plot."""
+    line = inert(text)
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def class_style(code: int) -> dict[str, Any]:
+    return {"color": COLOURS[code % len(COLOURS)], "marker": MARKERS[code % len(MARKERS)]}
+
+
+def class_handles(n_classes: int) -> list[Artist]:
+    return [Line2D([], [], linestyle="", **class_style(code)) for code in range(n_classes)]
+
+
+def add_legend(
+    where: Axes | Figure, handles: Sequence[Artist], labels: Sequence[object], **options: Any
+) -> None:
+    # The words go in afterwards, since a legend may drop a label that starts with "_".
+    legend = where.legend(handles, ["-"] * len(handles), handletextpad=0.4, **options)
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set(text=brief(label), **literal())
+
+
+def draw_points(
+    ax: Axes, X: Any, codes: Any, names: Sequence[str] = (), *, hollow: Any = None
+) -> None:
+    """Scatter rows of one or two features by class, and fit the axes around them.
+
+    `hollow` marks rows to draw unfilled. For a legend, see `class_handles` and `add_legend`.
+    """
+    X, codes = np.asarray(X, float), np.asarray(codes)
+    heights = X[:, 1] if X.shape[1] > 1 else np.zeros(len(X))
+    hollow = np.zeros(len(X), bool) if hollow is None else np.asarray(hollow)
+    for code in np.unique(codes):
+        rows, style = codes == code, class_style(code)
+        ax.scatter(
+            X[rows, 0],
+            heights[rows],
+            s=np.clip(500 / len(X) ** 0.5, 6, 70),
+            marker=style["marker"],
+            facecolors=np.where(hollow[rows], "white", style["color"]),
+            edgecolors=np.where(hollow[rows], style["color"], "white"),
+            linewidths=np.where(hollow[rows], 1.6 if len(X) < 100 else 1.0, 0.4),
+            rasterized=len(X) > 5000,
+            zorder=3,
+        )
+    padding = 0.25 if len(X) < 10 else 0.08
+    ax.set(xlim=limits(X[:, 0], padding), ylim=limits(heights, padding))
+    for name, set_label in zip(names, (ax.set_xlabel, ax.set_ylabel), strict=False):
+        set_label(brief(name), **literal())
+    if X.shape[1] == 1:
+        ax.set_yticks([])
+        ax.spines["left"].set_visible(False)
+
+
+def draw_boundary(
+    ax: Axes, w: Sequence[Any], b: Any, *, shade: bool = False, **style: Any
+) -> Line2D:
+    """Draw w·x + b = 0 across the axes as they stand, and with `shade` tint its two sides.
+
+    The line that comes back has no points if w = 0 or if it lies outside the axes.
+    """
+    ends, positive, negative = cut(w, b, ax.get_xlim(), ax.get_ylim())
+    if shade:
+        for side, colour in zip((negative, positive), COLOURS, strict=False):
+            if side:
+                ax.add_artist(Polygon(side, color=colour, alpha=0.12, linewidth=0, zorder=0))
+    line = Line2D([x for x, _ in ends], [y for _, y in ends], color=INK, linewidth=2)
+    line.set(**style)
+    ax.add_line(line)
+    return line
+
+
+@cache
+def _fonts() -> list[str]:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return ["DejaVu Sans", *[name for name in _CJK_FONTS if name in installed][:1]]

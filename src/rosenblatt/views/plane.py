@@ -1,0 +1,43 @@
+"""The geometry of a picture in two dimensions, for plots and the HTML page alike."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+Point = tuple[float, float]
+Limits = tuple[float, float]
+
+
+def limits(values: Any, padding: float = 0.12) -> Limits:
+    """A range that holds the values with room to spare, even if they are all equal."""
+    low, high = float(np.min(values)), float(np.max(values))
+    room = padding * (high - low) or max(1.0, abs(high) / 10)
+    return low - room, high + room
+
+
+def cut(w: Sequence[Any], b: Any, xlim: Limits, ylim: Limits) -> tuple[list[Point], ...]:
+    """Cut a box by w·x + b = 0: the line's two ends, the positive polygon and the negative one.
+
+    The line is empty if it misses the box, or if w = 0. One weight gives a vertical line.
+    """
+    w1, w2, bias = (Fraction(np.asarray(v).item()) for v in (w[0], [*w, 0][1], b))
+    (left, right), (bottom, top) = map(Fraction, xlim), map(Fraction, ylim)
+    corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
+    scores = [w1 * x + w2 * y + bias for x, y in corners]
+    outline = []
+    for here, there in ((0, 1), (1, 2), (2, 3), (3, 0)):
+        (x, y), (next_x, next_y), score = corners[here], corners[there], scores[here]
+        outline.append(((float(x), float(y)), score))
+        if score * scores[there] < 0:
+            part = score / (score - scores[there])
+            crossing = float(x + part * (next_x - x)), float(y + part * (next_y - y))
+            outline.append((crossing, Fraction(0)))
+    line = [point for point, score in outline if score == 0]
+    # A score of 0 predicts the positive class, so w = 0 and b = 0 make the whole box positive.
+    return (
+        line if len(line) == 2 else [],
+        [point for point, score in outline if score >= 0] if max(scores) >= 0 else [],
+        [point for point, score in outline if score <= 0] if min(scores) < 0 else [],
+    )
