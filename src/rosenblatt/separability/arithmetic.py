@@ -1,0 +1,67 @@
+"""The kinds of number that the solver works in, from fast to exact."""
+
+import decimal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.separability.budget import OBJECT_COST
+
+as_fractions = np.frompyfunc(Fraction, 1, 1)
+
+
+@np.vectorize(otypes=[object])
+def _as_decimals(value: float | Fraction) -> Decimal:
+    numerator, denominator = value.as_integer_ratio()
+    return Decimal(numerator) / denominator
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    kind: type
+    digits: int
+    noise: Any  # a result this much smaller than its terms is taken for zero
+    cost: float
+
+    def convert(self, values: np.ndarray) -> np.ndarray:
+        if self.kind is float:
+            return values
+        return _as_decimals(values) if self.kind is Decimal else as_fractions(values)
+
+    def zeros(self, *shape: int) -> np.ndarray:
+        return np.zeros(shape, float if self.kind is float else object)
+
+    @contextmanager
+    def context(self) -> Iterator[None]:
+        """Overflow may spoil a search, but not a verdict: what it finds is proven afterwards."""
+        with decimal.localcontext(decimal.Context(self.digits)), np.errstate(all="ignore"):
+            yield
+
+
+def _decimals(digits: int) -> Arithmetic:
+    noise = Decimal(f"1e-{digits * 3 // 4}")
+    return Arithmetic(Decimal, digits, noise, 2 * OBJECT_COST + digits**2 / 50)
+
+
+FLOATS = Arithmetic(float, 16, 1e-13, 1)
+DECIMALS = (_decimals(76), _decimals(380), _decimals(2500))
+FRACTIONS = Arithmetic(Fraction, 16, 0, 3000 * OBJECT_COST)
+
+
+def nearest_floats(values: np.ndarray) -> np.ndarray:
+    """Round each number, to infinity if it is too large."""
+    if values.dtype != object:
+        return values
+    return np.array([_nearest_float(value) for value in values.flat]).reshape(values.shape)
+
+
+def _nearest_float(value: Fraction) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        return np.inf if value > 0 else -np.inf

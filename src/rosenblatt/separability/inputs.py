@@ -1,0 +1,113 @@
+"""Turning what a caller passes into floats, without losing the exact values."""
+
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.errors import InputError
+from rosenblatt.separability.arithmetic import nearest_floats
+from rosenblatt.separability.system import ExactRows
+
+# Every integer below this is a float.
+WHOLE = 2**53
+
+
+def read_points(X: Any) -> tuple[Any, ExactRows | None]:
+    """A float64 array or canonical CSR, and the true rows if that only rounds them."""
+    if sparse.issparse(X):
+        return _read_sparse(X)
+    try:
+        table = np.asarray(X)
+    except ValueError:
+        raise InputError("The rows of X differ in length. Give each the same columns.") from None
+    _require_table(table)
+    if table.dtype.kind in "biuf" and table.dtype.itemsize <= 8:
+        floats = np.ascontiguousarray(table, dtype=float)
+        peak = max(floats.max(), -floats.min())
+        if peak < WHOLE or (np.isfinite(peak) and table is X and table.dtype.kind == "f"):
+            return floats, None
+        _require_finite(floats)
+    # Converting column by column keeps the large integers of a table that also has floats.
+    cells = np.asarray(X.astype(object) if hasattr(X, "astype") else X, dtype=object)
+    exact = np.empty(cells.shape, dtype=object)
+    for (row, column), cell in np.ndenumerate(cells):
+        exact[row, column] = _fraction(cell, row, column)
+    floats = nearest_floats(exact)
+    _require_finite(floats)
+    return floats, lambda rows: exact[rows]
+
+
+def _read_sparse(X: Any) -> tuple[Any, ExactRows | None]:
+    _require_table(X)
+    if X.dtype.kind not in "biuf":
+        raise InputError(f"X holds {X.dtype} values. Give real numbers.")
+    given = sparse.csr_array(X, copy=True)
+    given.check_format()
+    given.sum_duplicates()
+    floats = given.astype(float, copy=False)
+    if not np.isfinite(floats.data).all():
+        cells = floats.tocoo()
+        first = np.isfinite(cells.data).argmin()
+        raise _not_finite(cells.row[first], cells.col[first])
+    if given.dtype.kind in "iu" and abs(floats.data).max(initial=0) >= WHOLE:
+        return floats, lambda rows: given[rows].toarray().astype(object)
+    return floats, None
+
+
+def _require_table(X: Any) -> None:
+    if X.ndim != 2 or 0 in X.shape:
+        raise InputError(
+            f"X must have rows and columns, but its shape is {X.shape}. "
+            "For a single feature, write [[1], [2], [3]]."
+        )
+
+
+def _require_finite(floats: np.ndarray) -> None:
+    if not np.isfinite(floats).all():
+        raise _not_finite(*np.argwhere(~np.isfinite(floats))[0])
+
+
+def _not_finite(row: int, column: int) -> InputError:
+    return InputError(
+        f"X[{row}, {column}] is missing, infinite or too large for a float. "
+        "Give a finite number, or drop the row."
+    )
+
+
+def _fraction(cell: Any, row: int, column: int) -> Fraction:
+    if isinstance(cell, np.integer | np.bool_):
+        return Fraction(int(cell))
+    if isinstance(cell, Rational):
+        return Fraction(cell)
+    if not isinstance(cell, float | np.floating | Decimal):
+        raise InputError(
+            f"X[{row}, {column}] is {cell!r:.40}, not a number. "
+            "Encode text as numbers, and drop rows with missing values."
+        )
+    try:
+        return Fraction(*cell.as_integer_ratio())
+    except (ValueError, OverflowError):
+        raise _not_finite(row, column) from None
+
+
+def read_labels(y: Any, n_rows: int) -> tuple[list[Any], np.ndarray]:
+    """The classes in ascending order, and the place of each row's class among them."""
+    labels = np.asarray(y)
+    if labels.shape not in ((n_rows,), (n_rows, 1)):
+        raise InputError(
+            f"X has {n_rows} rows, but y has shape {labels.shape}. Give one label each."
+        )
+    try:
+        classes, codes = np.unique(labels.ravel(), return_inverse=True)
+        missing = (classes != classes).any()
+    except TypeError:
+        missing = True
+    if missing:
+        raise InputError(
+            "y has missing labels, or mixes text and numbers. Give labels of one kind."
+        )
+    return classes.tolist(), codes

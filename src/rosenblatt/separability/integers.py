@@ -1,0 +1,90 @@
+"""Exact linear algebra, on arrays of Python's integers."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import scipy.linalg
+
+from rosenblatt.separability.budget import OBJECT_COST, Budget
+
+_ratios = np.frompyfunc(lambda value: value.as_integer_ratio(), 1, 2)
+
+
+def as_integers(values: np.ndarray) -> tuple[np.ndarray, int]:
+    """Write floats or fractions as integers over one denominator."""
+    if values.dtype == object:
+        numerators, denominators = _ratios(values)
+        common = math.lcm(*set(denominators.flat))
+        return numerators * (common // denominators), common
+    mantissas, exponents = np.frexp(values)
+    lowest = min(int(exponents.min(initial=0)), 0)
+    whole = np.ldexp(mantissas, 53).astype(np.int64).astype(object)
+    return whole << (exponents - lowest).astype(object), 1 << (53 - lowest)
+
+
+def lowest_terms(matrix: np.ndarray) -> np.ndarray:
+    """Divide each column by its common factor, and drop the columns of zeros."""
+    factors = np.array([math.gcd(*column) for column in matrix.T.tolist()], dtype=object)
+    used = factors != 0
+    return matrix[:, used] // factors[used]
+
+
+def unit_columns(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Correctly rounded floats of at most 1, and the power of two that divided each column."""
+    units = np.array([1 << peak.bit_length() for peak in abs(matrix).max(axis=0)], dtype=object)
+    return (matrix / units).astype(float), units
+
+
+def untangle(matrix: np.ndarray, budget: Budget) -> np.ndarray:
+    """Columns with exactly the same span, which floats can tell apart.
+
+    A column that nearly follows from the others gives way to its exact remainder. For a copy or
+    the last of a one-hot group that is zero, and the column goes. For a column computed from others
+    it is the rounding error, which a proof has to cancel like any other column.
+    """
+    height, width = matrix.shape
+    budget.spend(height * width * (min(height, width) + OBJECT_COST))
+    floats, units = unit_columns(matrix)
+    triangle, order = scipy.linalg.qr(floats, mode="r", pivoting=True, check_finite=False)
+    pivots = abs(np.diag(triangle))
+    rank = np.count_nonzero(pivots > 1e-6 * pivots[0])
+    if rank == width:
+        return matrix
+    mixes = np.linalg.solve(triangle[:rank, :rank], triangle[:rank, rank:]).T
+    columns = [matrix[:, order[:rank]]]
+    for column, mix in zip(order[rank:], mixes, strict=True):
+        used = abs(mix) > 1e-11
+        sources = order[:rank][used]
+        budget.spend((height + 50) * (len(sources) + 1) * OBJECT_COST)
+        shares = np.array([_simplest(share) for share in mix[used]], dtype=object)
+        factors, common = as_integers(shares * units[column] / units[sources])
+        columns.append(matrix[:, column] * common - matrix[:, sources] @ factors)
+    return lowest_terms(np.column_stack(columns))
+
+
+def _simplest(value: float) -> Fraction:
+    simple = Fraction(value).limit_denominator(10_000)
+    return simple if abs(simple - value) < 1e-12 else Fraction(value)
+
+
+def cancelling_weights(matrix: np.ndarray, budget: Budget) -> np.ndarray | None:
+    """Integers, not all zero, with `weights @ matrix == 0`, by Bareiss's elimination."""
+    count, width = matrix.shape
+    words = count * int(abs(matrix).max(initial=0)).bit_length() / 60
+    budget.spend(count**2 * width * (OBJECT_COST + words**2))
+    equations, divisor = matrix.T.copy(), 1
+    for step in range(count):
+        candidates = step + np.flatnonzero(equations[step:, step])
+        if not len(candidates):  # this row is a mix of those before it
+            weights = np.zeros(count, dtype=object)
+            weights[step] = divisor
+            for known in reversed(range(step)):
+                rest = equations[known, known + 1 :] @ weights[known + 1 :]
+                weights[known] = -rest // equations[known, known]
+            return weights
+        equations[[step, candidates[0]]] = equations[[candidates[0], step]]
+        pivot, below = equations[step, step:], equations[step + 1 :, step:]
+        below[:] = (below * pivot[0] - below[:, :1] * pivot) // divisor
+        divisor = pivot[0]
+    return None

@@ -1,0 +1,121 @@
+"""Solving on a small pool of rows, which takes in the worst violated ones round by round."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from rosenblatt.separability.active_set import ActiveSet
+from rosenblatt.separability.arithmetic import FLOATS, FRACTIONS, Arithmetic, nearest_floats
+from rosenblatt.separability.budget import OBJECT_COST, Budget
+from rosenblatt.separability.frame import Frame
+from rosenblatt.separability.system import BLOCK_CELLS, System
+
+# The most cells in the solver's own arrays.
+SOLVER_CELLS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Where a search ended. None of it is proven."""
+
+    active: ActiveSet
+    plane: np.ndarray  # in the data's units; of the last round without a witness
+    pool: np.ndarray
+
+
+def batch_size(system: System) -> int:
+    return min(system.width + 24, max(16, BLOCK_CELLS // system.width))
+
+
+def least_work(system: System) -> float:
+    """About what it costs to fill the active set once."""
+    cells = system.rank_limit * system.width
+    return 6 * system.rank_limit * cells if cells <= SOLVER_CELLS else np.inf
+
+
+def search(
+    system: System,
+    frame: Frame,
+    arithmetic: Arithmetic,
+    pool: np.ndarray,
+    goal: Fraction,
+    budget: Budget,
+) -> Attempt:
+    """Shorten the plane in `frame` until every margin reaches `goal`, or a witness turns up."""
+    budget.require(least_work(system) * arithmetic.cost)
+    active = ActiveSet(system.rank_limit, system.width, frame.free_bias, arithmetic, budget)
+    # Rounding can send the method in circles. In fractions it always ends.
+    step_limit = np.inf if arithmetic is FRACTIONS else 100 * system.rank_limit + 500
+    batch, scan = batch_size(system), Scan(system, budget)
+    plane = np.zeros(system.width)
+    with arithmetic.context():
+        while True:
+            steps = active.steps
+            if arithmetic is not FLOATS:
+                budget.spend(10 * len(pool) * system.width * arithmetic.cost)
+            margins = active.satisfy(pool, frame.inequalities(system, pool, arithmetic), step_limit)
+            if active.witness is not None or active.steps == steps:
+                break
+            plane = frame.plane(system, active.v)
+            if len(pool) == system.count:
+                break
+            violated = scan.worst(plane, goal, batch)
+            if not len(violated):
+                break
+            close = pool[np.argsort(margins, kind="stable")[: 2 * batch]]
+            pool = np.union1d(close, violated)
+    return Attempt(active, plane, pool)
+
+
+class Scan:
+    """Goes round the data, each time from where it left off, until it has found enough."""
+
+    def __init__(self, system: System, budget: Budget) -> None:
+        self.system, self.budget = system, budget
+        self._next = 0
+
+    def worst(self, plane: np.ndarray, goal: Fraction, wanted: int) -> np.ndarray:
+        """Up to `wanted` ids with a margin below `goal`: none only if there are none."""
+        ids, margins = np.empty(0, np.intp), np.empty(0)
+        rounded, seen = nearest_floats(plane), 0
+        for block in self._blocks():
+            found = self.system.margins(block, rounded)
+            start = block.start * self.system.rivals
+            if plane.dtype == object:
+                doubtful = np.flatnonzero(~(found - self.system.errors(block, rounded) > 1))
+                doubtful = doubtful[np.argsort(found[doubtful], kind="stable")]
+                below = self._confirm(doubtful + start, plane, goal, wanted) - start
+            else:
+                below = np.flatnonzero(found < float(goal) - 1e-11)
+            seen += len(below)
+            ids, margins = np.append(ids, below + start), np.append(margins, found[below])
+            if len(ids) > wanted:
+                kept = np.argpartition(margins, wanted)[:wanted]
+                ids, margins = ids[kept], margins[kept]
+            if seen >= 4 * wanted:
+                break
+        return ids
+
+    def _blocks(self) -> Iterator[slice]:
+        blocks = self.system.blocks
+        for _ in blocks:
+            block = blocks[self._next]
+            self._next = (self._next + 1) % len(blocks)
+            self.budget.spend((block.stop - block.start) * self.system.row_work)
+            yield block
+
+    def _confirm(
+        self, ids: np.ndarray, plane: np.ndarray, goal: Fraction, wanted: int
+    ) -> np.ndarray:
+        confirmed = ids[:0]
+        for start in range(0, len(ids), 4 * wanted):
+            some = ids[start : start + 4 * wanted]
+            self.budget.spend(5 * len(some) * self.system.width * OBJECT_COST)
+            margins, unit = self.system.exact_margins(some, plane)
+            below = margins * goal.denominator < goal.numerator * unit
+            confirmed = np.append(confirmed, some[below])
+            if len(confirmed) >= wanted:
+                break
+        return confirmed

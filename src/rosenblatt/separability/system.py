@@ -1,0 +1,134 @@
+"""Separability as a system of inequalities `a·v > 0`.
+
+With two classes there is one for each row: a = y(x, 1) and v = (w, b). With k classes there is one
+for each row and rival class, and v holds a (w, b) for every class but the first, whose score is
+zero (Kesler's construction). Either some v, a "plane", satisfies them all, or some of the a cancel
+under positive weights, a "witness" (Gordan's theorem).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.separability.integers import as_integers, lowest_terms
+
+# Takes row numbers and gives those rows as a 2-D array of fractions.
+ExactRows = Callable[[np.ndarray], np.ndarray]
+
+BLOCK_CELLS = 1 << 18
+EPSILON = 2.0**-52
+# Far more than underflow can lose, yet far enough from it that products stay fast.
+TINY = 2.0**-900
+
+
+@dataclass(frozen=True)
+class System:
+    """Inequalities are known by number ("ids"). X is only ever read a block at a time."""
+
+    X: Any  # a float array or CSR
+    codes: np.ndarray  # the class of each row that takes part
+    n_classes: int = 2
+    intercept: bool = True
+    exact: ExactRows | None = None  # the true values, if X only rounds them
+    members: np.ndarray | None = None  # the rows that take part, if not all
+
+    @property
+    def rivals(self) -> int:
+        return self.n_classes - 1
+
+    @property
+    def count(self) -> int:
+        return len(self.codes) * self.rivals
+
+    @property
+    def width(self) -> int:
+        return (self.X.shape[1] + self.intercept) * self.rivals
+
+    @property
+    def rank_limit(self) -> int:
+        return min(self.count, self.width)
+
+    @cached_property
+    def row_work(self) -> int:
+        """The cost of scoring one row."""
+        return (self.X.size // self.X.shape[0] + 2) * self.rivals
+
+    @cached_property
+    def blocks(self) -> list[slice]:
+        size, total = max(1, BLOCK_CELLS // self.row_work), len(self.codes)
+        return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+    def spread(self, wanted: int) -> np.ndarray:
+        """Ids from all over the data."""
+        wanted = min(wanted, self.count)
+        return np.arange(wanted) * self.count // wanted
+
+    def rows(self, ids: np.ndarray) -> np.ndarray:
+        places = ids // self.rivals
+        return places if self.members is None else self.members[places]
+
+    def block(self, block: slice) -> Any:
+        rows = self.X[block if self.members is None else self.members[block]]
+        return rows.astype(float, copy=False)
+
+    def floats(self, ids: np.ndarray) -> np.ndarray:
+        rows = self.X[self.rows(ids)]
+        return (rows.toarray() if sparse.issparse(rows) else rows).astype(float, copy=False)
+
+    def values(self, ids: np.ndarray) -> np.ndarray:
+        """The true rows, as floats or fractions."""
+        return self.exact(self.rows(ids)) if self.exact else self.floats(ids)
+
+    def inequalities(self, ids: np.ndarray, points: np.ndarray, one: Any) -> np.ndarray:
+        """The vectors a, from their rows in any units, with `one` for the bias's coordinate."""
+        if self.intercept:
+            points = np.column_stack([points, np.full(len(ids), one, dtype=points.dtype)])
+        own = self.codes[ids // self.rivals].astype(np.intp)[:, None]
+        rival = (own + 1 + ids[:, None] % self.rivals) % self.n_classes
+        scored = np.arange(1, self.n_classes)
+        signs = (own == scored).astype(np.int8) - (rival == scored)
+        return (signs[:, :, None] * points[:, None, :]).reshape(len(ids), -1)
+
+    def integers(self, ids: np.ndarray) -> np.ndarray:
+        """The vectors a as small integers, in units that keep every witness."""
+        points, _ = as_integers(self.values(ids))
+        if self.intercept:
+            points = points - points[0]
+        return lowest_terms(self.inequalities(ids, points, 1))
+
+    def split(self, plane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Weights (rivals, d) and biases (rivals,)."""
+        table = plane.reshape(self.rivals, -1)
+        return (table[:, :-1], table[:, -1]) if self.intercept else (table, np.zeros(self.rivals))
+
+    def margins(self, block: slice, plane: np.ndarray) -> np.ndarray:
+        """Each a·v of a block of rows, in floats."""
+        w, b = self.split(plane)
+        own = self.codes[block]
+        if self.rivals == 1:
+            return (self.block(block) @ w[0] + b[0]) * (2.0 * own - 1)
+        scores = np.column_stack([np.zeros(len(own)), self.block(block) @ w.T + b])
+        turn = (own[:, None] + np.arange(self.n_classes)) % self.n_classes
+        scores = np.take_along_axis(scores, turn, axis=1)
+        return (scores[:, :1] - scores[:, 1:]).ravel()
+
+    def errors(self, block: slice, plane: np.ndarray) -> np.ndarray:
+        """How far `margins` can be from the truth, for data and a plane rounded to floats.
+
+        A sum of d products, in any order, errs by about d·2⁻⁵³ of the sum of their sizes at most.
+        Twice that and a little more covers the rounded inputs and this bound's own rounding.
+        """
+        w, b = (abs(part).sum(axis=0) for part in self.split(plane))
+        share = (len(w) + 8) * EPSILON
+        errors = abs(self.block(block)) @ (share * w + TINY)
+        return np.repeat(errors + (share * b + TINY * (w.sum() + len(w) + 1)), self.rivals)
+
+    def exact_margins(self, ids: np.ndarray, plane: np.ndarray) -> tuple[np.ndarray, int]:
+        """Each a·v, as integers over one denominator."""
+        points, unit = as_integers(self.values(ids))
+        whole_plane, plane_unit = as_integers(plane)
+        return self.inequalities(ids, points, unit) @ whole_plane, unit * plane_unit

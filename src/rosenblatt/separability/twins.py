@@ -1,0 +1,45 @@
+"""Identical rows with different labels: the plainest witness, and the commonest."""
+
+import numpy as np
+from scipy import sparse
+
+from rosenblatt.separability.system import System
+from rosenblatt.separability.witness import Cancellation
+
+
+def fingerprints(system: System) -> np.ndarray:
+    """A hash of each row. It is in integers, since a float sum may depend on the row's place."""
+    factors = np.random.default_rng(0).integers(2**63, size=system.X.shape[1], dtype=np.uint64)
+    factors = 2 * factors + 1
+    keys = []
+    for block in system.blocks:
+        rows = system.block(block)
+        if sparse.issparse(rows):
+            bits = sparse.csr_array((_bits(rows.data), rows.indices, rows.indptr), rows.shape)
+        else:
+            bits = _bits(rows)
+        keys.append(bits @ factors)
+    return np.concatenate(keys)
+
+
+def _bits(values: np.ndarray) -> np.ndarray:
+    bits = (values + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+    bits ^= bits >> 32  # round numbers differ only in their high bits
+    return bits
+
+
+def find_twins(system: System, keys: np.ndarray) -> Cancellation | None:
+    ordered = np.sort(keys)
+    if (ordered[1:] != ordered[:-1]).all():
+        return None
+    positive = system.codes.astype(bool)
+    shared = np.intersect1d(keys[positive], keys[~positive])
+    suspects = np.flatnonzero(np.isin(keys, shared))
+    key, seen = None, dict[tuple, int]()
+    for row in suspects[np.argsort(keys[suspects], kind="stable")]:
+        if keys[row] != key:
+            key, seen = keys[row], {}
+        twin = seen.setdefault(tuple(system.values(np.array([row]))[0]), row)
+        if positive[twin] != positive[row]:
+            return Cancellation(np.array([twin, row]), np.array([0.5, 0.5]))
+    return None

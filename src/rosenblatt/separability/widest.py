@@ -1,0 +1,84 @@
+"""The best separator by two measures: the widest margin, and the least bound on updates."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+
+from rosenblatt.separability.active_set import ActiveSet
+from rosenblatt.separability.arithmetic import DECIMALS, FLOATS
+from rosenblatt.separability.budget import Budget, OutOfBudget
+from rosenblatt.separability.frame import Frame
+from rosenblatt.separability.search import search
+from rosenblatt.separability.separator import Separator, prove_separator, squared_length
+from rosenblatt.separability.system import System
+
+# A margin counts as the best when its square is this close, relatively, to a ceiling over all.
+GAP = 1e-7
+FULL = 1 - Fraction(1, 10**20)
+# Up to this width long decimals cost little, and give a textbook's figures to the last bit.
+NARROW = 6
+
+
+def squared_margin(separator: Separator, *, free_bias: bool) -> Fraction:
+    measured = separator.plane[:-1] if free_bias else separator.plane
+    return separator.least**2 / squared_length(measured)
+
+
+def square_root(square: Fraction) -> float:
+    with DECIMALS[0].context():
+        return float((Decimal(square.numerator) / square.denominator).sqrt())
+
+
+def improve(
+    system: System, known: Separator, pool: np.ndarray, budget: Budget, *, free_bias: bool
+) -> tuple[Separator, bool]:
+    """The separator with the widest margin, and True; or the best found in budget, and False.
+
+    With `free_bias` that is the hard-margin SVM. Without, the bias counts as one more weight, as
+    in Novikoff's theorem.
+    """
+    with suppress(OutOfBudget):
+        for found, ceiling in _candidates(system, pool, budget, free_bias):
+            margin = squared_margin(found, free_bias=free_bias)
+            if abs(margin - ceiling) <= margin * Fraction(GAP):
+                return found, True
+            if margin > squared_margin(known, free_bias=free_bias):
+                known = found
+    return known, False
+
+
+def _candidates(
+    system: System, pool: np.ndarray, budget: Budget, free_bias: bool
+) -> Iterator[tuple[Separator, Fraction]]:
+    """Separators from ever more precise numbers, each with a ceiling over the squared margin."""
+    frame = Frame.standard(system).with_free_bias() if free_bias else Frame.raw(system)
+    for arithmetic in DECIMALS if system.width <= NARROW else (FLOATS, *DECIMALS):
+        attempt = search(system, frame, arithmetic, pool, FULL, budget)
+        active = attempt.active
+        if active.witness is not None:
+            continue  # known to be false
+        found = prove_separator(system, attempt.plane, budget, sharp=True)
+        if found is not None:
+            pool = np.union1d(attempt.pool, active.ids)
+            with arithmetic.context():
+                ceiling = _squared_ceiling(active)
+            yield found, ceiling * Fraction(frame.scale[0]) ** 2
+
+
+def _squared_ceiling(active: ActiveSet) -> Fraction:
+    """No margin exceeds the length of a weighted mean of the vectors a.
+
+    With a free bias each class must carry half the weight: this is half the distance between
+    a point of one hull and a point of the other.
+    """
+    weights, vectors = np.maximum(active.weights, 0), active.vectors
+    sides = [vectors[:, -1] > 0, vectors[:, -1] < 0] if active.free_bias else [slice(None)]
+    if not all(weights[side].sum() > 0 for side in sides):
+        return Fraction(0)
+    mean = sum(weights[side] @ vectors[side] / weights[side].sum() for side in sides) / len(sides)
+    square = mean[active.measured] @ mean[active.measured]
+    return Fraction(square) if square < math.inf else Fraction(0)

@@ -1,0 +1,115 @@
+"""A picture of a verdict: the hulls of the classes, with the margin or the point they share."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.patches import Polygon
+from scipy.spatial import ConvexHull, QhullError
+
+from rosenblatt.separability import Separability
+from rosenblatt.views import figure
+
+MOST_PANELS = 12
+MOST_NUMBERED = 12
+
+
+def plot_verdict(
+    path: str | os.PathLike[str],
+    result: Separability,
+    X: Any,
+    codes: np.ndarray,
+    names: Sequence[str],
+) -> None:
+    """One panel, or with more than two classes one for each of the first few."""
+    parts = list(enumerate(result.per_class[:MOST_PANELS])) if result.per_class else [(1, result)]
+    across = min(len(parts), 2 if len(parts) == 4 else 3)
+    down = -(-len(parts) // across)
+    size = (5.0 * across, 4.6 * down) if result.per_class else (7.0, 5.6)
+    with figure.picture(path, size) as canvas:
+        marks: dict[str, Artist] = {}
+        for place, (code, part) in enumerate(parts, start=1):
+            ax = canvas.add_subplot(down, across, place)
+            marks |= _draw(ax, part, X, codes == code, names)
+            title = part.verdict + (f", margin {part.margin:.4g}" if part.margin else "")
+            prefix = f"{figure.brief(part.classes[1], 16)}: " if result.per_class else ""
+            ax.set_title(prefix + title, **figure.literal())
+        if len(result.classes) > MOST_PANELS:
+            canvas.suptitle(f"The first {MOST_PANELS} of {len(result.classes)} classes")
+        sides = ["the rest", "the class"] if result.per_class else result.classes
+        handles, labels = [*figure.class_handles(2), *marks.values()], [*sides, *marks]
+        figure.add_legend(canvas, handles, labels, loc="outside lower center", ncols=3)
+
+
+def _draw(
+    ax: Axes, result: Separability, X: Any, positive: np.ndarray, names: Sequence[str]
+) -> dict[str, Artist]:
+    """Returns what the legend should explain."""
+    w = result.w
+    if X.shape[1] <= 2:
+        axes, titles = np.eye(X.shape[1]), list(names)
+    else:
+        axes, titles = _two_directions(X, w)
+    points = np.asarray(X @ axes)
+    figure.draw_points(ax, points, positive.astype(int), titles)
+    for side in (0, 1):
+        outline = _hull(_in_the_plane(points[positive == side]))
+        ax.add_patch(Polygon(outline, color=figure.COLOURS[side], alpha=0.2, linewidth=2))
+    marks: dict[str, Artist] = {}
+    if w is not None:
+        marks["hyperplane"] = figure.draw_boundary(ax, w @ axes, result.b)
+        for edge in (-1, 1):
+            marks["margin"] = figure.draw_boundary(
+                ax, w @ axes, result.b + edge, linestyle="--", linewidth=1
+            )
+    if result.support:
+        marks["support rows"] = _ring(ax, points, result.support)
+    if result.witness:
+        marks["witness rows"] = _ring(ax, points, result.witness.rows)
+        x, y = _in_the_plane((result.witness.point @ axes)[None])[0]
+        marks["shared point"] = ax.scatter(x, y, s=160, marker="*", color=figure.INK, zorder=5)
+    return marks
+
+
+def _in_the_plane(points: np.ndarray) -> np.ndarray:
+    return np.pad(points, ((0, 0), (0, 2 - points.shape[1])))
+
+
+def _ring(ax: Axes, points: np.ndarray, rows: list[int]) -> Artist:
+    places = _in_the_plane(points[rows])
+    if len(rows) <= MOST_NUMBERED:
+        numbers: dict[tuple[float, float], list[str]] = {}
+        for row, (x, y) in zip(rows, places, strict=True):
+            numbers.setdefault((x, y), []).append(str(row + 1))
+        for place, here in numbers.items():
+            ax.annotate(", ".join(here), place, (8, 8), textcoords="offset points", size=10)
+    size = 220 if len(rows) <= MOST_NUMBERED else 60
+    x, y = places.T
+    return ax.scatter(x, y, s=size, facecolors="none", edgecolors=figure.INK, zorder=4)
+
+
+def _hull(points: np.ndarray) -> np.ndarray:
+    spans = np.ptp(points, axis=0)
+    try:
+        return points[ConvexHull((points - points[0]) / np.where(spans, spans, 1)).vertices]
+    except QhullError:  # the points lie on a line
+        return points[np.lexsort(points.T[::-1])[[0, -1]]]
+
+
+def _two_directions(X: Any, w: np.ndarray | None) -> tuple[np.ndarray, list[str]]:
+    """Orthonormal axes: w, which keeps the margin true, and then those of the widest spread."""
+    axes = np.random.default_rng(0).normal(size=(X.shape[1], 2))
+    for _ in range(20):  # subspace iteration, which leaves sparse data sparse
+        spread = X @ axes
+        spread -= spread.mean(axis=0)
+        axes = X.T @ (spread / (abs(spread).max() or 1))
+        if w is not None:
+            axes[:, 0] = w
+        axes, triangle = np.linalg.qr(axes)
+        axes[:, 0] *= np.copysign(1, triangle[0, 0])
+    if w is None:
+        return axes, ["first principal direction", "second principal direction"]
+    return axes, ["across the hyperplane", "along the hyperplane"]
