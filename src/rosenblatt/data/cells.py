@@ -1,0 +1,103 @@
+"""What the text of one cell means: a number, a word, or nothing."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+
+MISSING = frozenset(
+    ["", "?", "？", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
+)
+# Among words these can be categories. Among numbers they can only be gaps.
+_GAPS = {word.casefold() for word in MISSING} | {"none", "-", "--", "–", "—", ".", "-nan"}
+_PADDING = " \t\r\n\0\xa0\u3000\u200b\ufeff"
+
+_PLAIN = re.compile(
+    r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,4})?|inf(?:inity)?)", re.A | re.I
+)
+_ONLY_PLAIN_CHARACTERS = re.compile(r"[0-9.eE+-]*")
+_DECIMAL_COMMA = re.compile(r"[+-]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+),\d+(?:e[+-]?\d+)?", re.I)
+_THOUSANDS_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?")
+_THOUSANDS_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+")
+_THOUSANDS_SPACE = re.compile(r"(?<=\d)[\xa0\u202f\u2009'’](?=\d{3}(?!\d))")
+_SIGNS = str.maketrans("−–‐‑。", "----.")
+
+
+def clean(cell: str) -> str:
+    return cell.strip(_PADDING)
+
+
+def is_gap(cell: str) -> bool:
+    """Whether this stands for a missing value in a column of numbers."""
+    return cell.casefold() in _GAPS
+
+
+def in_ascii(text: str) -> str:
+    """Full-width characters and typographic minus signs as their plain forms."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_SIGNS)
+
+
+def plain_number(cell: str, mark: str = ".") -> str | None:
+    """The number as `float` and `Fraction` read it, or None if the cell is not one.
+
+    The file's decimal mark settles 1,234 and 1.234. If it is unknown (""), 1,234 is no number.
+    """
+    if mark != "," and _PLAIN.fullmatch(cell):
+        return cell
+    text = in_ascii(_THOUSANDS_SPACE.sub("", cell))
+    decimal, thousands = _DECIMAL_COMMA.fullmatch(text), _THOUSANDS_COMMAS.fullmatch(text)
+    if (decimal and (mark == "," or not thousands)) or (
+        mark == "," and _THOUSANDS_POINTS.fullmatch(text)
+    ):
+        text = text.replace(".", "").replace(",", ".")
+    elif thousands and (mark == "." or not decimal):
+        text = text.replace(",", "")
+    return text if _PLAIN.fullmatch(text) else None
+
+
+def is_number(cell: str) -> bool:
+    return plain_number(cell) is not None
+
+
+def plain_floats(cells: Sequence[str], mark: str) -> list[float] | None:
+    """A short cut for cells that are all plain numbers; None if any needs a closer look."""
+    if mark == "," or not _ONLY_PLAIN_CHARACTERS.fullmatch("".join(cells)):
+        return None
+    try:
+        return list(map(float, cells))
+    except ValueError:
+        return None
+
+
+def find_decimal_mark(rows: Iterable[Sequence[str]], default: str) -> str:
+    """The mark that the numbers show, "" if they show both, and `default` if neither."""
+    cells = {cell for row in rows for cell in row}
+    with_comma = [cell for cell in cells if "," in cell and is_number(cell)]
+    if not with_comma:
+        return ""
+    marks = set()
+    for cell in [*with_comma, *(cell for cell in cells if "." in cell)]:
+        if plain_number(cell, ".") == plain_number(cell, ",") is not None:
+            is_comma = _DECIMAL_COMMA.fullmatch(in_ascii(_THOUSANDS_SPACE.sub("", cell)))
+            marks.add("," if is_comma else ".")
+    return "" if len(marks) == 2 else marks.pop() if marks else default
+
+
+def fold(word: str) -> str:
+    """The word without its case, width and idle punctuation. Signs stay: A+ is not A-."""
+    text = in_ascii(word).casefold()
+    text = re.sub(r"(?<=[^\W\d])[\s_.-]+(?=\w)|(?<=\d)[\s_.-]+(?=[^\W\d])", "", text)
+    return " ".join(text.strip(".,;:!?'\"“”‘’ ").split()) or text
+
+
+def identity(word: str, mark: str = ".") -> Decimal | str:
+    """What all spellings of one label or category share: 1, +1 and 1.000; Yes and yes."""
+    number = plain_number(word, mark)
+    return fold(word) if number is None else Decimal(number)
+
+
+def finder(known: Sequence[str], mark: str = ".") -> Callable[[str], int | None]:
+    """A look-up of a word's place in `known`: as it is spelled, or else in any spelling."""
+    spelled = {word: place for place, word in enumerate(known)}
+    alike = {identity(word): place for word, place in spelled.items()}
+    return lambda word: spelled[word] if word in spelled else alike.get(identity(word, mark))

@@ -1,0 +1,254 @@
+"""Where the table lies in a sheet or a text file: its width, its header, and its first data row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rosenblatt.data.cells import fold, is_gap, is_number
+from rosenblatt.data.names import is_label_name
+from rosenblatt.data.schema import Schema
+from rosenblatt.data.table import Row, check_width
+from rosenblatt.data.wording import count, listing
+from rosenblatt.errors import InputError
+
+COMMENT_MARKS = ("#", "%", "//", "```")
+HEAD_ROWS = 200  # the rows that the layout is judged by
+_COMMENT = re.compile(r"(#+|%+|//)\s")
+
+
+@dataclass
+class Layout:
+    width: int
+    header: list[str] | None
+    first_line: int  # of the data
+    titles: list[int]  # the lines above the data that are neither header nor comment
+    promised_rows: int | None = None  # by a first line "dimension count"
+    comments: int = 0
+
+    def data_rows(self, rows: Iterable[Row], unit: str = "Line") -> Iterator[Row]:
+        """The rows that hold data, each with exactly `width` cells."""
+        width = self.width
+        for row in rows:
+            line, cells = row
+            if line < self.first_line or not any(cells):
+                continue
+            if _is_comment(cells, width):
+                self.comments += 1
+            elif len(cells) == width:
+                yield row
+            elif _fits(cells, width):
+                yield Row(line, cells[:width])
+            else:
+                raise InputError(
+                    f"{unit} {line} has {count(len(cells), 'column')}, but the table has {width}. "
+                    "Give every row the same columns, with ? for a missing value."
+                )
+
+    def finish(self, rows: int, unit: str = "Line") -> list[str]:
+        """Check the number of rows that were read, and say what was passed over."""
+        if self.promised_rows not in (None, rows):
+            raise InputError(
+                f"The first line promises {self.promised_rows} rows, but there are {rows}. "
+                "Correct the count, or remove that line."
+            )
+        notes = [f"Skipped {count(self.comments, 'comment line')}."] if self.comments else []
+        if self.titles:
+            lines = f"{unit.lower()}{'s' * (len(self.titles) > 1)} {listing(self.titles)}"
+            notes.append(f"Skipped {lines} as title or units.")
+        return notes
+
+
+def usual_width(rows: Sequence[Row]) -> tuple[int, float]:
+    """The commonest number of cells (the later in a tie), and the share of rows that have it."""
+    plain = [row for row in rows if not row.cells[0].startswith(COMMENT_MARKS)] or rows
+    width, times = Counter(len(row.cells) for row in reversed(plain)).most_common(1)[0]
+    return width, times / len(plain)
+
+
+def find_layout(head: Sequence[Row], like: Schema | None) -> Layout:
+    """Judge the first rows, of which none is blank."""
+    if not head:
+        raise InputError("It is empty. Put one example on each line.")
+    width = _table_width(head, len(like.features) if like else 1)
+    rows = [row for row in head if not _is_comment(row.cells, width)]
+    if not rows:
+        raise InputError("It has only comments. Put one example on each line.")
+    if (promised := _promised_rows(rows, width)) is not None:
+        return Layout(width, None, rows[0].line + 1, [], promised)
+    judge = _Judge(rows, width, like)
+    top = next((place for place, row in enumerate(rows) if judge.is_data(row)), len(rows))
+    headers = [row for row in rows[: min(top, 50)] if judge.is_header(row)]
+    if headers:
+        header = max(headers, key=judge.merit)
+        start = rows.index(header) + 1
+        while start < top and judge.is_units(rows[start]):
+            start += 1
+        names = judge.padded(header.cells)
+        titles = [row.line for row in rows[:start] if row is not header]
+    else:
+        start = next((place for place in range(top) if not judge.is_title(rows[place])), top)
+        above = [row for row in head if row.line < rows[0].line]
+        names = _commented_header(above[-1].cells, width) if above and not start else None
+        titles = [row.line for row in rows[:start]]
+    return Layout(width, names, rows[start - 1].line + 1 if start else rows[0].line, titles)
+
+
+def _table_width(rows: Sequence[Row], least: int) -> int:
+    """The usual width, less the empty columns that trailing separators make."""
+    width = usual_width(rows)[0]
+    check_width(width)
+    full = [row.cells for row in rows if len(row.cells) >= width]
+    while width > least and not any(cells[width - 1] for cells in full):
+        width -= 1
+    return width
+
+
+def _fits(cells: list[str], width: int) -> bool:
+    return len(cells) >= width and not any(cells[width:])
+
+
+def _is_comment(cells: list[str], width: int) -> bool:
+    """A row such as `#N/A,2,1` or `#,x,y` begins with a mark and is still part of the table."""
+    first = cells[0]
+    return first.startswith(COMMENT_MARKS) and (
+        not _fits(cells, width) or bool(_COMMENT.match(first)) or first.startswith("```")
+    )
+
+
+def _commented_header(cells: list[str], width: int) -> list[str] | None:
+    """The names in a header that NumPy wrote: `# x1,x2,label`."""
+    names = [cells[0].lstrip("#%/ "), *cells[1:]]
+    if len(names) == 1 and not any(map(is_label_name, names := names[0].split())):
+        return None
+    return names if len(names) == width and not any(map(is_number, names)) else None
+
+
+def _promised_rows(rows: Sequence[Row], width: int) -> int | None:
+    """The count in a first line that gives the dimension and the number of rows."""
+    first = " ".join(rows[0].cells).split()
+    if len(rows) < 2 or len(first) != 2 or not all(re.fullmatch(r"\d{1,12}", c) for c in first):
+        return None
+    dimension, promised = map(int, first)
+    if width == 2:  # it looks like any other row, so it has to fit exactly
+        labels = {row.cells[-1] for row in rows[1:]}
+        fits = 1 < promised == len(rows) - 1 and labels <= {"-1", "0", "1", "+1"}
+        return promised if dimension == 1 and fits and len(labels) > 1 else None
+    if promised == width - 1 and dimension == len(rows) - 1:  # the count comes first
+        return dimension
+    # A short data row must not pass for this line.
+    return promised if dimension in (width - 1, width) and promised > 1 - (len(rows) == 2) else None
+
+
+class _Judge:
+    """Tells the rows at the top of a table apart by comparing them with the rows further down."""
+
+    def __init__(self, rows: Sequence[Row], width: int, like: Schema | None) -> None:
+        self.width, self.like = width, like
+        self.rows = [row.cells[:width] for row in rows if _fits(row.cells, width)]
+        self.columns = [Counter(column) for column in zip(*self.rows, strict=True)]
+        lower = self.rows[len(self.rows) // 2 :][: max(3, 2000 // width)]
+        self.numeric = [
+            sum(map(is_number, column)) * 2 >= max(1, sum(not is_gap(cell) for cell in column))
+            for column in zip(*lower, strict=True)
+        ]
+        self.known_names = set(map(fold, like.features)) if like and like.named else set()
+
+    def is_data(self, row: Row) -> bool:
+        filled = sum(map(bool, row.cells)) * 2 > sum(map(any, self.columns))
+        fitting = _fits(row.cells, self.width)
+        return fitting and filled and not self.is_header(row) and not self.is_units(row)
+
+    def is_header(self, row: Row) -> bool:
+        cells = self.padded(row.cells)
+        if cells is None or sum(map(bool, cells)) * 2 < sum(map(any, self.columns)):
+            return False
+        numbers, words, recurring = self._tally(cells)
+        if self._names_known(cells) * 2 > len(self.known_names) and not numbers:
+            return True
+        if recurring or (sum(map(bool, cells)) == 1 and sum(map(any, self.columns)) > 1):
+            return False
+        if words > numbers or self._names_a_label(cells) or self._counts_columns(cells):
+            return True
+        return not any(self.numeric) and cells == self.rows[0] and self._heads_words(cells)
+
+    def is_units(self, row: Row) -> bool:
+        if not _fits(row.cells, self.width):
+            return False
+        numbers, words, recurring = self._tally(row.cells)
+        return words > 0 and not numbers and not recurring
+
+    def is_title(self, row: Row) -> bool:
+        """A line of words above the table, as opposed to a data row with cells missing."""
+        cells = [cell for cell in row.cells if not is_gap(cell)]
+        belongs = any(c in column for c, column in zip(row.cells, self.columns, strict=False) if c)
+        if _fits(row.cells, self.width):
+            return self.is_units(row) or (len(cells) == 1 and " " in cells[0])
+        return bool(cells) and not is_number(cells[0]) and not belongs
+
+    def merit(self, row: Row) -> tuple[int, int, bool]:
+        """Names beat units and group headings, which repeat and leave gaps."""
+        names = {cell for cell in row.cells if not is_gap(cell) and cell[0] not in "([（"}
+        return self._names_known(row.cells), len(names), any(map(is_label_name, names))
+
+    def padded(self, cells: list[str]) -> list[str] | None:
+        """The row as one name for each column. R writes none above its row names."""
+        if _fits(cells, self.width):
+            return cells[: self.width]
+        if len(cells) != self.width - 1 or self.width < 3 or any(map(is_number, cells)):
+            return None
+        first = self.columns[0]
+        distinct = len(first) == len(self.rows) and not any("." in cell for cell in first)
+        sure = not self.numeric[0] or len(first) > 10 or is_label_name(cells[-1])
+        return ["", *cells] if distinct and (sure or self._names_known(cells)) else None
+
+    def _tally(self, cells: list[str]) -> tuple[int, int, int]:
+        """Numbers and words in the number columns, and cells that recur in their text column."""
+        numbers = words = recurring = 0
+        for cell, column, numeric in zip(cells, self.columns, self.numeric, strict=False):
+            if numeric and not is_gap(cell):
+                found = is_number(cell)
+                numbers, words = numbers + found, words + (not found)
+            elif not numeric and not is_gap(cell) and not is_label_name(cell):
+                recurring += column[cell] > 1
+        return numbers, words, recurring
+
+    def _names_known(self, cells: list[str]) -> int:
+        return len(self.known_names.intersection(map(fold, cells))) if self.known_names else 0
+
+    def _names_a_label(self, cells: list[str]) -> bool:
+        """As in `400,410,420,class`. Among words, y is more likely to mean yes."""
+        return any(
+            is_label_name(cell) and column[cell] <= 1 and (numeric or len(cell) > 1)
+            for cell, column, numeric in zip(cells, self.columns, self.numeric, strict=True)
+        )
+
+    def _counts_columns(self, cells: list[str]) -> bool:
+        """Whether this is the `0,1,2` that pandas writes for columns with no names."""
+        names = cells[1:] if cells[0] == "" else cells
+        if len(names) < 2 or cells != self.rows[0] or len(self.rows) < 2:
+            return False
+        if names[:-1] != [str(number) for number in range(len(names) - 1)]:
+            return False
+        if self.like and self.like.named and list(self.like.features) in (names, names[:-1]):
+            return True
+        if len(names) < 3 or (is_number(names[-1]) and names[-1] != str(len(names) - 1)):
+            return False
+        features = self.columns[len(cells) - len(names) : -1]
+        decimals = all(sum("." not in cell for cell in column) == 1 for column in features)
+        last = self.columns[-1]
+        odd_class = last[cells[-1]] == 1 and len(last) * 3 <= len(self.rows)
+        return (
+            cells[0] == ""
+            or odd_class
+            or (decimals and is_number(names[-1]) and len(self.rows) > 5)
+        )
+
+    def _heads_words(self, cells: list[str]) -> bool:
+        """In a table of nothing but words: whether a first row that never recurs is a header."""
+        if any(column[cell] > 1 for cell, column in zip(cells, self.columns, strict=True)):
+            return False
+        if self.like:
+            words = {fold(word) for known in self.like.categories.values() for word in known}
+            return words.isdisjoint(map(fold, cells))
+        return len(self.rows) == 1 or max(self.columns[-1].values()) > 1

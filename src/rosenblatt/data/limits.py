@@ -1,0 +1,13 @@
+"""The sizes past which a file is refused. docs/input-files.md lists them."""
+
+LINE_BYTES = 64 << 20
+COLUMNS = 100_000  # in a table
+FEATURE_INDEX = 1 << 26  # in a LIBSVM file
+CLASSES = 10_000
+CATEGORIES = 1_000  # in one text column
+ONE_HOT_COLUMNS = 20_000
+CELLS = 1 << 29  # in a one-hot matrix or a worksheet
+EXACT_CELLS = 5_000_000
+EXACT_DIGITS = 1_000
+EXPANSION = 500  # of a compressed file,
+EXPANSION_FREE_BYTES = 32 << 20  # once it has grown this large

@@ -1,0 +1,227 @@
+"""Which column of a training file is the label, which are features, and which are neither."""
+
+import re
+from dataclasses import dataclass, field
+from statistics import median
+
+from rosenblatt.data.cells import fold, is_number
+from rosenblatt.data.dataset import Options
+from rosenblatt.data.labels import can_be_classes
+from rosenblatt.data.names import (
+    LIKELY_LABELS,
+    SURE_LABELS,
+    is_likely_identifier,
+    is_sure_identifier,
+)
+from rosenblatt.data.table import Profile, Table
+from rosenblatt.data.wording import listing, quoted
+from rosenblatt.errors import InputError
+
+TINY = 10  # rows. In so few, a column that counts 1, 2, 3 is as likely to be a feature
+# A number with a unit, a currency, brackets or a trailing sign.
+_AMOUNT = re.compile(r"[-+]?[$€£¥￥(<>~≈]?\s?[-+]?\d[\d.,/ ]*([^\d\s]{1,8})?")
+
+
+@dataclass
+class Roles:
+    features: list[int]
+    label: int | None
+    texts: set[int]  # the features that are read as words
+    left_out: dict[int, str] = field(default_factory=dict)  # with the reason
+
+
+def find_roles(table: Table, options: Options) -> Roles:
+    label = table.label if options.label is None else table.require(options.label, "--label")
+    kept = {table.require(column, "--keep") for column in options.keep}
+    left_out = {table.require(column, "--drop"): "--drop" for column in options.drop}
+    if clash := left_out.keys() & {label, *kept}:
+        raise InputError(f"You both use and --drop {table.title(min(clash))}. Choose one.")
+    columns = [c for c in range(table.width) if c not in left_out and not is_padding(table, c)]
+    if len(columns) < 2:
+        raise InputError(
+            "It needs a label column and at least one feature, but it has only one column to "
+            "use. Separate the columns with commas, semicolons, tabs or spaces."
+        )
+    if table.label is None:
+        free = [column for column in columns if column != label]
+        identifiers = find_identifiers(table, free, spare=len(columns) > 2)
+        left_out |= {column: "identifier" for column in identifiers if column not in kept}
+    columns = [column for column in columns if column not in left_out]
+    if label is None:
+        label = _find_label(table, [c for c in columns if c not in kept] or columns)
+    features = [column for column in columns if column != label]
+    if not features:
+        raise InputError(
+            "No feature is left beside the label and the identifiers. Use one with --keep."
+        )
+    texts = {column for column in features if _is_text(table, column, column in kept)}
+    first = features[0]
+    if len(features) > 1 and first not in kept and _counts_rows(table.profile(first), 5):
+        table.notes.append(
+            f"If {table.title(first)} only numbers the rows, add --drop {first + 1}."
+        )
+    return Roles(features, label, texts, left_out)
+
+
+def is_padding(table: Table, column: int) -> bool:
+    """An empty column with no name, such as the margin of a sheet."""
+    return not table.given_name(column) and not any(row.cells[column] for row in table.sample)
+
+
+def find_identifiers(table: Table, columns: list[int], *, spare: bool) -> list[int]:
+    """Only a name can mark a column out, unless it is the first and there is one to `spare`."""
+    found = []
+    for column in columns:
+        name, is_first = table.given_name(column), column == columns[0]
+        if is_sure_identifier(name):
+            found.append(column)
+        elif spare and (is_first or is_likely_identifier(name)):
+            values = table.profile(column)
+            if table.header and not name:
+                is_identifier = values.is_whole or _is_distinct(values)
+            elif is_likely_identifier(name):
+                is_identifier = _is_distinct(values) and (
+                    values.is_text or values.rows > TINY or fold(name) != "day"
+                )
+            else:
+                is_identifier = _looks_like_identifier(values, bool(name))
+            if is_identifier:
+                found.append(column)
+    return found
+
+
+def _is_distinct(column: Profile) -> bool:
+    return (column.is_whole or column.is_text) and column.distinct >= 0.9 * column.rows
+
+
+def _counts_rows(column: Profile, more_than: int) -> bool:
+    if not (column.is_whole and len(column.values) == column.rows > more_than):
+        return False
+    return max(column.values) - min(column.values) == column.rows - 1 and min(column.values) >= 0
+
+
+def _looks_like_identifier(column: Profile, is_named: bool) -> bool:
+    if column.rows <= TINY or not _is_distinct(column):
+        return False
+    if column.is_text:
+        return not _are_amounts(column)
+    if _counts_rows(column, 3 * TINY if is_named else TINY):
+        return True
+    # Case numbers are long, and unlike sums of money they are not round.
+    is_round = sum(value % 10 == 0 for value in column.values) * 2 > column.distinct
+    return not is_named and median(column.values) >= 100_000 and not is_round
+
+
+def _find_label(table: Table, columns: list[int]) -> int:
+    if (named := _named_label(table, columns)) is not None:
+        return named
+    first, last = columns[0], columns[-1]
+    front, back = table.profile(first), table.profile(last)
+    if can_be_classes(back):
+        if len(columns) > 2 and not back.is_text and _is_candidate(front):
+            inner = [table.profile(column) for column in (columns[1], columns[-2])]
+            if len(columns) > 15 and _are_margins(front, [*inner, back]):
+                return first
+            if _rivals(front, inner, back):
+                raise _unclear(table, [first, last])
+        return last
+    candidates = [column for column in columns if _is_candidate(table.profile(column))]
+    if candidates == [first]:
+        return first
+    if candidates:
+        raise _unclear(table, candidates, f"The last, {table.title(last)}, looks continuous. ")
+    return last  # and reading it says what is wrong with it
+
+
+def _named_label(table: Table, columns: list[int]) -> int | None:
+    names = {column: fold(table.given_name(column)) for column in columns}
+    is_plane = "x" in names.values() and len(columns) > 2  # then y is a coordinate
+    sure = [
+        column
+        for column, name in names.items()
+        if name in SURE_LABELS and (name != "y" or (not is_plane and _holds_classes(table, column)))
+    ]
+    named = sure or [c for c in columns if names[c] in LIKELY_LABELS and _holds_classes(table, c)]
+    if len(sure) > 1:
+        named = [column for column in sure if names[column] != "y"]
+    if not named or columns[-1] in named:
+        return columns[-1] if named else None
+    if not sure and named != columns[:1] and _is_candidate(table.profile(columns[-1])):
+        named.append(columns[-1])
+    if len(named) > 1:
+        raise _unclear(table, named)
+    return named[0]
+
+
+def _holds_classes(table: Table, column: int) -> bool:
+    return can_be_classes(table.profile(column))
+
+
+def _is_candidate(column: Profile) -> bool:
+    """Whether the values are few enough to suggest a label wherever the column stands."""
+    few = 2 <= column.distinct <= min(30, max(2, column.rows // 3))
+    return few and (column.is_text or column.is_whole)
+
+
+def _are_margins(front: Profile, others: list[Profile]) -> bool:
+    """Whether these are the corners of pictures, nearly always blank, with a label in front."""
+
+    def blank_share(column: Profile) -> float:
+        zeros = (cell for cell, value in column.numbers.items() if value == 0)
+        return sum(column.counts[cell] for cell in zeros) / column.rows
+
+    is_rare_class = others[-1].values == {0, 1}
+    return not is_rare_class and blank_share(front) < 0.8 < min(map(blank_share, others))
+
+
+def _rivals(front: Profile, inner: list[Profile], back: Profile) -> bool:
+    """Whether the first column looks more like a label than the last, which holds numbers."""
+    if any(column.is_text or column.values == front.values for column in inner):
+        return False
+    if front.values == {-1, 1}:
+        return back.distinct > 1 and back.values not in ({-1, 1}, {0, 1}, {1, 2})
+    neighbour = inner[-1].values
+    like_a_feature = len(back.values & neighbour) * 2 > len(back.values | neighbour)
+    stands_out = front.is_text or front.distinct * 2 <= back.distinct
+    return stands_out and (back.distinct > 20 or (back.distinct > 2 and like_a_feature))
+
+
+def _unclear(table: Table, candidates: list[int], reason: str = "") -> InputError:
+    titles = listing([table.title(column) for column in candidates], 10)
+    return InputError(
+        f"It is unclear which column is the label. {reason}Name it with --label. "
+        f"Candidates: {titles}."
+    )
+
+
+def _is_text(table: Table, column: int, is_kept: bool) -> bool:
+    """A number column with stray words is not text: reading it gives the place of the first."""
+    values = table.profile(column)
+    if column in table.nominal or not values.numbers:
+        is_text = True  # which leaves an empty sample open, too
+    elif not values.words:
+        return False
+    else:  # words that recur among a few whole numbers make a scale, as in 0, 1, 2, 3+
+        recur = min(values.counts[word] for word in values.words) > 1
+        is_scale = len(values.values) <= 5 and all(value.is_integer() for value in values.values)
+        is_common = values.word_rows * 20 >= values.rows
+        is_text = is_kept or (values.is_text and len(values.values) <= 20)
+        is_text |= recur and is_scale and is_common
+    if is_text and not is_kept and column not in table.nominal and _are_amounts(values):
+        word = values.words[0]
+        line = next(row.line for row in table.sample if row.cells[column] == word)
+        if is_number(word):
+            return False  # its comma is ambiguous, and reading it says so
+        raise InputError(
+            f"{table.place(line, column)}: {quoted(word)} is not a plain number. Remove the units "
+            f"and symbols, or use --keep {column + 1} to treat the values as categories."
+        )
+    return is_text
+
+
+def _are_amounts(column: Profile) -> bool:
+    """Whether the words are numbers with one unit, as in 12% or 5.1 cm, rather than categories."""
+    found = [_AMOUNT.fullmatch(word) for word in column.words]
+    if not found or not all(found) or len({match[1] for match in found if match}) > 1:
+        return False
+    return column.distinct > min(5, column.rows // 2) or any(map(is_number, column.words))

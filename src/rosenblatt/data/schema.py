@@ -1,0 +1,129 @@
+"""What a model remembers of its training file, so that other files can be read the same way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.data import limits
+from rosenblatt.data.gathering import Array
+
+
+@dataclass(frozen=True)
+class Numbered(Sequence[str]):
+    """The names x1, x2, …, made on demand: sparse data can have millions."""
+
+    numbers: range
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, place: Any) -> Any:
+        found = self.numbers[place]
+        return [f"x{number}" for number in found] if isinstance(found, range) else f"x{found}"
+
+
+def numbered(first: int, width: int) -> Sequence[str]:
+    names = Numbered(range(first, first + width))
+    return names if width > limits.COLUMNS else names[:]
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    features: Sequence[str]  # the input columns used
+    classes: list[str]  # as spelled
+    class_values: Array
+    label: str | None = None  # the label column's name
+    named: bool = False  # whether the features' names come from a header
+    categories: dict[str, list[str]] = field(default_factory=dict)  # of each text feature
+    roles: str = ""  # a letter for each column of a table: x feature, y label, - left out
+    index_base: int | None = None  # the index of the first feature in a LIBSVM file
+    against_rest: bool = False  # whether the first class stands for every label but the second
+
+    @property
+    def width(self) -> int:
+        """The number of columns of X."""
+        return len(self.features) + sum(len(words) - 1 for words in self.categories.values())
+
+    @cached_property
+    def names(self) -> Sequence[str]:
+        """A name for each column of X."""
+        if not self.categories:
+            return self.features
+        return [
+            feature if word is None else f"{feature}={word}"
+            for feature in self.features
+            for word in self.categories.get(feature) or [None]
+        ]
+
+    @classmethod
+    def for_arrays(cls, width: int, names: Sequence[str] | None, class_values: Any) -> "Schema":
+        """The schema of a model that was fitted on arrays."""
+        values = np.asarray(class_values)
+        features = numbered(1, width) if names is None else [str(name) for name in names]
+        return cls(features, [str(value) for value in values], values, named=names is not None)
+
+    def to_json(self) -> dict[str, Any]:
+        values = self.class_values.tolist()
+        return {
+            "features": list(self.features) if self.named or self.roles else len(self.features),
+            "classes": self.classes,
+            "class_values": values if _class_array(values) is not None else self.classes,
+            **{key: getattr(self, key) for key in _PLAIN_FIELDS},
+        }
+
+    @classmethod
+    def from_json(cls, saved: Any) -> "Schema":
+        """The inverse of `to_json`. Anything that it could not have written is a ValueError."""
+        keys = {"features", "classes", "class_values", *_PLAIN_FIELDS}
+        _require(isinstance(saved, dict) and keys <= saved.keys(), "fields")
+        for key, kinds in _PLAIN_FIELDS.items():
+            _require(type(saved[key]) in kinds, key)
+        features, classes, roles = saved["features"], saved["classes"], saved["roles"]
+        _require(saved["index_base"] in (None, 0, 1), "index_base")
+        if type(features) is int:
+            _require(0 < features < 1 << 40 and not saved["named"], "features")
+            features = numbered(0 if saved["index_base"] == 0 else 1, features)
+        else:
+            _require(_are_words(features), "features")
+        _require(_are_words(classes) and len(classes) > 1, "classes")
+        _require(len(classes) == 2 or not saved["against_rest"], "classes")
+        values = _class_array(saved["class_values"])
+        _require(values is not None and len(values) == len(classes), "class_values")
+        if categories := saved["categories"]:
+            _require(
+                isinstance(features, list) and categories.keys() <= set(features), "categories"
+            )
+            _require(all(map(_are_words, categories.values())), "categories")
+        fitting = roles.count("x") == len(features) and roles.count("y") == 1
+        _require(not roles or (fitting and set(roles) <= set("xy-")), "roles")
+        return cls(features, classes, np.asarray(values), **{k: saved[k] for k in _PLAIN_FIELDS})
+
+
+_PLAIN_FIELDS: dict[str, tuple[type, ...]] = {
+    "label": (str, type(None)),
+    "named": (bool,),
+    "categories": (dict,),
+    "roles": (str,),
+    "index_base": (int, type(None)),
+    "against_rest": (bool,),
+}
+
+
+def _require(holds: bool, part: str) -> None:
+    if not holds:
+        raise ValueError(f"the description of the data has bad {part}")
+
+
+def _are_words(items: Any) -> bool:
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        return False
+    return 0 < len(items) == len(set(items))
+
+
+def _class_array(values: Any) -> Array | None:
+    """The values as an array, if they are all text, all truth values or all numbers."""
+    kinds = set(map(type, values)) if isinstance(values, list) else set()
+    return np.array(values) if kinds in ({str}, {bool}, {int}, {float}, {int, float}) else None
