@@ -113,7 +113,8 @@ class _Checker:
     def check(self, positive: np.ndarray, classes: list[Any]) -> Separability:
         system = replace(self.points, codes=positive)
         budget = Budget(self.budget)
-        proof, pool, widest = None, system.spread(SUSPECTS), False
+        proof: Separator | Cancellation | None = None
+        pool, widest = system.spread(SUSPECTS), False
         with suppress(OutOfBudget):
             if _is_wide(system):
                 proof = find_twins(system, self.keys)
@@ -179,7 +180,7 @@ def _without_empty_columns(system: System) -> tuple[System, Any]:
         return system, slice(None)
     columns, indices = np.unique(X.indices, return_inverse=True)
     X = sparse.csr_array((X.data, indices, X.indptr), (X.shape[0], len(columns)))
-    narrowed = (lambda rows: exact(rows)[:, columns]) if exact else None
+    narrowed = (lambda rows, some: exact(rows, columns[some])) if exact else None
     return replace(system, X=X, exact=narrowed), columns
 
 
@@ -187,17 +188,13 @@ def _by_descent(system: System, budget: Budget) -> tuple[Separator | Cancellatio
     """A proof if descent leads to one, and whether it is the widest separator."""
     descent = descend(system, budget)
     if descent.plane.any() and (found := prove_separator(system, descent.plane, budget)):
-        # Descent only approaches the margin, but it knows which rows hold the plane.
-        return replace(found, nearest=np.union1d(found.nearest, descent.weights.nonzero())), (
-            descent.converged
-        )
+        if descent.converged:  # it only approaches the margin, but knows which rows hold it
+            found = replace(found, nearest=np.union1d(found.nearest, descent.weights.nonzero()))
+        return found, descent.converged
     rows = np.sort(np.argsort(-descent.weights, kind="stable")[:SUSPECTS])
     exact = system.exact
-    suspects = System(
-        system.X[rows],
-        system.codes[rows],
-        exact=(lambda some: exact(rows[some])) if exact else None,
-    )
+    picked = (lambda some, columns: exact(rows[some], columns)) if exact else None
+    suspects = System(system.X[rows], system.codes[rows], exact=picked)
     proof, _ = decide(_without_empty_columns(suspects)[0], budget)
     if isinstance(proof, Cancellation):
         return replace(proof, ids=rows[proof.ids]), False
@@ -205,7 +202,7 @@ def _by_descent(system: System, budget: Budget) -> tuple[Separator | Cancellatio
 
 
 def _rounded(system: System, separator: Separator) -> np.ndarray:
-    """The plane in floats, with the nearest rows at ±1, and 0 for what is only the solver's dust."""
+    """The plane in floats, with the nearest rows at ±1, and 0 for the solver's dust."""
     exact = separator.plane.dtype == object
     with np.errstate(all="ignore"):
         least = separator.least if exact else float(separator.least)

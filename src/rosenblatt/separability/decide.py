@@ -15,6 +15,7 @@ from rosenblatt.separability.witness import Cancellation, prove_witness
 
 # Any plane that separates will do, so the search may stop short of the margin 1 that it aims at.
 CLEAR = Fraction(1, 4)
+LADDER = (FLOATS, *DECIMALS, FRACTIONS)
 
 
 def decide(system: System, budget: Budget) -> tuple[Separator | Cancellation, np.ndarray]:
@@ -22,7 +23,7 @@ def decide(system: System, budget: Budget) -> tuple[Separator | Cancellation, np
     budget.require(least_work(system))
     frame = Frame.standard(system)
     pool = system.spread(3 * batch_size(system))
-    for arithmetic in (FLOATS, *DECIMALS, FRACTIONS):
+    for arithmetic in LADDER:
         attempt = search(system, frame, arithmetic, pool, CLEAR, budget)
         proof: Separator | Cancellation | None
         if attempt.active.witness is None:

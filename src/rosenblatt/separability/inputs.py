@@ -38,7 +38,7 @@ def read_points(X: Any) -> tuple[Any, ExactRows | None]:
         exact[row, column] = _fraction(cell, row, column)
     floats = nearest_floats(exact)
     _require_finite(floats)
-    return floats, lambda rows: exact[rows]
+    return floats, lambda rows, columns: exact[rows][:, columns]
 
 
 def _read_sparse(X: Any) -> tuple[Any, ExactRows | None]:
@@ -54,7 +54,7 @@ def _read_sparse(X: Any) -> tuple[Any, ExactRows | None]:
         first = np.isfinite(cells.data).argmin()
         raise _not_finite(cells.row[first], cells.col[first])
     if given.dtype.kind in "iu" and abs(floats.data).max(initial=0) >= WHOLE:
-        return floats, lambda rows: given[rows].toarray().astype(object)
+        return floats, lambda rows, columns: given[rows][:, columns].toarray().astype(object)
     return floats, None
 
 
@@ -92,6 +92,19 @@ def _fraction(cell: Any, row: int, column: int) -> Fraction:
         return Fraction(*cell.as_integer_ratio())
     except (ValueError, OverflowError):
         raise _not_finite(row, column) from None
+
+
+def shortest_decimals(X: Any) -> ExactRows:
+    """Each float as the shortest decimal that rounds to it: as typed, if that had 15 digits."""
+
+    def exact(rows: np.ndarray, columns: Any) -> np.ndarray:
+        floats = X[rows][:, columns]
+        floats = floats.toarray() if sparse.issparse(floats) else floats
+        values, used = np.zeros(floats.shape, dtype=object), floats != 0
+        values[used] = [Fraction(Decimal(repr(value))) for value in floats[used].tolist()]
+        return values
+
+    return exact
 
 
 def read_labels(y: Any, n_rows: int) -> tuple[list[Any], np.ndarray]:

@@ -16,8 +16,8 @@ from scipy import sparse
 
 from rosenblatt.separability.integers import as_integers, lowest_terms
 
-# Takes row numbers and gives those rows as a 2-D array of fractions.
-ExactRows = Callable[[np.ndarray], np.ndarray]
+# Takes row numbers, and column numbers or a slice, and gives a 2-D array of fractions.
+ExactRows = Callable[[np.ndarray, Any], np.ndarray]
 
 BLOCK_CELLS = 1 << 18
 EPSILON = 2.0**-52
@@ -81,7 +81,7 @@ class System:
 
     def values(self, ids: np.ndarray) -> np.ndarray:
         """The true rows, as floats or fractions."""
-        return self.exact(self.rows(ids)) if self.exact else self.floats(ids)
+        return self.exact(self.rows(ids), slice(None)) if self.exact else self.floats(ids)
 
     def inequalities(self, ids: np.ndarray, points: np.ndarray, one: Any) -> np.ndarray:
         """The vectors a, from their rows in any units, with `one` for the bias's coordinate."""

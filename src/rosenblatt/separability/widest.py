@@ -79,6 +79,6 @@ def _squared_ceiling(active: ActiveSet) -> Fraction:
     sides = [vectors[:, -1] > 0, vectors[:, -1] < 0] if active.free_bias else [slice(None)]
     if not all(weights[side].sum() > 0 for side in sides):
         return Fraction(0)
-    mean = sum(weights[side] @ vectors[side] / weights[side].sum() for side in sides) / len(sides)
+    mean = np.mean([weights[side] @ vectors[side] / weights[side].sum() for side in sides], axis=0)
     square = mean[active.measured] @ mean[active.measured]
     return Fraction(square) if square < math.inf else Fraction(0)

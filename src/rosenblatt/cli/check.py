@@ -1,0 +1,119 @@
+"""rosenblatt check FILE"""
+
+import argparse
+import io
+import math
+import os
+import shutil
+import sys
+import tempfile
+from contextlib import ExitStack, redirect_stderr
+
+import numpy as np
+
+from rosenblatt.cli.console import add_json_option, check_output, print_json, remark
+from rosenblatt.cli.reading import add_file_options, read_file
+from rosenblatt.data import Dataset, limits
+from rosenblatt.errors import InputError
+from rosenblatt.separability.check import BUDGET, check_classes
+from rosenblatt.separability.inputs import shortest_decimals
+from rosenblatt.separability.result import SEPARABLE, Separability
+from rosenblatt.separability.system import ExactRows
+from rosenblatt.views import verdict
+
+# A file with more values than this is not read a second time, digit by digit.
+TYPED_VALUES = 250_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", metavar="FILE", help="a path, - for standard input, or example:NAME"
+    )
+    parser.add_argument("-o", "--output", metavar="MODEL", help="save the widest separator")
+    parser.add_argument(
+        "--plot",
+        metavar="PICTURE",
+        help="draw the hulls, and the margin or the point they share (.png, .svg or .pdf)",
+    )
+    parser.add_argument(
+        "--budget",
+        metavar="WORK",
+        type=float,
+        default=BUDGET,
+        help="the most multiply-adds to spend on each class (default: %(default)g)",
+    )
+    add_json_option(parser)
+    add_file_options(parser)
+    parser.epilog = """examples:
+  rosenblatt check example:book -o widest.npz
+  rosenblatt check example:xor --plot xor.png
+  rosenblatt check example:iris --positive setosa"""
+
+
+def run(args: argparse.Namespace) -> None:
+    check_output(args.output, args.file)
+    check_output(args.plot, args.file, args.output)
+    if args.plot:
+        from rosenblatt.views.figure import check_picture_path
+
+        check_picture_path(args.plot)
+
+    data = _read(args)
+    assert data.codes is not None
+    result = check_classes(data.X, data.codes, data.classes, _as_typed(data), args.budget)
+    if args.output:
+        _save(result, data, args.output)
+    if args.plot:
+        from rosenblatt.views.verdict_plot import plot_verdict
+
+        plot_verdict(args.plot, result, data.X, data.codes, data.schema.names)
+        remark(f"Saved the picture to {args.plot}")
+    if args.json:
+        print_json(verdict.as_json(result) | {"n_rows": len(data.codes)})
+    else:
+        print(verdict.as_text(result, data.schema.names, first=1))
+
+
+def _read(args: argparse.Namespace) -> Dataset:
+    """Read the file, and again with its numbers as typed if it turns out to be small enough."""
+    path, name = args.file, "standard input" if args.file == "-" else args.file
+    with ExitStack() as stack:
+        if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
+            pipe = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            path = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "input")
+            with open(path, "wb") as copy:
+                shutil.copyfileobj(pipe, copy)
+        stack.enter_context(redirect_stderr(io.StringIO()))  # the summary is given once, below
+        try:
+            data = read_file(path, args)
+            data.require_complete()
+            if data.X.size <= TYPED_VALUES and math.prod(data.X.shape) <= limits.EXACT_CELLS:
+                data = read_file(path, args, exact=True)
+        except InputError as error:
+            raise InputError(str(error).replace(path, name)) from None
+    for line in data.summary:
+        remark(line.replace(path, name))
+    if data.exact is None:
+        remark("In a file this large, a number of more than 15 digits is first rounded to a float.")
+    return data
+
+
+def _as_typed(data: Dataset) -> ExactRows:
+    if (typed := data.exact) is None:
+        return shortest_decimals(data.X)
+    return lambda rows, columns: np.array([typed[row] for row in rows], dtype=object)[:, columns]
+
+
+def _save(result: Separability, data: Dataset, path: str) -> None:
+    if result.verdict != SEPARABLE:
+        remark(f"Did not write {path}: no separator was found. `rosenblatt train` fits any data.")
+        return
+    from rosenblatt.model.file import write_model
+    from rosenblatt.model.model import Model
+
+    model = Model.from_weights(data.schema, result.w, result.b) if result.fits_floats else None
+    if model is None or (model.predict_codes(data.X) != data.codes).any():
+        remark(f"Did not write {path}: floating-point numbers cannot hold the separator.")
+        return
+    write_model(model, path)
+    remark(f"Saved the separator to {path}")

@@ -1,0 +1,112 @@
+import io
+import math
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rosenblatt.cli import check
+
+COLLINEAR = "x1,x2,label\n0.1,0.7,yes\n0.2,0.8,no\n0.3,0.9,yes\n"
+
+
+def written(text, name="data.csv"):
+    Path(name).write_text(text, encoding="utf-8")
+    return name
+
+
+def test_the_book(cli):
+    result = cli("check", "example:book", "--json").json
+    assert (result["verdict"], result["w"], result["b"]) == ("separable", [0.5, 0.5], -2)
+    assert (result["margin"], result["mistake_bound"]) == (math.sqrt(2), 117)
+    assert result["support"] == [1, 3]
+    text = cli("check", "example:book").out
+    assert "1 and 3" in text and "at most 117" in text
+
+
+def test_xor(cli):
+    witness = cli("check", "example:xor", "--json").json["witness"]
+    assert (witness["rows"], witness["weights"]) == ([1, 2, 3, 4], [0.5] * 4)
+
+
+@pytest.mark.parametrize("limit", [check.TYPED_VALUES, 0], ids=["small", "large"])
+@pytest.mark.parametrize("text", [COLLINEAR, "1 1:0.1 9:0.7\n0 1:0.2 9:0.8\n1 1:0.3 9:0.9\n"])
+def test_typed_collinear_points(cli, monkeypatch, text, limit):
+    monkeypatch.setattr(check, "TYPED_VALUES", limit)
+    outcome = cli("check", written(text), "--json")
+    assert outcome.json["witness"]["weights"] == [0.5, 1, 0.5]
+    assert ("15 digits" in outcome.err) == (limit == 0)
+
+
+def test_standard_input(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(COLLINEAR.encode())))
+    outcome = cli("check", "-")
+    assert outcome.out.startswith("Not separable")
+    assert outcome.err.count("Read standard input") == 1
+
+
+def test_digits_that_floats_lose(cli):
+    file = written("x,label\n0.10000000000000000000001,a\n0.10000000000000000000002,b\n")
+    outcome = cli("check", file, "--json", "-o", "model.npz")
+    assert (outcome.json["verdict"], outcome.json["margin"]) == ("separable", 5e-24)
+    assert "cannot hold" in outcome.err and not Path("model.npz").exists()
+
+
+def test_identical_rows(cli):
+    text = cli("check", written("x,z,label\n1,2,猫\n5,5,狗\n1.0,2,狗\n")).out
+    assert "Rows 1 and 3 are identical, but one is labelled 猫 and the other 狗" in text
+
+
+def test_each_class_against_the_rest(cli):
+    result = cli("check", "example:iris", "--json").json
+    assert result["verdict"] == "not separable" and result["witness"]["rows"]
+    assert {part["class"]: part["verdict"] for part in result["per_class"]} == {
+        "setosa": "separable",
+        "versicolor": "not separable",
+        "virginica": "not separable",
+    }
+    assert "1 of the 3 classes" in cli("check", "example:iris").out
+
+
+@pytest.mark.parametrize("name", ["book", "breast-cancer", "wine"])
+def test_the_saved_model_gets_every_row_right(cli, name):
+    assert cli("check", f"example:{name}", "-o", "model.npz").code == 0
+    assert cli("evaluate", "model.npz", f"example:{name}", "--json").json["accuracy"] == 1
+
+
+def test_nothing_is_saved_without_a_separator(cli):
+    outcome = cli("check", "example:xor", "-o", written("precious", "model.npz"))
+    assert outcome.code == 0 and "Did not write model.npz" in outcome.err
+    assert Path("model.npz").read_text() == "precious"
+
+
+def test_undecided_is_a_result(cli):
+    assert cli("check", "example:digits", "--budget", 1, "--json").json["verdict"] == "undecided"
+
+
+@pytest.mark.parametrize(
+    "file", ["example:book", "example:iris", COLLINEAR, "1,$a\n2,_b$\n", "1 1:1 5:2\n0 2:1\n"]
+)
+def test_plots(cli, file):
+    from matplotlib.image import imread
+
+    outcome = cli("check", file if "example" in file else written(file), "--plot", "hulls.png")
+    assert outcome.code == 0, outcome.err
+    pixels = np.round(imread("hulls.png")[..., :3] * 255)
+    for colour in ([0xE6, 0x9F, 0x00], [0x00, 0x72, 0xB2]):
+        assert (pixels == colour).all(axis=2).any()
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("a,b,label\n1,2,x\n3,,y\n4,4,y\n", [], "row 2"),
+        (COLLINEAR, ["-o", "data.csv"], "overwrite"),
+        (COLLINEAR, ["--plot", "hulls.txt"], ".png"),
+        (COLLINEAR, ["--budget", "nan"], "budget"),
+    ],
+)
+def test_bad_input(cli, text, options, message):
+    outcome = cli("check", written(text), *options)
+    assert outcome.code == 2 and message in outcome.err

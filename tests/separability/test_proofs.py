@@ -1,0 +1,56 @@
+"""The proofs must refuse what is false, however nearly true."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from separability import oracle
+
+from rosenblatt.separability.budget import Budget
+from rosenblatt.separability.separator import prove_separator
+from rosenblatt.separability.system import System
+from rosenblatt.separability.witness import enclose_positive_weights, prove_witness
+
+FREE = Budget(math.inf)
+
+
+def test_a_separator_is_judged_by_true_margins_not_rounded_ones():
+    rng = np.random.default_rng(0)
+    fooled = 0
+    for _ in range(200):
+        x, w = rng.normal(size=(2, 30))
+        plane = np.append(w, -math.fsum(x * w))
+        truth = oracle.dot(oracle.signed([x], [1])[0], map(Fraction, plane))
+        proof = prove_separator(System(x[None], np.array([1])), plane, FREE)
+        assert (proof is not None) == (truth > 0)
+        assert proof is None or proof.least <= truth
+        fooled += (x @ w + plane[-1] > 0) != (truth > 0)
+    assert fooled > 20
+
+
+def test_an_enclosure_never_vouches_for_a_weight_of_the_wrong_sign():
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        vectors = rng.uniform(-1, 1, size=(10, 9))
+        vectors[0] = -vectors[2:].mean(axis=0)  # row 1 is needed only to cancel this rounding
+        assert enclose_positive_weights(vectors) is None
+    vectors[0] = -vectors[1:].mean(axis=0)
+    assert enclose_positive_weights(vectors) == pytest.approx([1 / 2] + [1 / 18] * 9)
+
+
+@pytest.mark.parametrize("d", [2, 12])
+@pytest.mark.parametrize("height", [-1e-30, 0, 1e-30, 1 / 64])
+def test_a_point_at_the_face_of_a_simplex(d, height):
+    X = np.vstack([np.zeros(d), np.eye(d), [height] + [1 / 64] * (d - 1)])
+    system = System(X, np.arange(d + 2) == d + 1)
+    proof = prove_witness(system, np.arange(d + 2), FREE)
+    assert (proof is not None) == (height >= 0)
+    assert proof is None or (1 in proof.ids) == (height > 0)
+
+
+@pytest.mark.parametrize("d", [2, 12])
+def test_rows_that_only_nearly_cancel(d):
+    X = np.random.default_rng(0).normal(size=(d, d))
+    X = np.vstack([X, X.mean(axis=0) + 1e-15])
+    assert prove_witness(System(X, np.arange(d + 1) == d), np.arange(d + 1), FREE) is None
