@@ -5,6 +5,7 @@ no mistake, which on data that is not separable is never.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from operator import mul
 from typing import Any
 
 Number = Any
@@ -16,8 +17,8 @@ Choose = Callable[[Callable[[int], bool]], int | None]
 def dot(u: Vector, v: Vector) -> Number:
     # Not sum(), which from Python 3.12 on does not add floats plainly from left to right.
     total = 0
-    for u_j, v_j in zip(u, v, strict=True):
-        total += u_j * v_j
+    for product in map(mul, u, v):
+        total += product
     return total
 
 

@@ -19,7 +19,7 @@ from matplotlib.patches import Polygon
 
 from rosenblatt.atomic import replacing
 from rosenblatt.errors import InputError
-from rosenblatt.views.plane import cut, limits
+from rosenblatt.views.plane import cut, limits, padding_for
 from rosenblatt.views.terminal import inert
 
 # Okabe and Ito's colours for colour-blind readers. Class 0, the negative one, is orange.
@@ -141,15 +141,15 @@ def draw_points(
             s=np.clip(500 / len(X) ** 0.5, 6, 70),
             marker=style["marker"],
             facecolors=np.where(hollow[rows], "white", style["color"]),
-            edgecolors=np.where(hollow[rows], style["color"], "white"),
-            linewidths=np.where(hollow[rows], 1.6 if len(X) < 100 else 1.0, 0.4),
+            edgecolors=np.where(hollow[rows], style["color"], "white").tolist(),
+            linewidths=np.where(hollow[rows], 1.6 if len(X) < 100 else 1.0, 0.4).tolist(),
             rasterized=len(X) > 5000,
             zorder=3,
         )
-    padding = 0.25 if len(X) < 10 else 0.08
+    padding = padding_for(len(X))
     ax.set(xlim=limits(X[:, 0], padding), ylim=limits(heights, padding))
-    for name, set_label in zip(names, (ax.set_xlabel, ax.set_ylabel), strict=False):
-        set_label(brief(name), **literal())
+    for name, axis in zip(names, [ax.xaxis, ax.yaxis], strict=False):
+        axis.set_label_text(brief(name), **literal())
     if X.shape[1] == 1:
         ax.set_yticks([])
         ax.spines["left"].set_visible(False)

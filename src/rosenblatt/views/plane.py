@@ -10,7 +10,12 @@ Point = tuple[float, float]
 Limits = tuple[float, float]
 
 
-def limits(values: Any, padding: float = 0.12) -> Limits:
+def padding_for(n_points: int) -> float:
+    """A few points get more room, for their names and for a boundary that passes outside them."""
+    return 0.35 if n_points <= 12 else 0.08
+
+
+def limits(values: Any, padding: float = 0.08) -> Limits:
     """A range that holds the values with room to spare, even if they are all equal."""
     low, high = float(np.min(values)), float(np.max(values))
     room = padding * (high - low) or max(1.0, abs(high) / 10)

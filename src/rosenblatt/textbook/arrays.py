@@ -1,0 +1,52 @@
+"""From what Python users hold (lists, arrays, data frames) to exact rows and signs."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.errors import InputError
+from rosenblatt.textbook.exact import as_typed
+from rosenblatt.textbook.problem import check_size
+
+
+def exact_rows(X: Any, form: str) -> list[list[Fraction]]:
+    if not hasattr(X, "shape"):
+        X = [list(row) if np.ndim(row) == 1 else row for row in X]  # keeps float32's own digits
+        X = np.array(X, object)
+    if len(X.shape) != 2 or 0 in X.shape:
+        raise InputError(
+            "X must hold rows of equal length, such as [[3, 3], [4, 3]]. "
+            "For one feature, write [[3], [4]]."
+        )
+    check_size(X.shape[0], X.shape[1], form)
+    if hasattr(X, "columns"):  # column by column, so that each keeps its own type
+        X = zip(*(X[name].to_numpy() for name in X.columns), strict=True)
+    else:
+        X = X.toarray() if hasattr(X, "toarray") else np.asarray(X)
+    return [[as_typed(x, f"X[{i}, {j}]") for j, x in enumerate(row)] for i, row in enumerate(X)]
+
+
+def signs(y: Any, n_rows: int) -> tuple[list[int], list[str]]:
+    """Each label as +1 or -1, and the names of the negative and the positive class."""
+    column = np.asarray(y, object)
+    if column.shape not in ((n_rows,), (n_rows, 1)):
+        raise InputError(
+            f"y needs a label for each of {n_rows} rows, but has shape {column.shape}."
+        )
+    labels = column.ravel().tolist()
+    try:
+        classes = sorted(set(labels))
+        missing = any(label is None or label != label for label in classes)
+    except TypeError:
+        missing = True
+    if missing:
+        raise InputError("y has missing labels, or mixes numbers and text. Mend those rows.")
+    if classes in ([1], [-1]):  # the sign says which class this is
+        classes = [-1, 1]
+    if len(classes) != 2:
+        raise InputError(
+            f"A trace needs two classes, but y has {len(classes)}. "
+            "For one class against the rest, pass y == label."
+        )
+    return [1 if label == classes[1] else -1 for label in labels], list(map(str, classes))

@@ -1,0 +1,117 @@
+"""A handout as a LaTeX document that compiles and fits its pages."""
+
+import re
+from collections.abc import Sequence
+
+from wcwidth import wcswidth
+
+from rosenblatt.views.document import FEATURE, SUBSCRIPT, Block, Heading, Math, Table, Working
+from rosenblatt.views.terminal import inert
+
+_PAGE_WIDTH = 92  # in digits
+_GAP = 3  # between columns
+_NARROW = 22  # columns up to this wide never wrap
+_LONGEST_ROW = 1200  # a longer one might outgrow a page, and a table cannot break inside a row
+_SIGNS = {"α": "alpha", "η": "eta", "≤": "le", "←": "gets", "→": "to", "∇": "nabla", "Σ": "sum"}
+_SIGNS |= {"·": "cdot", "×": "times", "…": "dots"}
+_MATH = str.maketrans({sign: f"\\{name} " for sign, name in _SIGNS.items()})
+_NAMED = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater"}
+_NAMED |= {"|": "bar", "`": "asciigrave"}
+_TEXT = str.maketrans(
+    {sign: f"\\text{name}{{}}" for sign, name in _NAMED.items()}
+    | {sign: f"\\{sign}" for sign in "#$%&_{}"}
+    | {"-": "-{}"}  # two would join into a dash
+)
+
+
+def as_latex(blocks: Sequence[Block]) -> str:
+    body = "\n\n".join(map(_block, blocks))
+    preamble = [
+        r"\documentclass{article}",
+        r"\usepackage[a4paper,margin=2cm]{geometry}",
+        r"\usepackage{array,booktabs,longtable}",
+        r"\setlength{\parindent}{0pt}\setlength{\parskip}{4pt}\raggedright",
+    ]
+    if not body.isascii():
+        preamble.insert(0, "% !TeX program = xelatex")
+        is_wide = any(wcswidth(sign) == 2 for sign in set(body))
+        preamble.append(r"\usepackage[scheme=plain]{ctex}" if is_wide else r"\usepackage{fontspec}")
+    return "\n".join([*preamble, r"\begin{document}", "", body, "", r"\end{document}", ""])
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading():
+            return rf"\subsection*{{{_line(block.text)}}}"
+        case Table():
+            return _matrix(block) if block.is_matrix else _table(block)
+        case Working():
+            lines = [
+                rf"\hangindent=6em\makebox[6em][l]{{\quad {name}}}{_line(*line)}\par"
+                for name, line in block.lines
+            ]
+            title = rf"\medskip\textbf{{{_line(*block.title)}}}\par\nopagebreak"
+            return "\n".join([title, r"{\setlength{\parskip}{1pt}", *lines, "}"])
+        case _:
+            return _line(*block)
+
+
+def _table(table: Table) -> str:
+    widths = _widths(table)
+    if sum(widths) > _LONGEST_ROW:
+        return "\n\n".join(
+            _line(heading, ": ", cell)
+            for row in table.rows
+            for heading, cell in zip(table.headings, row, strict=True)
+            if cell
+        )
+    sides = ["l" if side == "<" else "r" for side in table.align.ljust(len(widths), ">")]
+    wide = sum(width for width in widths if width > _NARROW)
+    if sum(widths) + _GAP * len(widths) > _PAGE_WIDTH:
+        room = max(_PAGE_WIDTH - _GAP * len(widths) - (sum(widths) - wide), _NARROW) / _PAGE_WIDTH
+        for place, width in enumerate(widths):
+            if width > _NARROW:
+                share = room * width / wide
+                sides[place] = rf">{{\raggedright\arraybackslash}}p{{{share:.3f}\linewidth}}"
+    return _longtable("".join(sides), table.headings, table.rows)
+
+
+def _matrix(table: Table) -> str:
+    """As many columns at a time as fit, each block with the rows' names."""
+    name_width, *widths = _widths(table)
+    count = max(1, (_PAGE_WIDTH - name_width) // (max(widths) + _GAP))
+    pieces = []
+    for start in range(1, len(widths) + 1, count):
+        rows = [[row[0], *row[start : start + count]] for row in [table.headings, *table.rows]]
+        pieces.append(_longtable("r" * len(rows[0]), rows[0], rows[1:]))
+    return "\n\n".join(pieces)
+
+
+def _widths(table: Table) -> list[int]:
+    def width(cell: str) -> int:
+        if not isinstance(cell, Math):
+            return wcswidth(cell)
+        return len(cell) + 2 * cell.count("^") + cell.count("-")  # signs are wider than digits
+
+    return [max(map(width, column)) for column in zip(table.headings, *table.rows, strict=True)]
+
+
+def _longtable(sides: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    head, *body = (" & ".join(map(_line, row)) + r" \\" for row in [headings, *rows])
+    top = [rf"\begin{{longtable}}{{{sides}}}", r"\toprule", head, r"\midrule\endhead"]
+    return "\n".join([*top, r"\bottomrule\endfoot", *body, r"\end{longtable}"])
+
+
+def _line(*parts: str) -> str:
+    return "".join(
+        _formula(part) if isinstance(part, Math) else inert(part).translate(_TEXT) for part in parts
+    )
+
+
+def _formula(formula: str) -> str:
+    formula = FEATURE.sub(r"^{(\1)}", SUBSCRIPT.sub(r"_{\1}", formula)).translate(_MATH)
+    if len(formula) > _NARROW:
+        formula = formula.replace(", ", r",\allowbreak ")
+    if len(formula) > 10_000:  # TeX reads only so long a line
+        formula = re.sub(r"[-+,]", "\\g<0>\n", formula)
+    return f"${formula}$"

@@ -1,0 +1,1 @@
+"""A trace as a table, a handout, a picture and a page."""

@@ -1,0 +1,125 @@
+"""A trace in each format: whole in a file, and shortened for a screen."""
+
+import io
+import json
+import os
+from pathlib import Path
+
+from rosenblatt.atomic import replacing
+from rosenblatt.errors import InputError
+from rosenblatt.textbook.exact import Exact, ratio, spell
+from rosenblatt.textbook.result import Trace
+from rosenblatt.views.document import Table, as_html, as_markdown, as_text
+from rosenblatt.views.latex import as_latex
+from rosenblatt.views.trace.formulas import hyperplane
+from rosenblatt.views.trace.handout import Handout
+from rosenblatt.views.trace.page import as_page
+from rosenblatt.views.trace.words import Words
+
+FORMATS = {
+    ".txt": "text",
+    ".md": "markdown",
+    ".tex": "latex",
+    ".csv": "csv",
+    ".json": "json",
+    ".html": "html",
+}
+_DOCUMENTS = {"text": as_text, "markdown": as_markdown, "latex": as_latex}
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in FORMATS:
+        raise InputError(f"Cannot write {path}. End its name with {', '.join(FORMATS)}.")
+    return FORMATS[suffix]
+
+
+def render(result: Trace, format: str, *, lang: str = "en", explain: bool = False) -> str:
+    words = Words(lang)
+    if format in _DOCUMENTS:
+        return _DOCUMENTS[format](Handout(result, words).blocks(explain))
+    match format:
+        case "csv":
+            return _as_csv(result, words, explain)
+        case "json":
+            return json.dumps(result.to_json(first_row=1, explain=explain)) + "\n"
+        case "html":
+            return as_page(result, words)
+    raise InputError(f"There is no format '{format}'. Choose {', '.join(FORMATS.values())}.")
+
+
+def save(
+    result: Trace, path: str | os.PathLike[str], *, lang: str = "en", explain: bool = False
+) -> None:
+    format = format_of(path)
+    text = render(result, format, lang=lang, explain=explain)
+    # Without the mark, Excel reads Chinese headings in the local encoding.
+    encoding = "utf-8-sig" if format == "csv" and not text.isascii() else "utf-8"
+    with replacing(path) as file:
+        file.write(text.encode(encoding))
+
+
+def for_terminal(
+    result: Trace, *, lang: str = "en", explain: bool = False, columns: int = 100
+) -> str:
+    return as_text(_shortened(result, lang, columns, explain).blocks(explain)).rstrip("\n")
+
+
+def answer(result: Trace, *, lang: str = "en") -> str:
+    """Only how the run ended."""
+    return as_text(list(_shortened(result, lang, 200).answer())).rstrip("\n")
+
+
+def for_notebook(result: Trace) -> str:
+    # These classes keep a notebook from reading a label between dollar signs as a formula.
+    body = as_html(_shortened(result, "en", 140).blocks())
+    return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+
+
+def _shortened(result: Trace, lang: str, columns: int, explain: bool = False) -> Handout:
+    """The handout with as many features and Gram columns as fit side by side."""
+
+    def fits(table: Table) -> bool:
+        return max(map(len, as_text([table]).splitlines())) < columns
+
+    handout = Handout(result, Words(lang), most_updates=20 if explain else 60)
+    for handout.most_features in range(min(result.problem.n_features, 20), 0, -1):
+        if handout.most_features <= 2 or fits(handout.table("primal")):
+            break
+    for handout.most_gram_rows in range(20, 1, -1):
+        if result.form != "dual" or fits(handout.gram()):
+            break
+    return handout
+
+
+def _as_csv(result: Trace, words: Words, explain: bool) -> str:
+    """A column for each number, so that a spreadsheet can work with them."""
+    from rosenblatt.views.spreadsheet import write_csv
+
+    def cell(value: Exact) -> str:
+        text = spell(value)
+        return repr(float(value)) if "/" in text else text  # Excel takes 1/3 for a date
+
+    problem, dual = result.problem, result.form == "dual"
+    headings = [words["update"], words["row"]]
+    headings += [f"alpha{i + 1}" for i in range(problem.n_rows * dual)]
+    headings += [*(f"w{j + 1}" for j in range(problem.n_features)), "b", words["boundary"]]
+    headings += [words[key] for key in ("score", "mistakes", "loss") if explain]
+    alpha = ["0"] * problem.n_rows * dual
+    rows: list[list[object]] = []
+    for k, state in enumerate(result.states):
+        row = result.steps[k - 1].row if k else None
+        if row is not None and state.whole_alpha:
+            alpha[row] = cell(ratio(state.whole_alpha[row], problem.alpha_scale))
+        w, b = state.w, state.b
+        plane = "f(x)=" + hyperplane(w, b).replace("^", "")  # a leading minus would be a formula
+        rows.append([k, "" if row is None else row + 1, *alpha, *map(cell, [*w, b]), plane])
+        if explain:
+            score = "" if row is None else cell(result.states[k - 1].score(row))
+            rows[-1] += [score, state.errors[0], cell(state.loss)]
+    if result.converged:
+        rows.append([len(rows), words["none"], *rows[-1][2:]])
+        if explain:
+            rows[-1][-3] = ""
+    file = io.BytesIO()
+    write_csv(file, headings, rows, bom=False)
+    return file.getvalue().decode()

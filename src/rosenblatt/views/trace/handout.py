@@ -1,0 +1,172 @@
+"""A trace as the book lays it out: the exercise, table 2.1 or 2.2, and the answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from rosenblatt.textbook.exact import ratio, spell
+from rosenblatt.textbook.result import Trace
+from rosenblatt.views.document import Block, Heading, Line, Math, Table
+from rosenblatt.views.trace import formulas
+from rosenblatt.views.trace.formulas import GAP, ends, hyperplane, number, point, vector
+from rosenblatt.views.trace.words import Words
+from rosenblatt.views.trace.working import Alpha, alphas, working
+
+MOST_ALPHAS = 20  # with more rows, table 2.2 shows only the alpha that changed
+_MOST_LISTED = 24  # with more numbers than this in X, its rows are counted, not listed
+_MOST_NAMED = 20  # rows in a sentence
+
+
+@dataclass
+class Handout:
+    """Each `most_…` shortens what it names. None leaves it whole."""
+
+    result: Trace
+    words: Words
+    most_updates: int | None = None
+    most_features: int | None = None
+    most_gram_rows: int | None = None
+
+    def blocks(self, explain: bool = False) -> list[Block]:
+        result, words = self.result, self.words
+        blocks: list[Block] = [Heading(words[f"title {result.form}"]), *self.exercise()]
+        if result.form == "dual":
+            blocks += [words.line("gram"), self.gram()]
+        if explain:
+            blocks += self._workings()
+        blocks += [self.table(result.form), *self.answer()]
+        sizes = [
+            (self.most_updates, result.n_updates + 1),
+            (self.most_features, result.problem.n_features),
+            (self.most_gram_rows, result.problem.n_rows if result.form == "dual" else 0),
+        ]
+        if any(most is not None and size > most for most, size in sizes):
+            blocks.append(words.line("shortened"))
+        return blocks
+
+    def exercise(self) -> Iterator[Line]:
+        problem, words = self.result.problem, self.words
+        for key, sign in (("positive", 1), ("negative", -1)):
+            rows = [i for i, y in enumerate(problem.y) if y == sign]
+            members = words.line("rows", n=len(rows), total=problem.n_rows)
+            if rows and problem.n_rows * problem.n_features <= _MOST_LISTED:
+                members = self._list(
+                    [[Math(f"{point(i)} = {vector(problem.rows[i])}")] for i in rows]
+                )
+            yield [*words.line(key, label=problem.classes[sign > 0]), *members]
+        if names := feature_names(self.result):
+            named: list[Line] = [
+                [Math(GAP)] if j is None else [Math(f"x^{j + 1}"), f" = {names[j]}"]
+                for j in ends(range(len(names)), self.most_features)
+            ]
+            yield [words["features"], *self._list(named)]
+        order = words[self.result.order].format(seed=self.result.seed)
+        yield words.line("setting", order=order, eta=spell(problem.rate))
+
+    def gram(self) -> Table:
+        problem = self.result.problem
+        shown, scale = ends(range(problem.n_rows), self.most_gram_rows), problem.x_scale**2
+        names = [Math(GAP) if i is None else point(i) for i in shown]
+        rows: list[list[Math]] = []
+        for place, i in enumerate(shown):
+            mirrored = [row[place + 1] for row in rows]
+            rest = [
+                Math(GAP) if i is None or j is None else number(ratio(problem.gram[i][j], scale))
+                for j in shown[place:]
+            ]
+            rows.append([names[place], *mirrored, *rest])
+        return Table(["", *names], rows, is_matrix=True)
+
+    def table(self, form: str) -> Table:
+        """Table 2.1 or 2.2. The two forms make the same updates, so a trace has both."""
+        result, words = self.result, self.words
+        rows: list[list[str]] = []
+        for k, alpha in self._shown():
+            if k is None:
+                rows.append([Math(GAP)] + [""] * (len(rows[0]) - 1))
+                continue
+            state = result.states[k]
+            row = result.steps[k - 1].row if k else None
+            if form == "dual":
+                cells = [self._alpha(alpha, row), number(state.b)]
+            else:
+                w, b, most = state.w, state.b, self.most_features
+                cells = [vector(w, most), number(b), hyperplane(w, b, most)]
+            rows.append([str(k), "" if row is None else point(row), *cells])
+        if result.converged:
+            rows.append([str(result.n_updates + 1), words["none"], *rows[-1][2:]])
+        symbols = ["α", "b"] if form == "dual" else ["w", "b", "w·x+b"]
+        headings = [words["update"], words["row"], *map(Math, symbols)]
+        return Table(headings, rows, "><<><"[: len(headings)])
+
+    def answer(self) -> Iterator[Line]:
+        result, words, most = self.result, self.words, self.most_features
+        n, w = result.n_updates, vector(result.w, most)
+        if result.form == "dual":
+            yield [*words.line("recovered"), self._recovery]
+        if result.converged:
+            yield words.line("converged", n=n, w=w, b=spell(result.b))
+            if any(result.w):
+                yield words.line("hyperplane", plane=hyperplane(result.w, result.b, most))
+            return
+        if result.loop_start is not None:
+            rows = [step.row for step in result.steps[result.loop_start :]]
+            yield words.line("loop", n=n, start=result.loop_start)
+            yield words.line(
+                "repeats", rows=formulas.points(rows, self.most_updates and _MOST_NAMED)
+            )
+        else:
+            reason = result.stop_reason
+            yield words.line("picks ended" if reason == "picks" else reason, n=n)
+            mistakes = formulas.points(result.states[-1].mistakes, _MOST_NAMED)
+            yield words.line("still wrong", rows=mistakes)
+        if result.stop_reason != "picks" and len(set(result.problem.y)) == 2:
+            yield self._verdict()
+
+    def _verdict(self) -> Line:
+        from rosenblatt.views.verdict import one_line
+
+        found, problem = self.result.separability, self.result.problem
+        if found.verdict == "separable" and any([*problem.w, problem.b]):
+            return self.words.line("separable")  # Novikoff's bound is for a start at zero
+        return self.words.line("verdict", verdict=one_line(found, self.words.lang))
+
+    @cached_property
+    def _recovery(self) -> Math:
+        result, problem = self.result, self.result.problem
+        *_, alpha = alphas(result)
+        terms = [(alpha[i] * problem.y[i], str(point(i))) for i in sorted(alpha)]
+        formula = "Σ α_i y_i x_i"
+        if any(problem.w):
+            formula, terms = f"w_0 + {formula}", [(1, "w_0"), *terms]
+        total = formulas.combination(terms, self.most_gram_rows)
+        return Math(f"w = {formula} = {total} = {vector(result.w, self.most_features)}")
+
+    def _workings(self) -> Iterator[Block]:
+        for k, alpha in self._shown():
+            if k is None:
+                yield [Math(GAP)]
+            elif k:
+                yield working(self.result, k, alpha, self.words, self.most_features)
+
+    def _shown(self) -> Iterator[tuple[int | None, Alpha]]:
+        """Each update to show, with alpha after it, and one None for those left out."""
+        shown = set(ends(range(self.result.n_updates + 1), self.most_updates))
+        for k, alpha in enumerate(alphas(self.result)):
+            if k in shown or k - 1 in shown:
+                yield k if k in shown else None, alpha
+
+    def _alpha(self, alpha: Alpha, row: int | None) -> Math:
+        n_rows = self.result.problem.n_rows
+        if n_rows <= MOST_ALPHAS:
+            return vector([alpha.get(i, 0) for i in range(n_rows)])
+        return Math("0" if row is None else f"α_{row + 1} = {spell(alpha[row])}")
+
+    def _list(self, items: list[Line]) -> Line:
+        return [part for item in items for part in [self.words["comma"], *item]][1:]
+
+
+def feature_names(result: Trace) -> list[str]:
+    """The features' own names. None at all if they would only repeat x1, x2, …"""
+    names = list(result.problem.names)
+    return [] if all(name == f"x{j}" for j, name in enumerate(names, 1)) else names

@@ -1,0 +1,160 @@
+"""One HTML page that replays a trace. All arithmetic is done here, and none in the browser."""
+
+import base64
+import json
+import math
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.errors import InputError
+from rosenblatt.textbook.exact import spell
+from rosenblatt.textbook.result import State, Trace
+from rosenblatt.views.document import Block, Math, Working, as_html, html_cells, html_line
+from rosenblatt.views.plane import Limits, cut, limits, padding_for
+from rosenblatt.views.trace.formulas import vector
+from rosenblatt.views.trace.handout import Handout, feature_names
+from rosenblatt.views.trace.words import Words
+from rosenblatt.views.trace.working import alphas, loss, working
+
+MOST_UPDATES = 20_000
+MOST_MARKS = 30_000_000  # rows times updates
+_MOST_FEATURES = 6
+_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 510, 10, 356  # the frame, within the picture's 520 by 400
+_WRONG, _LEVELS = 128, 63  # a row's byte: a flag, and a height from -63 to 63, plus 63
+
+
+def as_page(result: Trace, words: Words) -> str:
+    problem = result.problem
+    most = min(MOST_UPDATES, MOST_MARKS // problem.n_rows)
+    if result.n_updates > most:
+        raise InputError(
+            f"A page of this data holds {most:,} updates, and the trace has {result.n_updates:,}. "
+            "Lower the cap on updates, or write another format."
+        )
+    handout = Handout(result, words, None, _MOST_FEATURES, 8)
+    tables = {form: handout.table(form) for form in ("primal", "dual")}
+    drawing = _Drawing(result, words)
+    frames = [drawing.frame(state) for state in result.states]
+    for k, alpha in enumerate(alphas(result)):
+        if k:
+            shown = working(result, k, alpha, words, _MOST_FEATURES)
+            frames[k]["row"] = result.steps[k - 1].row
+        else:
+            shown = _standing(words["start"], result.start, words)
+        frames[k]["working"] = as_html([shown])
+    if result.converged:
+        closing = as_html([_standing(words["end"], result.states[-1], words)])
+        frames.append(frames[-1] | {"row": None, "working": closing})
+    for form, table in tables.items():
+        for frame, cells in zip(frames, table.rows, strict=True):
+            frame[form] = html_cells(cells)
+    replay = {"frames": frames, "points": drawing.points, "y": problem.y, "plane": drawing.is_plane}
+    gram: list[Block] = [words.line("gram"), handout.gram()] if result.form == "dual" else []
+    ordinary = "play pause back next speed keys update primal dual corrected before mistakes row"
+    folder = files(__package__)
+    return Template((folder / "page.html").read_text("utf-8")).substitute(
+        {key: words[key] for key in ordinary.split()},
+        lang=words.lang,
+        title=words[f"title {result.form}"],
+        style=(folder / "page.css").read_text("utf-8"),
+        script=(folder / "page.js").read_text("utf-8"),
+        # Formulas and numbers only: users' words are all in the HTML, escaped.
+        replay=json.dumps(replay, ensure_ascii=False, separators=(",", ":")),
+        last=len(frames) - 1,
+        axes=drawing.axes(),
+        curve=_curve([frame["mistakes"] for frame in frames]),
+        negative=html_line(problem.classes[0]),
+        positive=html_line(problem.classes[1]),
+        primal_headings=html_cells(tables["primal"].headings, "th"),
+        dual_headings=html_cells(tables["dual"].headings, "th"),
+        exercise=as_html([*handout.exercise(), *gram]),
+        answer=as_html(list(handout.answer())),
+    )
+
+
+def _standing(title: str, state: State, words: Words) -> Working:
+    w = vector(state.w, _MOST_FEATURES)
+    weights = [Math(f"w = {w}"), words["comma"], Math(f"b = {spell(state.b)}")]
+    return Working([title], [(words["weights"], weights), (words["loss"], loss(words, state))])
+
+
+class _Drawing:
+    """The plane for one or two features, else each row's score. Lengths are the SVG's own."""
+
+    def __init__(self, result: Trace, words: Words) -> None:
+        problem = result.problem
+        self.y, self.n_features = problem.y, problem.n_features
+        self.is_plane = self.n_features <= 2
+        if self.is_plane:
+            across, up = np.array([[*row, 0][:2] for row in problem.rows], float).T
+            padding = padding_for(problem.n_rows)
+            self.xlim, self.ylim = limits(across, padding), limits(up, padding)
+            self.names = feature_names(result) or ["x⁽¹⁾", "x⁽²⁾"][: self.n_features]
+        else:
+            across, up = np.arange(1.0, problem.n_rows + 1), np.zeros(problem.n_rows)
+            self.xlim, self.ylim = limits(across, 0.04), (-1.08, 1.08)
+            self.names = [words["row number"], words["relative score"]]
+        self.points = [self._place(x, y) for x, y in zip(across, up, strict=True)]
+
+    def frame(self, state: State) -> dict[str, Any]:
+        scores = state.whole_scores()
+        marks = [_WRONG * (y * score <= 0) for y, score in zip(self.y, scores, strict=True)]
+        frame: dict[str, Any] = {"row": None, "mistakes": marks.count(_WRONG)}
+        if self.is_plane:
+            shapes = cut(state.w, state.b, self.xlim, self.ylim)
+        else:
+            shapes = cut((0, 1), 0, self.xlim, self.ylim)
+            top = max(map(abs, scores)) or 1
+            heights = (round(score * _LEVELS / top) + _LEVELS for score in scores)
+            marks = [mark + height for mark, height in zip(marks, heights, strict=True)]
+        for name, shape in zip(("line", "positive", "negative"), shapes, strict=True):
+            frame[name] = " ".join("{},{}".format(*self._place(x, y)) for x, y in shape)
+        return frame | {"marks": base64.b64encode(bytes(marks)).decode()}
+
+    def axes(self) -> str:
+        width, height = _RIGHT - _LEFT, _BOTTOM - _TOP
+        level = self._place(0, 0)[1] - self._place(0, 1)[1] if not self.is_plane else 0
+        parts = [
+            f'<rect id="frame" x="{_LEFT}" y="{_TOP}" width="{width}" height="{height}" '
+            f'data-level="{level / _LEVELS}"/>'
+        ]
+        for value, label in _ticks(self.xlim):
+            x, _ = self._place(value, self.ylim[0])
+            parts.append(f'<path class="grid" d="M{x} {_TOP}V{_BOTTOM}"/>')
+            parts.append(f'<text class="tick" x="{x}" y="{_BOTTOM + 17}">{label}</text>')
+        for value, label in _ticks(self.ylim) if self.n_features > 1 else []:
+            _, y = self._place(self.xlim[0], value)
+            parts.append(f'<path class="grid" d="M{_LEFT} {y}H{_RIGHT}"/>')
+            parts.append(f'<text class="tick y" x="{_LEFT - 6}" y="{y + 4}">{label}</text>')
+        places = [
+            f"translate({_LEFT + width / 2} {_BOTTOM + 38})",
+            f"translate(15 {_TOP + height / 2}) rotate(-90)",
+        ]
+        for name, place in zip(self.names, places, strict=False):
+            parts.append(f'<text transform="{place}">{html_line(name)}</text>')
+        return "".join(parts)
+
+    def _place(self, x: float, y: float) -> tuple[float, float]:
+        (left, right), (bottom, top) = self.xlim, self.ylim
+        return (
+            round(_LEFT + float(x - left) / (right - left) * (_RIGHT - _LEFT), 1),
+            round(_BOTTOM - float(y - bottom) / (top - bottom) * (_BOTTOM - _TOP), 1),
+        )
+
+
+def _ticks(span: Limits) -> list[tuple[float, str]]:
+    """A few round values in the span, and their labels."""
+    low, high = span
+    power = 10.0 ** math.floor(math.log10((high - low) / 7))
+    step = next(n * power for n in (1, 2, 5, 10) if n * power >= (high - low) / 7)
+    values = [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return [(value, f"{value:.12g}".replace("-", "−")) for value in values]
+
+
+def _curve(mistakes: list[int]) -> str:
+    """The learning curve, in a box as wide as the updates and 100 high."""
+    top = max(mistakes) or 1
+    return " ".join(f"{k},{100 - 96 * count / top:.0f}" for k, count in enumerate(mistakes))

@@ -1,0 +1,198 @@
+"""Pictures of a trace: the boundary as it moves, or the scores and the learning curve."""
+
+import math
+import os
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+from PIL import Image
+
+from rosenblatt.atomic import replacing
+from rosenblatt.errors import InputError
+from rosenblatt.textbook.result import Trace
+from rosenblatt.views import figure as style
+from rosenblatt.views.document import FEATURE, SUBSCRIPT
+from rosenblatt.views.figure import COLOURS, INK, draw_boundary, draw_points, literal
+from rosenblatt.views.trace.formulas import hyperplane, point
+from rosenblatt.views.trace.handout import feature_names
+from rosenblatt.views.trace.words import Words
+
+MOST_PANELS = 12
+MOST_FRAMES = 60
+_MOST_NAMED_POINTS = 12
+_RING: dict[str, Any] = {"marker": "o", "linestyle": "", "color": INK, "fillstyle": "none"}
+_BEFORE: dict[str, Any] = {"color": "#777777", "linestyle": "--", "linewidth": 1.3}
+_EARLIER: dict[str, Any] = {"color": "#777777", "linewidth": 0.8}
+_LOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_HIGH = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def save_plot(result: Trace, path: str | os.PathLike[str], lang: str = "en") -> None:
+    """A GIF is animated. Other formats have a panel for each update, if there are few."""
+    drawing = Drawing(result, Words(lang))
+    try:
+        if style.check_picture_path(path, animated=True) == "gif":
+            _animation(drawing, path)
+        elif drawing.is_plane and result.n_updates < MOST_PANELS:
+            _storyboard(drawing, path)
+        else:
+            with style.picture(path, (11, 4.8)) as figure:
+                main, curve = figure.subplots(1, 2, width_ratios=(6, 5))
+                drawing.overview(main)
+                drawing.learning_curve(curve)
+                drawing.legend(figure, earlier=True)
+    except OverflowError:
+        raise InputError("The numbers are too large to draw. Rescale the data.") from None
+
+
+def _storyboard(drawing: "Drawing", path: str | os.PathLike[str]) -> None:
+    count = drawing.result.n_updates + 1
+    rows = math.ceil(count / 4)
+    columns = math.ceil(count / rows)
+    size = max(3.0 * columns, 7.5), (2.9 if drawing.X.shape[1] == 2 else 1.9) * rows + 0.7
+    with style.picture(path, size) as figure:
+        grid = figure.add_gridspec(rows, columns)
+        for k in range(count):
+            ax = figure.add_subplot(grid[k])
+            drawing.step(ax, k)
+            if k % columns:
+                ax.set_ylabel("")
+            if k + columns < count:
+                ax.set_xlabel("")
+        drawing.legend(figure)
+
+
+def _animation(drawing: "Drawing", path: str | os.PathLike[str]) -> None:
+    shown = _spread(drawing.result.n_updates, MOST_FRAMES)
+    images = []
+    with style.styled_figure((9.6, 4.6)) as figure:
+        canvas = FigureCanvasAgg(figure)
+        main, curve = figure.subplots(1, 2, width_ratios=(6, 5))
+        drawing.learning_curve(curve)
+        drawing.legend(figure)
+        (cursor,) = curve.plot([], [], "o", color=INK, clip_on=False, zorder=4)
+        # Lay out once, for the last frame's labels, so that the axes do not jump.
+        drawing.step(main, shown[-1])
+        canvas.draw()
+        figure.set_layout_engine("none")
+        for k in shown:
+            main.clear()
+            drawing.step(main, k)
+            cursor.set_data([k], [drawing.result.states[k].errors[0]])
+            canvas.draw()
+            images.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
+    pause = max(200, min(1100, 12_000 // len(images)))
+    durations = [pause] * (len(images) - 1) + [3000]
+    with replacing(path) as file:
+        images[0].save(
+            file, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0
+        )
+
+
+class Drawing:
+    """The pieces of these pictures, each on an Axes that it is given."""
+
+    def __init__(self, result: Trace, words: Words) -> None:
+        self.result, self.words = result, words
+        self.X = np.array(result.problem.rows, float)
+        self.codes = (np.array(result.problem.y) > 0).astype(int)
+        self.is_plane = self.X.shape[1] <= 2
+
+    def step(self, ax: Axes, k: int) -> None:
+        """The state after update k, the row that it corrected, and the boundary before it."""
+        result = self.result
+        places = self._state(ax, k)
+        title = self.words["start"]
+        if k:
+            row = result.steps[k - 1].row
+            title = self.words["step"].format(k=k) + _unicode(point(row))
+            ax.plot(*places[row], markersize=17, markeredgewidth=1.6, zorder=4, **_RING)
+            if self.is_plane:
+                draw_boundary(ax, result.states[k - 1].w, result.states[k - 1].b, **_BEFORE)
+        self._title(ax, title, k)
+
+    def overview(self, ax: Axes) -> None:
+        """The last state, over some of the boundaries that led to it: the later, the darker."""
+        result, n = self.result, self.result.n_updates
+        self._state(ax, n)
+        for k in _spread(n, 25)[:-1] if self.is_plane else []:
+            state = result.states[k]
+            draw_boundary(ax, state.w, state.b, alpha=0.15 + 0.5 * k / n, zorder=1, **_EARLIER)
+        key = "ended well" if result.converged else "ended badly"
+        self._title(ax, "".join(self.words.line(key, n=n)), n)
+
+    def learning_curve(self, ax: Axes, measure: str = "mistakes") -> None:
+        shown = _spread(self.result.n_updates, 2500)
+        values = [float(self.result.states[k].errors[measure == "loss"]) for k in shown]
+        short = len(shown) <= 40
+        ax.plot(shown, values, "o-" if short else "-", color=COLOURS[1], clip_on=False)
+        ax.lines[-1].set(markersize=4, linewidth=1.6 if short else 0.8)
+        ax.set_xlabel(self.words["update"], **literal())
+        ax.set_title(self.words[measure].capitalize(), **literal())
+        ax.set_ylim(0, 1.05 * max(values) or 1)
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+
+    def legend(self, where: Axes | Figure, *, earlier: bool = False) -> None:
+        words = self.words
+        hollow = Line2D([], [], linestyle="", marker="o", color="#777777", markerfacecolor="white")
+        handles: list[Artist] = [*style.class_handles(2)[::-1], hollow]
+        labels = [*self.result.problem.classes[::-1], words["row"]]
+        if not earlier:
+            handles.append(Line2D([], [], markersize=12, **_RING))
+            labels.append(words["corrected"])
+        if self.is_plane:
+            handles.append(Line2D([], [], **(_EARLIER if earlier else _BEFORE)))
+            labels.append(words["earlier" if earlier else "before"])
+        below = {"loc": "outside lower center", "ncols": len(labels), "columnspacing": 1.4}
+        style.add_legend(where, handles, labels, **(below if isinstance(where, Figure) else {}))
+
+    def _state(self, ax: Axes, k: int) -> Any:
+        """Draw the points and the boundary, and give back where the points are."""
+        state, n_rows = self.result.states[k], len(self.X)
+        wrong = np.isin(np.arange(n_rows), state.mistakes)
+        if self.is_plane:
+            places, w, b = self.X, state.w, state.b
+            names = feature_names(self.result) or ["x⁽¹⁾", "x⁽²⁾"][: len(w)]
+        else:
+            scores = [score / state.problem.b_scale for score in state.whole_scores()]
+            places, w, b = np.column_stack([np.arange(1, n_rows + 1), scores]), [0, 1], 0
+            names = [self.words["row number"], f"{self.words['score']} w·x+b"]
+        draw_points(ax, places, self.codes, names, hollow=wrong)
+        if not self.is_plane:
+            reach = (1.25 if n_rows <= _MOST_NAMED_POINTS else 1.1) * (abs(places[:, 1]).max() or 1)
+            ax.set_ylim(-reach, reach)
+            ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        draw_boundary(ax, w, b, shade=True)
+        places = np.column_stack([places, np.zeros(n_rows)])[:, :2]
+        for row, place in enumerate(places if n_rows <= _MOST_NAMED_POINTS else []):
+            name = _unicode(point(row))
+            ax.annotate(name, place, (0, 12), textcoords="offset points", ha="center", **literal())
+        return places
+
+    def _title(self, ax: Axes, title: str, k: int) -> None:
+        if self.is_plane:
+            state = self.result.states[k]
+            formula = _unicode(hyperplane(state.w, state.b))
+            if len(formula) > 44:
+                rounded = [Fraction(f"{float(v):.4g}") for v in [*state.w, state.b]]
+                formula = "≈ " + _unicode(hyperplane(rounded[:-1], rounded[-1]))
+            title += "\n" + style.brief(formula, 48)
+        ax.set_title(title, **literal())
+
+
+def _spread(last: int, most: int) -> list[int]:
+    """Up to `most` of 0, 1, …, last, evenly and with both ends."""
+    return np.unique(np.linspace(0, last, min(most, last + 1)).round().astype(int)).tolist()
+
+
+def _unicode(formula: str) -> str:
+    formula = SUBSCRIPT.sub(lambda found: found[1].translate(_LOW), formula)
+    return FEATURE.sub(lambda found: f"⁽{found[1].translate(_HIGH)}⁾", formula).replace("-", "−")
