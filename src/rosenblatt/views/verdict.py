@@ -153,6 +153,8 @@ def _each_class(verdict: str, parts: list[Separability], first: int) -> _Report:
     ]
     rows = [[part.classes[1], part.verdict, _evidence(part, first)] for part in parts]
     yield _Table(["class", "against the rest", "evidence"], rows, "<<<")
+    if verdict == NOT_SEPARABLE:
+        yield ["A joint model, which picks the class with the top score, may still fit every row."]
 
 
 def _evidence(result: Separability, first: int) -> str:
