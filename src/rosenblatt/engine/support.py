@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.engine.learner import checked
-from rosenblatt.engine.matrix import Matrix
+from rosenblatt.engine.matrix import USABLE_TYPES, Matrix
 from rosenblatt.engine.rows import Array
+
+WIDE = 16  # columns for each stored value, from which the empty ones slow a sparse product most
 
 
 def stack(parts: list[Any]) -> Any:
@@ -16,14 +18,33 @@ def stack(parts: list[Any]) -> Any:
         return np.concatenate(parts)
     from scipy import sparse
 
-    return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+    return sparse.vstack([as_sparse(part) for part in parts], format="csr")
 
 
-def inner_products(A: Any, B: Any) -> Array:
-    """A·Bᵀ as a dense, C-ordered array."""
-    products = A @ B.T
-    return np.ascontiguousarray(
-        products if isinstance(products, np.ndarray) else products.toarray()
+def as_sparse(rows: Any) -> Any:
+    from scipy import sparse
+
+    return sparse.csr_array(rows)
+
+
+def as_dense(rows: Any) -> Any:
+    return rows.toarray() if hasattr(rows, "toarray") else rows
+
+
+def inner_products(A: Any, B: Any) -> Any:
+    """A·Bᵀ as a dense, C-ordered array, on the device that holds them."""
+    if hasattr(A, "nnz") and hasattr(B, "nnz") and A.shape[1] > WIDE * (A.nnz + B.nnz):
+        A, B = _without_empty_columns(A, B)
+    products = as_dense(A @ B.T)
+    return products if products.flags.c_contiguous else products.copy(order="C")
+
+
+def _without_empty_columns(A: Any, B: Any) -> tuple[Any, Any]:
+    used, columns = np.unique(np.concatenate([A.indices, B.indices]), return_inverse=True)
+    in_a, in_b = np.split(columns, [len(A.indices)])
+    return (
+        type(A)((A.data, in_a, A.indptr), (A.shape[0], len(used) + 1)),
+        type(B)((B.data, in_b, B.indptr), (B.shape[0], len(used) + 1)),
     )
 
 
@@ -31,7 +52,7 @@ def rows_to_arrays(rows: Any) -> dict[str, Array]:
     if isinstance(rows, np.ndarray):
         return {"support": rows}
     return {
-        "support_data": rows.data,
+        "support_data": rows.data.astype(np.float64, copy=False),
         "support_indices": rows.indices.astype(np.int64),
         "support_indptr": rows.indptr.astype(np.int64),
     }
@@ -39,7 +60,9 @@ def rows_to_arrays(rows: Any) -> dict[str, Array]:
 
 def rows_from_arrays(arrays: Mapping[str, Array], width: int) -> Any:
     if "support" in arrays:
-        return checked(arrays, "support", np.float64, None, width)
+        rows = arrays["support"]
+        dtype = rows.dtype if rows.dtype in USABLE_TYPES else np.float64
+        return checked({"support": rows}, "support", dtype, None, width)
     from scipy import sparse
 
     data = checked(arrays, "support_data", np.float64, None)

@@ -1,0 +1,46 @@
+"""Where kernel values are computed: NumPy on the processor, or CuPy on a GPU."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rosenblatt.engine.rows import Array
+from rosenblatt.errors import InputError
+
+
+class Device(NamedTuple):
+    xp: Any  # the array module
+    to_host: Callable[[Any], Array]
+    block: int  # rows that the rule takes at a time
+    tile: int  # the most rows on each side of a matrix product
+    work: float  # the most multiply-adds in a product, which Ctrl-C has to wait for
+    chunk: int  # values converted at a time
+
+
+CPU = Device(np, np.asarray, block=128, tile=1024, work=2e9, chunk=2**16)
+
+
+def find_device(name: str) -> Device:
+    if name == "cpu":
+        return CPU
+    try:
+        cupy = import_module("cupy")
+    except ImportError as error:
+        raise InputError(
+            'The device "cuda" needs CuPy. Install it with: pip install "rosenblatt[cuda]"'
+        ) from error
+    try:
+        cupy.cuda.runtime.getDeviceCount()
+    except RuntimeError as error:
+        raise InputError(f'CuPy finds no usable GPU ({error}). Use the device "cpu".') from error
+    return Device(cupy, cupy.asnumpy, block=1024, tile=8192, work=2e11, chunk=2**24)
+
+
+def device_or_cpu(name: str) -> Device:
+    """A model that was trained on a GPU predicts without one too."""
+    try:
+        return find_device(name)
+    except InputError:
+        return CPU

@@ -1,0 +1,110 @@
+"""A kernel model's support rows and their coefficients."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+
+from rosenblatt.engine import seeds, support
+from rosenblatt.engine.kernel_devices import Device, device_or_cpu
+from rosenblatt.engine.kernel_functions import Kernel, Space
+from rosenblatt.engine.learner import checked
+from rosenblatt.engine.matrix import Matrix
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.scoring import linear_scores
+
+MOST_ABSORBING = 2048  # rows that take over the part of those dropped; their Gram matrix is solved
+RIDGE = 1e-4  # well above float32's rounding
+
+
+@dataclass
+class Expansion:
+    """The sum over the support rows x of coefficient·K(x, ·). Its fields never change."""
+
+    kernel: Kernel
+    width: int
+    rows: Any  # without columns if the kernel is precomputed
+    numbers: Array  # of the rows, among all that were trained on
+    steps: Array  # (rows, vectors): the coefficients after the last update
+    lags: Array  # what their mean lacks, times clock·(clock + 1)
+
+    def __post_init__(self) -> None:
+        self._space: tuple[str, Space] | None = None
+        self._weights: tuple[Array, Array] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leaves out what is kept for speed, which may be on a GPU."""
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
+
+    def coefficients(self, lag_share: float) -> Array:
+        return self.steps - lag_share * self.lags
+
+    def weights(self, lag_share: float) -> Array:
+        """Of X's columns, for the linear and the precomputed kernel."""
+        if self._weights is None:
+            self._weights = self._by_column(self.steps), self._by_column(self.lags)
+        return self._weights[0] - lag_share * self._weights[1]
+
+    def scores(self, matrix: Matrix, lag_share: float, device: str) -> Array:
+        """Without the bias."""
+        if self.kernel.function in ("linear", "precomputed"):
+            return linear_scores(matrix, self.weights(lag_share), np.zeros(self.steps.shape[1]))
+        matrix.largest()  # refuses NaN
+        if not len(self.numbers):
+            return np.zeros((matrix.n_rows, self.steps.shape[1]))
+        if self._space is None or self._space[0] != device:
+            self._space = device, self.kernel.around(self.rows, device_or_cpu(device))
+        return self._space[1].scores(matrix.X, self.coefficients(lag_share))
+
+    def extended(self, X: Any, first_number: int, steps: Array, lags: Array) -> "Expansion":
+        """With those rows of X that have coefficients."""
+        used = np.flatnonzero(steps.any(axis=1))
+        if not len(used):
+            return self
+        rows = np.empty((len(used), 0)) if self.kernel.function == "precomputed" else X[used]
+        return Expansion(
+            self.kernel,
+            self.width,
+            support.stack([self.rows, rows]) if len(self.numbers) else rows,
+            np.concatenate([self.numbers, first_number + used]),
+            np.vstack([self.steps, steps[used]]),
+            np.vstack([self.lags, lags[used]]),
+        )
+
+    def reduced(self, budget: int, generator: Array, device: Device) -> "Expansion":
+        """Drop rows at random, and project their part of the sum onto rows that stay."""
+        order = np.arange(len(self.numbers), dtype=np.uint32)
+        seeds.shuffle(order, generator)
+        kept, dropped = np.sort(order[:budget]), order[budget:]
+        absorbing = order[: min(budget, MOST_ABSORBING)]
+        space, both = self.kernel.around(self.rows, device), np.hstack([self.steps, self.lags])
+        points = space.points[absorbing]
+        gram = space.gram(points).astype(np.float64, copy=False)
+        gram[np.diag_indices_from(gram)] += RIDGE * np.abs(gram.diagonal()).mean() or 1.0
+        lost = space.combine(points, space.points[dropped], both[dropped])
+        both[absorbing] += np.linalg.solve(gram, lost)
+        steps, lags = (part[kept] for part in np.hsplit(both, 2))
+        return Expansion(self.kernel, self.width, self.rows[kept], self.numbers[kept], steps, lags)
+
+    def arrays(self) -> dict[str, Array]:
+        own = {"support_numbers": self.numbers, "steps": self.steps, "lags": self.lags}
+        return own | support.rows_to_arrays(self.rows)
+
+    @classmethod
+    def from_arrays(
+        cls, arrays: Mapping[str, Array], kernel: Kernel, width: int, n_vectors: int
+    ) -> Self:
+        rows = support.rows_from_arrays(arrays, 0 if kernel.function == "precomputed" else width)
+        numbers = checked(arrays, "support_numbers", np.int64, rows.shape[0])
+        steps = checked(arrays, "steps", np.float64, len(numbers), n_vectors)
+        lags = checked(arrays, "lags", np.float64, *steps.shape)
+        return cls(kernel, width, rows, numbers, steps, lags)
+
+    def _by_column(self, coefficients: Array) -> Array:
+        if self.kernel.function == "linear":
+            with np.errstate(all="ignore"):
+                return np.ascontiguousarray(coefficients.T @ self.rows)
+        weights = np.zeros((coefficients.shape[1], self.width))
+        np.add.at(weights.T, self.numbers, coefficients)
+        return weights

@@ -1,0 +1,239 @@
+"""The kernels, computed in tiles of bounded size."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from rosenblatt.engine import support
+from rosenblatt.engine.kernel_devices import CPU, Device
+from rosenblatt.engine.kernel_settings import KernelSettings
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.scoring import overflow
+from rosenblatt.errors import InputError
+
+SPARSE_COST = 16  # of a multiply-add, against one in a dense product
+SAMPLED_ROWS = 32
+# An RBF exponent errs by a few roundings of gamma·|x - centre|², here called a row's reach.
+FEWEST_FLOAT32_ROWS, FLOAT32_REACH, FLOAT64_REACH = 2000, (1e-2, 1e3), 1e6
+
+
+class Kernel(NamedTuple):
+    function: Any  # a name or a callable
+    gamma: float
+    degree: int
+    coef0: float
+
+    @classmethod
+    def of(cls, settings: KernelSettings, X: Any, device: Device) -> Self:
+        """Gives "scale" and "auto" the meaning that they have in scikit-learn's SVC."""
+        gamma = settings.gamma if settings.kernel in ("poly", "rbf") else 1.0
+        if gamma == "auto":
+            gamma = 1 / X.shape[1]
+        elif gamma == "scale":
+            gamma = 1 / (X.shape[1] * _variance(X, device) or 1.0)
+        if not 0 < gamma < math.inf:
+            raise overflow()
+        return cls(settings.kernel, float(gamma), int(settings.degree), float(settings.coef0))
+
+    def around(self, X: Any, device: Device) -> "Space":
+        """This kernel, made ready to compare any rows with those of X."""
+        if callable(self.function):
+            return _Called(self, X, CPU)
+        if self.function == "precomputed":
+            return _Given(self, X, CPU)
+        kind = _Gaussian if self.function == "rbf" else Space
+        return kind(self, X, device if isinstance(X, np.ndarray) else CPU)
+
+
+@dataclass
+class Points:
+    """Rows in the form that a kernel takes, on its device."""
+
+    rows: Any
+    reach: Any = None  # RBF only
+
+    def __len__(self) -> int:
+        return int(self.rows.shape[0])
+
+    def __getitem__(self, which: Any) -> "Points":
+        return Points(self.rows[which], None if self.reach is None else self.reach[which])
+
+
+class Space:
+    """The linear and polynomial kernels, and the tiling for all. Results are NumPy arrays."""
+
+    dtype: Any = np.float64
+
+    def __init__(self, kernel: Kernel, X: Any, device: Device) -> None:
+        self.kernel, self.device, self.dense = kernel, device, isinstance(X, np.ndarray)
+        cost = X.shape[1] if self.dense else SPARSE_COST * X.nnz // X.shape[0]
+        self.tile = min(device.tile, math.isqrt(int(device.work) // (cost + 1)) + 1)
+        with np.errstate(all="ignore"):
+            self.points = self._own_points(X)
+
+    def gram(self, points: Points) -> Array:
+        gram = np.empty((len(points), len(points)), self.dtype)
+        tiles = list(spans(len(points), self.tile))
+        for place, a in enumerate(tiles):
+            for b in tiles[place:]:
+                gram[a, b] = values = self.between(points[a], points[b])
+                if a != b:
+                    gram[b, a] = values.T
+        return gram
+
+    def between(self, A: Points, B: Points) -> Array:
+        """K(A, B) in one piece."""
+        with np.errstate(all="ignore"):
+            return self.device.to_host(self._values(A, B))
+
+    def combine(self, A: Points, B: Points, coefficients: Array) -> Array:
+        """K(A, B) @ coefficients."""
+        xp, unit = self.device.xp, 1.0
+        if self.dtype == np.float32:  # which has little range
+            unit = np.abs(coefficients).max() or 1.0
+        factors = xp.asarray((coefficients / unit).astype(self.dtype))
+        sums = xp.zeros((len(A), coefficients.shape[1]))
+        with np.errstate(all="ignore"):
+            for a in spans(len(A), self.tile):
+                for b in spans(len(B), self.tile):
+                    sums[a] += self._values(A[a], B[b]) @ factors[b]
+            return self.device.to_host(sums) * unit
+
+    def scores(self, X: Any, coefficients: Array) -> Array:
+        """K(X, own rows) @ coefficients."""
+        sums = np.empty((X.shape[0], coefficients.shape[1]))
+        in_own_layout = support.as_dense if self.dense else support.as_sparse
+        for a in spans(X.shape[0], self.tile):
+            with np.errstate(all="ignore"):
+                points = self._points(in_own_layout(X[a]))
+            sums[a] = self.combine(points, self.points, coefficients)
+        return sums
+
+    def typical_size(self, rows: Array) -> float:
+        """The mean of K(x, x) on a sample of these own rows."""
+        return float(np.abs(self.gram(self.points[_sample(rows)]).diagonal()).mean()) or 1.0
+
+    def _own_points(self, X: Any) -> Points:
+        return self._points(X)
+
+    def _points(self, X: Any) -> Points:
+        rows = self.device.xp.asarray(X) if self.dense else X
+        return Points(rows.astype(np.float64, copy=False))
+
+    def _values(self, A: Points, B: Points) -> Any:
+        values, kernel = support.inner_products(A.rows, B.rows), self.kernel
+        if kernel.function == "linear":
+            return values
+        values *= kernel.gamma
+        values += kernel.coef0
+        powers = values.copy()
+        for bit in f"{kernel.degree:b}"[1:]:  # by squaring: pow() is many times slower
+            powers *= powers
+            if bit == "1":
+                powers *= values
+        return powers
+
+
+class _Gaussian(Space):
+    """exp(-gamma·|x - z|²), from the products of rows that are centred and scaled first."""
+
+    def _own_points(self, X: Any) -> Points:
+        sample = _sample(X).astype(np.float64)
+        if self.dense:
+            self._centre = self.device.xp.asarray(sample.mean(axis=0))
+        else:  # only a column without zeros can lie far from 0 for its spread
+            full = np.bincount(sample.indices, minlength=X.shape[1]) == sample.shape[0]
+            self._centre = support.as_sparse(np.asarray(sample.mean(axis=0)).reshape(1, -1) * full)
+        self._far = 0.0
+        if self.dense and X.shape[0] >= FEWEST_FLOAT32_ROWS:
+            self.dtype = np.float32
+            points = self._points(X)
+            if FLOAT32_REACH[0] < points.reach.mean() and points.reach.max() < FLOAT32_REACH[1]:
+                return points
+            self.dtype = np.float64
+        points = self._points(X)
+        if (reach := float(points.reach.max())) > FLOAT64_REACH:
+            self._far = reach
+        return points
+
+    def _points(self, X: Any) -> Points:
+        xp, scale = self.device.xp, math.sqrt(2 * self.kernel.gamma)
+        if not self.dense:
+            rows = (X - support.as_sparse(np.ones((X.shape[0], 1))) @ self._centre) * scale
+            return Points(rows, _squares(rows) / 2)
+        points = Points(xp.empty(X.shape, self.dtype), xp.empty(X.shape[0], self.dtype))
+        for part in spans(X.shape[0], self.device.chunk // X.shape[1] + 1):
+            rows = xp.asarray(X[part]).astype(np.float64)
+            rows -= self._centre
+            rows *= scale
+            points.rows[part], points.reach[part] = rows, _squares(rows) / 2
+        return points
+
+    def _values(self, A: Points, B: Points) -> Any:
+        xp, exponents = self.device.xp, support.inner_products(A.rows, B.rows)
+        exponents -= A.reach[:, None]
+        exponents -= B.reach
+        if self._far:  # those sums have cancelled, so measure the close pairs directly
+            a, b = xp.nonzero(exponents > -50 - 1e-12 * self._far)
+            for part in spans(len(a), self.tile):
+                exponents[a[part], b[part]] = _squares(A.rows[a[part]] - B.rows[b[part]]) / -2
+        return xp.exp(exponents, out=exponents)
+
+
+class _Given(Space):
+    """X is the Gram matrix, and a point is the number of a row."""
+
+    def _own_points(self, X: Any) -> Points:
+        self._gram, self.tile = X, self.device.tile
+        return Points(np.arange(X.shape[0]))
+
+    def _values(self, A: Points, B: Points) -> Any:
+        return support.as_dense(self._gram[np.ix_(A.rows, B.rows)]).astype(np.float64, copy=False)
+
+
+class _Called(Space):
+    """The user's function of two matrices."""
+
+    def _values(self, A: Points, B: Points) -> Any:
+        values = np.asarray(support.as_dense(self.kernel.function(A.rows, B.rows)), np.float64)
+        if values.shape != (len(A), len(B)):
+            raise InputError(
+                f"The kernel function gave shape {values.shape} for {len(A)} rows against "
+                f"{len(B)}. It must take two matrices and give a value for each pair of rows."
+            )
+        if not np.isfinite(values).all():
+            raise InputError("The kernel function gave NaN or infinity.")
+        return values
+
+
+def spans(count: int, most: int) -> Iterator[slice]:
+    """Slices of nearly equal length that cover `count` items."""
+    parts = -(-count // most)
+    return (slice(count * part // parts, count * (part + 1) // parts) for part in range(parts))
+
+
+def _sample(X: Any) -> Any:
+    return X[:: -(-X.shape[0] // SAMPLED_ROWS)]
+
+
+def _squares(rows: Any) -> Any:
+    if hasattr(rows, "multiply"):
+        return np.asarray(rows.multiply(rows).sum(axis=1)).ravel()
+    return np.vecdot(rows, rows) if isinstance(rows, np.ndarray) else (rows * rows).sum(axis=1)
+
+
+def _variance(X: Any, device: Device) -> float:
+    """Of all the values together, summed about a guess at their mean so that nothing cancels."""
+    count = X.shape[0] * X.shape[1]
+    values = X.reshape(-1) if isinstance(X, np.ndarray) else X.data[: X.nnz]
+    with np.errstate(all="ignore"):
+        guess = _sample(X).astype(np.float64).mean()
+        total, squares = (count - len(values)) * -guess, (count - len(values)) * guess * guess
+        for part in spans(len(values), device.chunk):
+            apart = device.xp.asarray(values[part]).astype(np.float64)
+            apart -= guess
+            total, squares = total + float(apart.sum()), squares + float(apart @ apart)
+        return max(float(squares / count - (total / count) ** 2), 0.0)

@@ -1,0 +1,145 @@
+"""Passes of the dual rule over one set of examples, in memory that the cache size bounds.
+
+Each row keeps its score from pass to pass, so it meets each update once. If the Gram matrix fits
+in the cache, an update reaches all rows at once. If not, the rule takes a small block of rows at a
+time, and matrix products carry the updates from block to block.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rosenblatt.engine import seeds
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.kernel_functions import Points, Space, spans
+from rosenblatt.engine.kernel_sweep import UNCACHED, Dual, Window, sweep
+from rosenblatt.engine.learner import Learner, PassRecord, Progress
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.scoring import overflow
+from rosenblatt.engine.sweep import CYCLIC, FINISHED, OVERFLOWED, Data, Rule, Stretch
+from rosenblatt.engine.threads import WORK_IN_ONE_CALL
+
+
+class Passes:
+    """`scores` are those of the examples before the first pass, without the bias."""
+
+    def __init__(
+        self, examples: Examples, space: Space, dual: Dual, scores: Array, cache_bytes: float
+    ) -> None:
+        self.examples, self.space, self.dual = examples, space, dual
+        self.count = 0
+        self.record: PassRecord = {"mistakes": 0, "loss": 0.0}
+        self._data = Data.of(examples)._replace(rows=np.empty(0))  # one type for all inputs
+        self._scores = np.ascontiguousarray(scores.T)
+        self._cache_lines = max(int(cache_bytes / len(scores) / space.dtype().itemsize), 1)
+        self._whole: Window | None = None
+        self._fetched = 0
+        self._last_pass: tuple[Points, Array, Array] | None = None
+
+    def run(
+        self, learner: Learner, rule: Rule, most_updates: int, progress: Progress | None
+    ) -> PassRecord:
+        """Make a pass, and count its steps and updates for the learner."""
+        visits, cyclic = self.examples.visits, rule.order == CYCLIC
+        if cyclic and learner.settings.shuffle:
+            seeds.shuffle(visits, learner.generator)
+        most_updates = most_updates if cyclic else min(most_updates, len(visits))
+        self.count, self.record, clock = (
+            self.count + 1,
+            {"mistakes": 0, "loss": 0.0},
+            learner.n_steps,
+        )
+        fits = self._cache_lines >= self.examples.matrix.n_rows
+        for window, route in self._blocks() if cyclic and not fits else [self._all_rows(fits)]:
+            for _ in self._sweep(learner, rule, window, route, most_updates):
+                if progress:
+                    progress((learner.n_steps - clock) / len(visits))
+            if self.record["mistakes"] == most_updates:
+                break
+        return self.record
+
+    def _sweep(
+        self, learner: Learner, rule: Rule, window: Window, route: Array, most_updates: int
+    ) -> Iterator[None]:
+        """Apply the rule to the window, pausing often enough for Ctrl-C."""
+        record, clock, position, status = self.record, learner.n_steps, 0, None
+        most_rows = WORK_IN_ONE_CALL // (learner.n_vectors + 20)
+        at_once = WORK_IN_ONE_CALL // window.scores.size + 1
+        while status != FINISHED and record["mistakes"] < most_updates:
+            stretch = Stretch(
+                route, position, most_rows, min(most_updates - record["mistakes"], at_once),
+                clock if rule.order == CYCLIC else learner.n_steps, record["loss"],
+            )  # fmt: skip
+            status, position, updates, record["loss"] = sweep(
+                self._data, rule, self.dual, window, stretch, status == UNCACHED
+            )
+            record["mistakes"] += updates
+            learner.n_updates += updates
+            learner.n_steps = stretch.clock + (position if rule.order == CYCLIC else updates)
+            if status == OVERFLOWED or not record["loss"] < np.inf:
+                raise overflow()
+            if status == UNCACHED:
+                self._fetch(window, int(route[position]))
+            yield
+
+    def _all_rows(self, fits: bool) -> tuple[Window, Array]:
+        if self._whole is None:
+            rows = np.arange(self.examples.matrix.n_rows, dtype=np.uint32)
+            if fits:
+                gram, lines = self.space.gram(self.space.points), np.arange(len(rows))
+            else:
+                gram = np.empty((self._cache_lines, len(rows)), self.space.dtype)
+                lines = np.full(len(rows), UNCACHED)
+            self._whole = Window(rows, self._scores, gram, lines)
+        return self._whole, self.examples.visits
+
+    def _fetch(self, window: Window, row: int) -> None:
+        """Put a row's line of the Gram matrix in place of the oldest."""
+        line, points = self._fetched % len(window.gram), self.space.points
+        window.lines[window.lines == line] = UNCACHED
+        window.gram[line] = self.space.between(points, points[row : row + 1])[:, 0]
+        window.lines[row], self._fetched = line, self._fetched + 1
+
+    def _blocks(self) -> Iterator[tuple[Window, Array]]:
+        """A block's scores are current when its turn comes."""
+        order = self.examples.visits.copy()
+        blocks = list(spans(len(order), self.space.device.block))
+        halves = _halves(blocks)
+        # Rows hear of the updates after their turn only now, so the last pass never pays for that.
+        for earlier, later in halves if self._last_pass else ():
+            self._carry(later, earlier)
+        self._last_pass = None  # free it first
+        points = self.space.points[order]
+        self._last_pass = points, order, self.dual.steps.copy()
+        for place, block in enumerate(blocks):
+            if place:
+                self._carry(*halves[place - 1])
+            rows = order[block]
+            scores, lines = self._scores.take(rows, axis=1), np.arange(len(rows))
+            yield (
+                Window(rows, scores, self.space.gram(points[block]), lines),
+                lines.astype(np.uint32),
+            )
+            self._scores[:, rows] = scores
+
+    def _carry(self, source: slice, target: slice) -> None:
+        """Add the updates made in one part of a pass to the scores of another."""
+        assert self._last_pass
+        points, order, steps_before = self._last_pass
+        changes = self.dual.steps[order[source]] - steps_before[order[source]]
+        if len(changed := np.flatnonzero(changes.any(axis=1))):
+            sources = points[source.start + changed]
+            added = self.space.combine(points[target], sources, changes[changed])
+            self._scores[:, order[target]] += added.T
+
+
+def _halves(blocks: list[slice]) -> list[tuple[slice, slice]]:
+    """For each cut between blocks, the two halves that it makes when a pass is halved repeatedly.
+
+    Any two blocks face each other across just one cut, and most do so in a few large products.
+    """
+    if len(blocks) == 1:
+        return []
+    first, second = blocks[: len(blocks) // 2], blocks[len(blocks) // 2 :]
+    cut = slice(first[0].start, first[-1].stop), slice(second[0].start, second[-1].stop)
+    return [*_halves(first), cut, *_halves(second)]
