@@ -56,17 +56,18 @@ def train(
             outcome.stop_reason = MAX_UPDATES
             break
         if outcome.finding is None and stalled(record):
-            if wants_proof:
-                outcome.finding = _diagnose(learner, examples, len(outcome.history))
-            verdict = outcome.finding and outcome.finding.verdict
-            if verdict != "separable":
-                outcome.stop_reason = NOT_SEPARABLE if verdict == "not separable" else STALL
+            if not wants_proof:
+                outcome.stop_reason = STALL
                 break
+            outcome.finding = look_for_proof(learner, examples, len(outcome.history))
+        if outcome.finding and (reason := _reason_to_give_up(outcome.finding, outcome.history)):
+            outcome.stop_reason = reason
+            break
     learner.finish()
     outcome.converged = _converged(learner, examples, outcome.stop_reason)
     capped = outcome.stop_reason == MAX_ITER and not outcome.converged
     if capped and wants_proof and outcome.finding is None and settings.tol is not None:
-        outcome.finding = _diagnose(learner, examples, len(outcome.history))
+        outcome.finding = look_for_proof(learner, examples, len(outcome.history))
     return outcome
 
 
@@ -88,6 +89,15 @@ def _converged(learner: Learner, examples: Examples, stop_reason: str) -> bool:
 
 def _allowed_updates(learner: Learner) -> int:
     return min(int(learner.settings.max_updates or sys.maxsize), sys.maxsize)
+
+
+def _reason_to_give_up(finding: "Finding", history: list[PassRecord]) -> str | None:
+    """After a stall. With no proof, go on while doubling the passes cuts mistakes by a tenth."""
+    if finding.verdict != "undecided":
+        return NOT_SEPARABLE if finding.verdict == "not separable" else None
+    mistakes = [record["mistakes"] for record in history]
+    half = len(mistakes) // 2
+    return STALL if min(mistakes[half:]) > 0.9 * min(mistakes[:half]) else None
 
 
 def _stall_test(learner: Learner, examples: Examples) -> Callable[[PassRecord], bool]:
@@ -116,7 +126,7 @@ def _stall_test(learner: Learner, examples: Examples) -> Callable[[PassRecord], 
     return stalled
 
 
-def _diagnose(learner: Learner, examples: Examples, passes: int) -> "Finding":
+def look_for_proof(learner: Learner, examples: Examples, passes: int) -> "Finding":
     """Look for a proof either way, with no more work than the passes took."""
     from rosenblatt.separability import diagnose  # slow to import, and often not needed
 

@@ -117,7 +117,7 @@ def test_short_calls_and_threads_change_nothing(problem, options):
     [
         (2, {"shuffle": False}),
         (2, {"shuffle": True, "margin": (0.5, 2.0)}),
-        (2, {"shuffle": False, "max_updates": 1500}),
+        (2, {"shuffle": False, "max_updates": 5000}),
         (3, {"shuffle": False}),
         (3, {"shuffle": True, "multiclass": "ovr"}),
     ],
@@ -127,7 +127,8 @@ def test_screening_makes_the_same_updates(monkeypatch, layout, k, options):
     X = rng.normal(size=(20_000, 4)).round(2)
     y = np.digitize(X @ rng.normal(size=4), [-0.3, 0.4][: k - 1])
     if options.get("multiclass") == "ovr":
-        X = np.column_stack([X, y == 1])
+        y[::3] = 2
+        X = np.column_stack([X, y == 2])
     screens, build = [], screening.Screener.for_pass
 
     def watched(*args):

@@ -30,7 +30,7 @@ class Examples:
     ) -> None:
         self.matrix = Matrix(X)
         self.largest = self.matrix.largest(n_jobs)
-        self.codes = np.require(codes, np.int32, "CW")
+        self.codes = np.require(codes, np.int32, ["C", "W"])
         self.sample_weight = UNWEIGHTED if sample_weight is None else sample_weight
         self.class_weight = UNWEIGHTED if class_weight is None else class_weight
         self.held_out = held_out

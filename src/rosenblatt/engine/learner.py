@@ -134,4 +134,4 @@ def checked(arrays: Mapping[str, Array], name: str, dtype: Any, *shape: int | No
     )
     if array.dtype != dtype or not fits or not np.isfinite(array).all():
         raise ValueError(f"the array {name!r} has the wrong type, shape or values")
-    return np.require(array, requirements="CWA")
+    return np.require(array, requirements=["C", "W", "A"])

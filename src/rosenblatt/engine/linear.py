@@ -1,6 +1,7 @@
 """The learners that keep one weight vector for each class: plain and averaged."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -65,17 +66,13 @@ class PlainLearner(Learner):
                 shuffled or screen is not None,
             )  # fmt: skip
             allowed = min(most_updates - mistakes, self.journal_lines or most_updates)
-            stretch = sweep.Stretch(
-                route, position, most_rows, allowed, clock if cyclic else self.n_steps
-            )
-            status, position, updates, added, lines = sweep.sweep(
+            now = clock if cyclic else self.n_steps
+            stretch = sweep.Stretch(route, position, most_rows, allowed, now, loss)
+            status, position, updates, loss, lines = sweep.sweep(
                 data, rule, state, stretch, several, penalty, screen, journal
             )
-            mistakes, loss, self.n_updates = (
-                mistakes + updates,
-                loss + added,
-                self.n_updates + updates,
-            )
+            mistakes += updates
+            self.n_updates += updates
             if status == sweep.OVERFLOWED or not loss < np.inf:
                 raise overflow()
             done = position
@@ -152,6 +149,12 @@ class PlainLearner(Learner):
         return Penalty(decay, charge, self.penalty_paid, self.penalty_totals)
 
 
+@dataclass(frozen=True)
+class AveragedSettings(Settings):
+    tol: float | None = None  # the mean goes on improving after the mistakes have stalled
+    max_iter: int = 20
+
+
 class AveragedLearner(PlainLearner):
     """Predicts with the mean of the weights after each step.
 
@@ -160,11 +163,23 @@ class AveragedLearner(PlainLearner):
     """
 
     name = "averaged"
+    settings_type = AveragedSettings
     seeks_separation = False
 
     def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
         super().__init__(settings, n_classes, width, seed)
         self.weight_lags, self.bias_lags = np.zeros(self.weights.shape), np.zeros(self.n_vectors)
+
+    def without_average(self) -> PlainLearner:
+        """The same run, predicting with its last weights."""
+        plain = PlainLearner(self.settings, self.n_classes, self.width)
+        plain.start_from(self.weights, self.bias)
+        plain.n_steps, plain.n_updates, plain.generator = (
+            self.n_steps,
+            self.n_updates,
+            self.generator,
+        )
+        return plain
 
     def hyperplanes(self) -> tuple[Array, Array]:
         steps = max(self.n_steps, 1)

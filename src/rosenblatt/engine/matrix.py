@@ -21,6 +21,7 @@ class Matrix:
     def __init__(self, X: Any) -> None:
         self.n_rows, self.width = X.shape
         self.dense = isinstance(X, np.ndarray)
+        self.X: Any
         self.rows: Rows
         if self.dense:
             self.X = self.rows = _frozen(X, _usable_type(X.dtype))

@@ -1,6 +1,7 @@
 """The pocket algorithm with ratchet: keep the weights with the fewest training errors so far."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,12 @@ from rosenblatt.engine.threads import WORK_IN_ONE_CALL
 from rosenblatt.jit import compiled
 
 
+@dataclass(frozen=True)
+class PocketSettings(Settings):
+    tol: float | None = None  # the pocket goes on improving after the mistakes have stalled
+    max_updates: int | None = 10_000
+
+
 class PocketLearner(PlainLearner):
     """Replays each update from the journal, and counts that candidate's errors.
 
@@ -25,6 +32,7 @@ class PocketLearner(PlainLearner):
     """
 
     name = "pocket"
+    settings_type = PocketSettings
 
     def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
         super().__init__(settings, n_classes, width, seed)

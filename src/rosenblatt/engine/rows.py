@@ -6,13 +6,12 @@ A row is the pair (values, columns), where `columns` is None if it is dense.
 
 from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, overload
 
-from rosenblatt.jit import OPTIONS, inlined
+from rosenblatt.jit import INLINE_OPTIONS, inlined, inlined_sum
 
 Array = np.ndarray[Any, Any]
 Rows = Array | tuple[Array, Array, Array]
@@ -27,7 +26,7 @@ def row_at(rows: Rows, i: int) -> Row:
     raise TypeError("row_at is for compiled code")
 
 
-@overload(row_at, jit_options={**OPTIONS, "forceinline": True}, strict=False)
+@overload(row_at, jit_options=INLINE_OPTIONS, strict=False)
 def _row_at(rows: Any, i: Any) -> Any:
     def dense(rows: Any, i: int) -> Row:
         return rows[np.uintp(i)], None
@@ -58,7 +57,7 @@ def plain_dot(row: Row, w: Array) -> float:
     return total
 
 
-@numba.njit(**{**OPTIONS, "fastmath": {"reassoc", "contract"}, "forceinline": True})
+@inlined_sum
 def _reordered_dot(values: Array, w: Array) -> float:
     total = 0.0
     for k in range(len(values)):
@@ -81,7 +80,7 @@ def add_row(row: Row, step: float, w: Array) -> None:
         w[column(columns, k)] += step * values[k]
 
 
-@numba.njit(**{**OPTIONS, "fastmath": {"reassoc", "contract"}, "forceinline": True})
+@inlined_sum
 def squared_norm(values: Array) -> float:
     total = 0.0
     for k in range(len(values)):
@@ -89,8 +88,7 @@ def squared_norm(values: Array) -> float:
     return total
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
     """Ask for `array[index]` ahead of its use. An index out of range does no harm."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
@@ -103,6 +101,9 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, word(0), word(3), word(1)])  # read, keep, data
 
     return types.none(array, index), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
 
 
 @inlined

@@ -34,7 +34,10 @@ def _margin(value: Any) -> bool:
 
 
 FLAG: Check = (lambda v: isinstance(v, bool | np.bool_), "True or False")
-COUNT: Check = (lambda v: isinstance(v, int | Integral) and v >= 1, "a whole number, at least 1")
+COUNT: Check = (
+    lambda v: isinstance(v, int | np.integer) and int(v) >= 1,
+    "a whole number, at least 1",
+)
 NUMBER: Check = (_real, "a finite number")
 POSITIVE: Check = (lambda v: _real(v) and v > 0, "a number above 0")
 NOT_NEGATIVE: Check = (lambda v: _real(v) and v >= 0, "a number, at least 0")

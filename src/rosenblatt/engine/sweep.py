@@ -63,6 +63,7 @@ class Stretch(NamedTuple):
     most_rows: int
     most_updates: int
     clock: int  # steps taken before the pass (cyclic), or before this call (a step is an update)
+    loss: float  # of the pass so far
 
 
 @compiled
@@ -73,12 +74,12 @@ def sweep(
     """Apply the rule along `stretch`. What is None among the last four is compiled away.
 
     `journal` gets a line (clock, row, vector, step) for each change to a weight vector. Returns
-    why it ended, the next position, the updates, their loss, and the lines written.
+    why it ended, the next position, the updates, the loss, and the lines written.
     """
     weights, bias, goal, visits = state.weights, state.bias, rule.goal, stretch.visits
     scores = state.scores[: decisions.count_vectors(bias, several)]
     joint = len(scores) > 1 and goal.joint
-    position, updates, loss, lines = stretch.start, 0, 0.0, 0
+    position, updates, loss, lines = stretch.start, 0, stretch.loss, 0
     scale, owed, status = 1.0, 0.0, PAUSED
     if penalty is not None:
         scale, owed = penalty.totals[0], penalty.totals[1]

@@ -1,6 +1,7 @@
 """The voted perceptron: each past weight vector votes, once for each step that it lasted."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,12 @@ PRODUCTS_AT_ONCE = 2**22
 CLOCK, ROW, VECTOR, STEP = range(4)
 
 
+@dataclass(frozen=True)
+class VotedSettings(Settings):
+    tol: float | None = None
+    max_iter: int = 10  # each further update slows every prediction
+
+
 class VotedLearner(PlainLearner):
     """Stores the updates and their rows, never the vectors.
 
@@ -27,6 +34,7 @@ class VotedLearner(PlainLearner):
     """
 
     name = "voted"
+    settings_type = VotedSettings
     seeks_separation = False
     journal_lines = 4096
 

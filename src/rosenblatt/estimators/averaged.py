@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rosenblatt.engine.linear import AveragedLearner
+from rosenblatt.engine.linear import AveragedLearner, AveragedSettings
 from rosenblatt.estimators.linear import LinearPerceptron
 
 
@@ -27,9 +27,9 @@ class AveragedPerceptron(LinearPerceptron):
     def __init__(
         self,
         *,
-        max_iter: int = 1000,
+        max_iter: int = AveragedSettings.max_iter,
         max_updates: int | None = None,
-        tol: float | None = 1e-3,
+        tol: float | None = None,
         n_iter_no_change: int = 5,
         eta0: float = 1.0,
         margin: Any = 0.0,

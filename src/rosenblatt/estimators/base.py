@@ -127,7 +127,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
 
     def _keep(self, arguments: dict[str, Any]) -> None:
         """Store the arguments of `__init__` unchanged, as scikit-learn requires."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
     def _settings(self) -> Settings:
         return self._learner_type.settings_type.pick(vars(self))
@@ -143,7 +143,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         """X as an array or CSR matrix. The engine looks for NaN, as it reads X anyway."""
         ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub"
         if ready and reset:
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = X.shape[1]
         elif not (
             ready

@@ -20,6 +20,7 @@ class LinearPerceptron(BasePerceptron):
     coef_: Any
     intercept_: Array
     n_jobs: int | None
+    _published: tuple[Array, Array] | None  # `coef_` and `intercept_` as the learner gave them
 
     def sparsify(self) -> Self:
         """Keep only `coef_`, as a sparse matrix. Training would go on from there afresh."""
@@ -37,8 +38,8 @@ class LinearPerceptron(BasePerceptron):
 
     def _scores(self, matrix: Matrix) -> Array:
         weights = self.coef_ if isinstance(self.coef_, np.ndarray) else self.coef_.toarray()
-        planes = (np.ascontiguousarray(a, np.float64) for a in (weights, self.intercept_))
-        return linear_scores(matrix, *planes, n_jobs=self.n_jobs)  # type: ignore[misc]
+        bias = np.ascontiguousarray(self.intercept_, np.float64)
+        return linear_scores(matrix, np.ascontiguousarray(weights, np.float64), bias, self.n_jobs)
 
     def _resumed(self) -> Learner | None:
         if not hasattr(self, "coef_"):

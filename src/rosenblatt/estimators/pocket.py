@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rosenblatt.engine.pocket import PocketLearner
+from rosenblatt.engine.pocket import PocketLearner, PocketSettings
 from rosenblatt.estimators.linear import LinearPerceptron
 
 
@@ -28,7 +28,7 @@ class PocketPerceptron(LinearPerceptron):
         self,
         *,
         max_iter: int = 1000,
-        max_updates: int | None = 10_000,
+        max_updates: int | None = PocketSettings.max_updates,
         tol: float | None = None,
         n_iter_no_change: int = 5,
         eta0: float = 1.0,

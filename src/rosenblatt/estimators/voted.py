@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rosenblatt.engine.voted import VotedLearner
+from rosenblatt.engine.voted import VotedLearner, VotedSettings
 from rosenblatt.estimators.base import BasePerceptron
 
 
@@ -20,7 +20,7 @@ class VotedPerceptron(BasePerceptron):
     --------
     >>> model = VotedPerceptron(shuffle=False).fit([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
     >>> (18 * model.decision_function([[3, 3], [0, 0]])).round()
-    array([ 16., -10.])
+    array([16., -8.])
     """
 
     _learner_type = VotedLearner
@@ -28,7 +28,7 @@ class VotedPerceptron(BasePerceptron):
     def __init__(
         self,
         *,
-        max_iter: int = 10,
+        max_iter: int = VotedSettings.max_iter,
         max_updates: int | None = None,
         tol: float | None = None,
         n_iter_no_change: int = 5,

@@ -34,17 +34,18 @@ class Model:
 
     def scores(self, X: Any) -> Array:
         """Shape (rows,) for two classes, else (rows, classes)."""
-        scores = self.learner.scores(self._prepared(X))
+        scores = self.learner.scores(Matrix(self.prepare(X)))
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict_codes(self, X: Any) -> Array:
         """Indices into `schema.classes`."""
-        return self.learner.predict(self._prepared(X)).astype(np.intp)
+        return self.learner.predict(Matrix(self.prepare(X))).astype(np.intp)
 
     def hyperplanes(self) -> tuple[Array, Array] | None:
         """Weights and biases in the file's own units, if the model is linear."""
         planes = self.learner.hyperplanes()
         return self.scaling.to_file_units(*planes) if planes and self.scaling else planes
 
-    def _prepared(self, X: Any) -> Matrix:
-        return Matrix(self.scaling.apply(X) if self.scaling else X)
+    def prepare(self, X: Any) -> Any:
+        """The rows as the learner takes them."""
+        return self.scaling.apply(X) if self.scaling else X

@@ -1,0 +1,77 @@
+"""From a dataset to a model: prepare the features, choose the learner, train."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rosenblatt import training
+from rosenblatt.data import Schema
+from rosenblatt.data.scaling import Scaling
+from rosenblatt.engine.algorithms import LEARNERS
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.learner import Learner, PassRecord, Progress
+from rosenblatt.engine.linear import AveragedLearner
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.settings import Settings
+from rosenblatt.errors import InputError
+from rosenblatt.model.model import Model
+
+# Reading and scaling round the file's numbers, which can open a gap between touching classes.
+THINNER_THAN_ROUNDING = 10**20  # as a bound on the updates
+
+
+def new_model(
+    schema: Schema,
+    scaling: Scaling,
+    algorithm: str,
+    options: Mapping[str, Any],
+    seed: int,
+    start: list[float] | None = None,
+) -> Model:
+    """An untrained model. `start` is w1, …, wn, b in the file's own units."""
+    if len(schema.classes) < 2:
+        raise InputError(
+            f"Every row has the label {schema.classes[0]}, and training needs two classes. "
+            "If that is the wrong column, name the right one with --label."
+        )
+    shape = len(schema.classes), schema.width
+    learner: Learner
+    if algorithm == "auto":  # stops as the plain rule does, and keeps the average meanwhile
+        learner = AveragedLearner(Settings(**options), *shape, seed)
+        learner.seeks_separation = True
+    else:
+        kind = LEARNERS[algorithm]
+        learner = kind(kind.settings_type(**options), *shape, seed)
+    if start is not None:
+        if learner.n_vectors > 1:
+            raise InputError("--init needs two classes. Choose one against the rest: --positive.")
+        if len(start) != schema.width + 1:
+            raise InputError(
+                f"--init has {len(start)} numbers. Give {schema.width + 1}: a weight for each "
+                "feature, then b."
+            )
+        learner.start_from(*scaling.from_file_units(np.array([start[:-1]]), np.array(start[-1:])))
+    return Model(schema, learner, training.Outcome(), scaling, {"random_state": seed})
+
+
+def fit(
+    model: Model,
+    X: Any,
+    codes: Array,
+    progress: Progress | None = None,
+    after_pass: Callable[[list[PassRecord]], None] | None = None,
+) -> None:
+    """Train the model on rows in the file's own units."""
+    learner, examples = model.learner, Examples(model.prepare(X), codes)
+    outcome = training.train(learner, examples, progress=progress, after_pass=after_pass)
+    if isinstance(learner, AveragedLearner) and learner.seeks_separation and not outcome.converged:
+        last = learner.without_average()
+        if last.gets_all_right(examples):
+            model.learner, outcome.converged = last, True
+    if not outcome.converged and outcome.finding is None and learner.name != "kernel":
+        outcome.finding = training.look_for_proof(learner, examples, len(outcome.history))
+    if outcome.finding and (outcome.finding.mistake_bound or 0) > THINNER_THAN_ROUNDING:
+        outcome.finding = replace(outcome.finding, verdict="undecided", mistake_bound=None)
+    model.outcome = outcome

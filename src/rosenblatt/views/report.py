@@ -1,0 +1,90 @@
+"""The reports of `train` and `evaluate`."""
+
+import numpy as np
+
+from rosenblatt import training
+from rosenblatt.engine.rows import Array
+from rosenblatt.model.evaluation import Evaluation
+from rosenblatt.model.model import Model
+from rosenblatt.views.terminal import inert, table
+
+MOST_WEIGHTS_SHOWN = 40
+MOST_CLASSES_SHOWN = 20
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
+def accuracy(evaluation: Evaluation) -> str:
+    # 100.0% is kept for no errors at all.
+    share = evaluation.accuracy if evaluation.accuracy == 1 else min(evaluation.accuracy, 0.999)
+    return f"{share:.1%} ({evaluation.n_right:,} of {evaluation.n_rows:,})"
+
+
+def facts(lines: dict[str, str]) -> str:
+    width = max(map(len, lines)) + 2
+    return "\n".join(f"{name + ':':{width}}{inert(text)}" for name, text in lines.items())
+
+
+def classes(names: list[str]) -> str:
+    if len(names) == 2:
+        return f"{names[0]} (negative), {names[1]} (positive)"
+    more = len(names) - MOST_CLASSES_SHOWN
+    return ", ".join(names[:MOST_CLASSES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def why_it_stopped(model: Model) -> str:
+    outcome = model.outcome
+    reason = {
+        training.CLEAN_PASS: "a pass made no mistake",
+        training.STALL: "the mistakes stopped falling",
+        training.NOT_SEPARABLE: "no number of passes would converge",
+        training.MAX_ITER: "reached the cap on passes (--epochs)",
+        training.MAX_UPDATES: "reached the cap on updates (--max-updates)",
+    }[outcome.stop_reason]
+    work = counted(model.learner.n_updates, "update"), counted(len(outcome.history), "pass")
+    return f"{reason}, after {work[0]} in {work[1]}"
+
+
+def confusion(evaluation: Evaluation, title: str = "Confusion matrix") -> str:
+    names, matrix = evaluation.classes, evaluation.confusion
+    if len(names) <= MOST_CLASSES_SHOWN:
+        rows = [[name, *row] for name, row in zip(names, matrix.tolist(), strict=True)]
+        return f"{title}\n" + table(["true \\ predicted", *names], rows, "<")
+    errors = matrix - np.diag(matrix.diagonal())
+    worst = np.argsort(-errors, axis=None, kind="stable")[:MOST_CLASSES_SHOWN]
+    pairs = zip(*np.unravel_index(worst, errors.shape), strict=True)
+    rows = [[names[true], names[said], errors[true, said]] for true, said in pairs]
+    rows = [row for row in rows if row[2]]
+    return f"{title}: the commonest errors\n" + table(["true", "predicted", "rows"], rows, "<<")
+
+
+def by_class(evaluation: Evaluation) -> str:
+    figures = ("precision", "recall", "f1")
+    rows = [
+        [
+            row["class"],
+            row["n_rows"],
+            *("-" if row[f] is None else f"{row[f]:.3f}" for f in figures),
+        ]
+        for row in evaluation.by_class()
+    ]
+    return table(["class", "rows", "precision", "recall", "F1"], rows, "<")
+
+
+def weights(model: Model, w: Array, b: Array) -> str:
+    """`w` and `b` are in the file's own units."""
+    title, names = "Weights, in the file's own units", model.schema.names
+    shown = np.arange(w.shape[1])
+    if len(shown) > MOST_WEIGHTS_SHOWN:
+        pull = np.abs(w).max(axis=0) * (model.scaling.scale if model.scaling else 1)
+        shown = np.argsort(-pull, kind="stable")[:MOST_WEIGHTS_SHOWN]
+        title += f": the {len(shown)} strongest of {w.shape[1]:,} (--json has all)"
+    if len(b) > MOST_CLASSES_SHOWN:
+        title += f", for the first {MOST_CLASSES_SHOWN} classes"
+        w, b = w[:MOST_CLASSES_SHOWN], b[:MOST_CLASSES_SHOWN]
+    lines = [*((names[j], w[:, j]) for j in shown.tolist()), ("(bias)", b)]
+    rows = [[name, *(f"{value + 0.0:.8g}" for value in values)] for name, values in lines]
+    headings = model.schema.classes[: len(b)] if len(b) > 1 else ["weight"]
+    return f"{title}\n" + table(["feature", *headings], rows, "<")

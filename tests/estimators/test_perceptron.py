@@ -1,0 +1,122 @@
+"""Published answers, and the reasons for stopping."""
+
+import numpy as np
+import plain
+import pytest
+from scipy import sparse
+from sklearn.datasets import load_digits, load_iris
+from sklearn.exceptions import ConvergenceWarning
+
+from rosenblatt import AveragedPerceptron, InputError, Perceptron
+
+BOOK = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
+GATE = [[0, 0], [0, 1], [1, 0], [1, 1]]
+AND, NAND, XOR = (GATE, [0, 0, 0, 1]), (GATE, [1, 1, 1, 0]), (GATE, [0, 1, 1, 0])
+THREE_FOUR, TEN_ELEVEN = ([[3], [4]], [0, 1]), ([[10], [11]], [0, 1])
+SEPALS = load_iris().data[:100, :2], load_iris().target[:100]
+
+
+@pytest.mark.parametrize(
+    ("data", "order", "planes", "updates"),
+    [
+        (BOOK, "first", [1, 1, -3], 7),
+        ((sparse.csr_matrix(BOOK[0]), BOOK[1]), "cyclic", [1, 1, -3], 7),
+        (AND, "cyclic", [3, 2, -4], 18),
+        (NAND, "cyclic", [-3, -2, 4], 18),
+        (THREE_FOUR, "cyclic", [2, -7], 53),
+        (TEN_ELEVEN, "cyclic", [2, -21], 445),
+    ],
+)
+def test_known_answers(data, order, planes, updates):
+    model = Perceptron(order=order, shuffle=False).fit(*data)
+    assert (plain.planes(model).tolist(), model.n_updates_) == ([planes], updates)
+    assert (model.converged_, model.stop_reason_) == (True, "clean pass")
+
+
+def test_the_iris_sepals_take_1562_updates_in_floats():
+    assert Perceptron(shuffle=False).fit(*SEPALS).n_updates_ == 1562
+
+
+@pytest.mark.parametrize("data", [NAND, THREE_FOUR, TEN_ELEVEN, SEPALS, ([[1], [2], [3]], "abc")])
+@pytest.mark.parametrize("seed", range(3))
+def test_defaults_finish_separable_data(data, seed):
+    X, y = data[0], list(data[1])
+    assert Perceptron(random_state=seed).fit(X, y).score(X, y) == 1
+
+
+def test_without_a_proof_it_goes_on_while_the_mistakes_fall():
+    assert Perceptron().fit(*load_digits(return_X_y=True)).converged_
+
+
+def test_one_vs_rest_cannot_single_out_a_middle_class():
+    model = Perceptron(multiclass="ovr").fit([[1], [2], [3]], [0, 1, 2])
+    assert model.stop_reason_ == "not separable"
+
+
+def test_a_stall_on_inseparable_data_ends_at_once():
+    model = Perceptron().fit(*XOR)
+    assert (model.stop_reason_, model.converged_) == ("not separable", False)
+    assert model.n_iter_ < 20
+
+
+def test_separability_is_judged_on_the_rows_and_the_model_that_count():
+    X, y = [[10], [11], [12]], [0, 1, 0]
+    assert Perceptron().fit(X, y, sample_weight=[1, 1, 0]).converged_
+    assert Perceptron(fit_intercept=False).fit(*TEN_ELEVEN).stop_reason_ == "not separable"
+
+
+def test_averaging_stops_at_a_stall():
+    assert AveragedPerceptron(tol=0.001).fit(*XOR).stop_reason_ == "stall"
+
+
+def test_the_warning_at_the_cap_says_what_is_known():
+    with pytest.warns(ConvergenceWarning, match="is linearly separable, by a margin"):
+        model = Perceptron(max_iter=50).fit(*TEN_ELEVEN)
+    assert (model.stop_reason_, model.converged_, model.n_iter_) == ("max_iter", False, 50)
+    with pytest.warns(ConvergenceWarning, match="not linearly separable"):
+        Perceptron(max_iter=2).fit(*XOR)
+    with pytest.warns(ConvergenceWarning, match="not known"):
+        assert Perceptron(max_iter=40, tol=None).fit(*XOR).n_iter_ == 40
+
+
+def test_a_cap_at_the_last_update_has_converged():
+    model = Perceptron(order="first", max_updates=7).fit(*BOOK)
+    assert (model.stop_reason_, model.converged_) == ("max_updates", True)
+
+
+def test_history_has_the_mistakes_and_loss_of_each_pass():
+    history = Perceptron(shuffle=False).fit(*BOOK).history_
+    assert [record["mistakes"] for record in history] == [2, 1, 1, 2, 1, 0]
+    assert [record["loss"] for record in history] == [7, 4, 1, 7, 2, 0]
+
+
+def test_a_score_of_zero_predicts_the_positive_class():
+    assert Perceptron(order="first").fit(*BOOK).predict([[1.5, 1.5]]).tolist() == [1]
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(
+    ("size", "options"), [(1e200, {}), (1e10, {"eta0": 1e300, "max_updates": 1})]
+)
+def test_overflow_is_an_error(layout, size, options):
+    model = Perceptron(**options)
+    with pytest.raises(InputError, match="overflow"):
+        model.fit(layout(np.array(GATE[1:]) * size), XOR[1][1:])
+    assert not hasattr(model, "coef_")
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+def test_nan_is_refused_with_its_place(layout):
+    X = layout(np.array([[0, 1], [1, 0], [2, np.nan]]))
+    for call in (lambda: Perceptron().fit(X, BOOK[1]), lambda: Perceptron().fit(*BOOK).predict(X)):
+        with pytest.raises(InputError, match="NaN at row 2, column 1"):
+            call()
+
+
+@pytest.mark.parametrize(
+    "params",
+    [{"order": "last"}, {"eta0": 0}, {"margin": -1}, {"max_iter": 1.5}, {"tol": float("nan")}],
+)
+def test_a_bad_parameter_is_named(params):
+    with pytest.raises(ValueError, match=next(iter(params))):
+        Perceptron(**params).fit(*BOOK)
