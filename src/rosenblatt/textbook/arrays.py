@@ -1,5 +1,6 @@
 """From what Python users hold (lists, arrays, data frames) to exact rows and signs."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +13,8 @@ from rosenblatt.textbook.problem import check_size
 
 def exact_rows(X: Any, form: str) -> list[list[Fraction]]:
     if not hasattr(X, "shape"):
-        X = [list(row) if np.ndim(row) == 1 else row for row in X]  # keeps float32's own digits
+        if isinstance(X, Iterable):  # as lists, rows of float32 keep their own digits
+            X = [list(row) if np.ndim(row) == 1 else row for row in X]
         X = np.array(X, object)
     if len(X.shape) != 2 or 0 in X.shape:
         raise InputError(

@@ -96,7 +96,8 @@ class Problem:
     def _start(self, init: Iterable[object] | None) -> list[Fraction]:
         if init is None:
             return [Fraction(0)] * (self.n_features + 1)
-        start = [as_typed(value, "A value of init") for value in init]
+        values = init if isinstance(init, Iterable) else [init]
+        start = [as_typed(value, "A value of init") for value in values]
         if len(start) != self.n_features + 1:
             raise InputError(
                 f"init needs {self.n_features + 1} numbers, a weight for each feature and then "

@@ -132,7 +132,7 @@ def html_cells(cells: Sequence[str], tag: str = "td") -> str:
 
 def html_line(*parts: str) -> str:
     return "".join(
-        FEATURE.sub(r"<sup>(\1)</sup>", SUBSCRIPT.sub(r"<sub>\1</sub>", part))
+        FEATURE.sub(r"<sup>(\1)</sup>", SUBSCRIPT.sub(r"<sub>\1</sub>", part)).replace("-", "−")
         if isinstance(part, Math)
         else html.escape(inert(part))
         for part in parts

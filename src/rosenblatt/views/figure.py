@@ -19,7 +19,7 @@ from matplotlib.patches import Polygon
 
 from rosenblatt.atomic import replacing
 from rosenblatt.errors import InputError
-from rosenblatt.views.plane import cut, limits, padding_for
+from rosenblatt.views.plane import cut, limits
 from rosenblatt.views.terminal import inert
 
 # Okabe and Ito's colours for colour-blind readers. Class 0, the negative one, is orange.
@@ -124,11 +124,18 @@ def add_legend(
 
 
 def draw_points(
-    ax: Axes, X: Any, codes: Any, names: Sequence[str] = (), *, hollow: Any = None
+    ax: Axes,
+    X: Any,
+    codes: Any,
+    names: Sequence[str] = (),
+    *,
+    hollow: Any = None,
+    origin: bool = False,
 ) -> None:
     """Scatter rows of one or two features by class, and fit the axes around them.
 
-    `hollow` marks rows to draw unfilled. For a legend, see `class_handles` and `add_legend`.
+    `hollow` marks rows to draw unfilled, and `origin` is as for `limits`. For a legend, see
+    `class_handles` and `add_legend`.
     """
     X, codes = np.asarray(X, float), np.asarray(codes)
     heights = X[:, 1] if X.shape[1] > 1 else np.zeros(len(X))
@@ -146,8 +153,7 @@ def draw_points(
             rasterized=len(X) > 5000,
             zorder=3,
         )
-    padding = padding_for(len(X))
-    ax.set(xlim=limits(X[:, 0], padding), ylim=limits(heights, padding))
+    ax.set(xlim=limits(X[:, 0], origin=origin), ylim=limits(heights, origin=origin))
     for name, axis in zip(names, [ax.xaxis, ax.yaxis], strict=False):
         axis.set_label_text(brief(name), **literal())
     if X.shape[1] == 1:

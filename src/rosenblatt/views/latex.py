@@ -20,7 +20,7 @@ _NAMED |= {"|": "bar", "`": "asciigrave"}
 _TEXT = str.maketrans(
     {sign: f"\\text{name}{{}}" for sign, name in _NAMED.items()}
     | {sign: f"\\{sign}" for sign in "#$%&_{}"}
-    | {"-": "-{}"}  # two would join into a dash
+    | {"-": r"\mbox{-}"}  # two would join into a dash
 )
 
 
@@ -47,7 +47,7 @@ def _block(block: Block) -> str:
             return _matrix(block) if block.is_matrix else _table(block)
         case Working():
             lines = [
-                rf"\hangindent=6em\makebox[6em][l]{{\quad {name}}}{_line(*line)}\par"
+                rf"\hangindent=7em\makebox[7em][l]{{\quad {_line(name)}}}{_line(*line)}\par"
                 for name, line in block.lines
             ]
             title = rf"\medskip\textbf{{{_line(*block.title)}}}\par\nopagebreak"
@@ -59,12 +59,7 @@ def _block(block: Block) -> str:
 def _table(table: Table) -> str:
     widths = _widths(table)
     if sum(widths) > _LONGEST_ROW:
-        return "\n\n".join(
-            _line(heading, ": ", cell)
-            for row in table.rows
-            for heading, cell in zip(table.headings, row, strict=True)
-            if cell
-        )
+        return "\n\n".join(_block(_row_as_lines(table.headings, row)) for row in table.rows)
     sides = ["l" if side == "<" else "r" for side in table.align.ljust(len(widths), ">")]
     wide = sum(width for width in widths if width > _NARROW)
     if sum(widths) + _GAP * len(widths) > _PAGE_WIDTH:
@@ -87,19 +82,34 @@ def _matrix(table: Table) -> str:
     return "\n\n".join(pieces)
 
 
-def _widths(table: Table) -> list[int]:
-    def width(cell: str) -> int:
-        if not isinstance(cell, Math):
-            return wcswidth(cell)
-        return len(cell) + 2 * cell.count("^") + cell.count("-")  # signs are wider than digits
+def _row_as_lines(headings: Sequence[str], row: Sequence[str]) -> Working:
+    lines = [(heading, [cell]) for heading, cell in zip(headings, row, strict=True) if cell]
+    return Working([headings[0], " ", row[0]], lines[1:])
 
-    return [max(map(width, column)) for column in zip(table.headings, *table.rows, strict=True)]
+
+def _widths(table: Table) -> list[int]:
+    return [max(map(_width, column)) for column in zip(table.headings, *table.rows, strict=True)]
+
+
+def _width(cell: str) -> int:
+    if not isinstance(cell, Math):
+        return wcswidth(cell)
+    return len(cell) + 2 * cell.count("^") + cell.count("-")  # signs are wider than digits
 
 
 def _longtable(sides: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    head, *body = (" & ".join(map(_line, row)) + r" \\" for row in [headings, *rows])
-    top = [rf"\begin{{longtable}}{{{sides}}}", r"\toprule", head, r"\midrule\endhead"]
-    return "\n".join([*top, r"\bottomrule\endfoot", *body, r"\end{longtable}"])
+    widest = [max(column, key=_width) for column in zip(*rows, strict=True)]
+    ruler, head, *body = (" & ".join(map(_line, row)) for row in [widest, headings, *rows])
+    return "\n".join(
+        [
+            rf"\begin{{longtable}}[l]{{{sides}}}",
+            rf"{ruler} \kill",  # unseen; it lines the headings up without a second run of TeX
+            rf"\toprule {head} \\ \midrule\endhead",
+            *(rf"{row} \\" for row in body),
+            r"\bottomrule",
+            r"\end{longtable}",
+        ]
+    )
 
 
 def _line(*parts: str) -> str:

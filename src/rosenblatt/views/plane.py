@@ -8,17 +8,20 @@ import numpy as np
 
 Point = tuple[float, float]
 Limits = tuple[float, float]
+FEW_POINTS = 12  # so few get their names beside them, and room for those
 
 
-def padding_for(n_points: int) -> float:
-    """A few points get more room, for their names and for a boundary that passes outside them."""
-    return 0.35 if n_points <= 12 else 0.08
+def limits(values: Any, *, origin: bool = False) -> Limits:
+    """A range that holds the values with room to spare, even if they are all equal.
 
-
-def limits(values: Any, padding: float = 0.08) -> Limits:
-    """A range that holds the values with room to spare, even if they are all equal."""
+    With `origin`, a few points that are not far from 0 share the range with it, since the first
+    boundaries of a run pass close by there.
+    """
     low, high = float(np.min(values)), float(np.max(values))
-    room = padding * (high - low) or max(1.0, abs(high) / 10)
+    is_few = len(values) <= FEW_POINTS
+    if origin and is_few and max(low, -high) <= 20 * (high - low):
+        low, high = min(low, 0), max(high, 0)
+    room = (0.3 if is_few else 0.08) * (high - low) or max(1.0, abs(high) / 10)
     return low - room, high + room
 
 

@@ -32,7 +32,8 @@ def plot_training(
 ) -> None:
     """Decision regions for one or two features, else learning curves; and the confusion matrix."""
     with style.picture(path, (12, 5)) as figure:
-        left, right = map(figure.add_subfigure, figure.add_gridspec(1, 2, width_ratios=(7, 5)))
+        halves = figure.add_gridspec(1, 2, width_ratios=(7, 5))
+        left, right = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
         if X.shape[1] <= 2:
             draw_regions(left.subplots(), X, codes, names, classes, predict_codes)
         else:

@@ -82,7 +82,7 @@ def _shortened(result: Trace, lang: str, columns: int, explain: bool = False) ->
         return max(map(len, as_text([table]).splitlines())) < columns
 
     handout = Handout(result, Words(lang), most_updates=20 if explain else 60)
-    for handout.most_features in range(min(result.problem.n_features, 20), 0, -1):
+    for handout.most_features in range(min(result.problem.n_features, 2 + columns // 8), 0, -1):
         if handout.most_features <= 2 or fits(handout.table("primal")):
             break
     for handout.most_gram_rows in range(20, 1, -1):

@@ -1,5 +1,6 @@
 """A trace as the book lays it out: the exercise, table 2.1 or 2.2, and the answer."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -169,4 +170,7 @@ class Handout:
 def feature_names(result: Trace) -> list[str]:
     """The features' own names. None at all if they would only repeat x1, x2, …"""
     names = list(result.problem.names)
-    return [] if all(name == f"x{j}" for j, name in enumerate(names, 1)) else names
+    if all(name == f"x{j}" for j, name in enumerate(names, 1)):
+        return []
+    # Or the second feature of a file could be introduced as "x2 = x3".
+    return [f"'{name}'" if re.fullmatch(r"x\d+", name) else name for name in names]

@@ -2,11 +2,12 @@
 "use strict";
 const byId = (id) => document.getElementById(id);
 const { frames, points, y, plane } = JSON.parse(byId("replay").textContent);
-const WRONG = 128, LEVELS = 63, TABLE_ROWS = 9, NAMED_POINTS = 12;
+const WRONG = 128, LEVELS = 63, NAMED_POINTS = 12;
 const last = frames.length - 1;
 const level = Number(byId("frame").dataset.level);
 const radius = Math.max(1.8, Math.min(7, 34 / points.length ** 0.4));
 let current = 0;
+let tableRows = 0;
 let playing = null; // when and where play began
 
 function marker(x, top, sign) {
@@ -39,10 +40,10 @@ function drawPlot(frame) {
 
 // Only the rows near the current one are in the page, so a long trace costs no more than a short one.
 function drawTables() {
-  const first = Math.max(0, Math.min(current - (TABLE_ROWS >> 1), frames.length - TABLE_ROWS));
+  const first = Math.max(0, Math.min(current - (tableRows >> 1), frames.length - tableRows));
   for (const form of ["primal", "dual"]) {
     byId(form).innerHTML = frames
-      .slice(first, first + TABLE_ROWS)
+      .slice(first, first + tableRows)
       .map((frame, i) => `<tr data-step="${first + i}" class="${first + i === current ? "now" : ""}">${frame[form]}</tr>`)
       .join("");
   }
@@ -65,8 +66,16 @@ function show(step) {
   drawPlot(frames[current]);
   drawTables();
   byId("working").innerHTML = frames[current].working;
+  byId("working").style.minHeight = `${byId("working").offsetHeight}px`; // what follows stays put
   byId("slider").value = current;
   byId("count").textContent = `${current} / ${last}`;
+}
+
+function fit() {
+  const [primal, dual] = byId("tables").children;
+  tableRows = primal.offsetTop === dual.offsetTop ? 9 : 5;
+  byId("working").style.minHeight = "";
+  show(current);
 }
 
 function pause() {
@@ -117,4 +126,5 @@ document.onkeydown = (event) => {
 byId("speed").value = last <= 30 ? 1 : last <= 150 ? 4 : last <= 600 ? 15 : 60;
 byId("before-key").hidden = !plane;
 ["primal", "dual"].forEach(fixColumns);
-show(0);
+onresize = fit;
+fit();

@@ -13,7 +13,7 @@ from rosenblatt.errors import InputError
 from rosenblatt.textbook.exact import spell
 from rosenblatt.textbook.result import State, Trace
 from rosenblatt.views.document import Block, Math, Working, as_html, html_cells, html_line
-from rosenblatt.views.plane import Limits, cut, limits, padding_for
+from rosenblatt.views.plane import Limits, cut, limits
 from rosenblatt.views.trace.formulas import vector
 from rosenblatt.views.trace.handout import Handout, feature_names
 from rosenblatt.views.trace.words import Words
@@ -90,12 +90,11 @@ class _Drawing:
         self.is_plane = self.n_features <= 2
         if self.is_plane:
             across, up = np.array([[*row, 0][:2] for row in problem.rows], float).T
-            padding = padding_for(problem.n_rows)
-            self.xlim, self.ylim = limits(across, padding), limits(up, padding)
+            self.xlim, self.ylim = limits(across, origin=True), limits(up, origin=True)
             self.names = feature_names(result) or ["x⁽¹⁾", "x⁽²⁾"][: self.n_features]
         else:
             across, up = np.arange(1.0, problem.n_rows + 1), np.zeros(problem.n_rows)
-            self.xlim, self.ylim = limits(across, 0.04), (-1.08, 1.08)
+            self.xlim, self.ylim = limits(across), (-1.08, 1.08)
             self.names = [words["row number"], words["relative score"]]
         self.points = [self._place(x, y) for x, y in zip(across, up, strict=True)]
 

@@ -20,13 +20,14 @@ from rosenblatt.textbook.result import Trace
 from rosenblatt.views import figure as style
 from rosenblatt.views.document import FEATURE, SUBSCRIPT
 from rosenblatt.views.figure import COLOURS, INK, draw_boundary, draw_points, literal
+from rosenblatt.views.plane import FEW_POINTS
 from rosenblatt.views.trace.formulas import hyperplane, point
 from rosenblatt.views.trace.handout import feature_names
 from rosenblatt.views.trace.words import Words
 
 MOST_PANELS = 12
 MOST_FRAMES = 60
-_MOST_NAMED_POINTS = 12
+_MOST_SCORES = 10_000_000  # past this, the learning curve takes a sample of the updates
 _RING: dict[str, Any] = {"marker": "o", "linestyle": "", "color": INK, "fillstyle": "none"}
 _BEFORE: dict[str, Any] = {"color": "#777777", "linestyle": "--", "linewidth": 1.3}
 _EARLIER: dict[str, Any] = {"color": "#777777", "linewidth": 0.8}
@@ -77,7 +78,7 @@ def _animation(drawing: "Drawing", path: str | os.PathLike[str]) -> None:
         main, curve = figure.subplots(1, 2, width_ratios=(6, 5))
         drawing.learning_curve(curve)
         drawing.legend(figure)
-        (cursor,) = curve.plot([], [], "o", color=INK, clip_on=False, zorder=4)
+        (cursor,) = curve.plot([0], [0], "o", color=INK, clip_on=False, zorder=4)
         # Lay out once, for the last frame's labels, so that the axes do not jump.
         drawing.step(main, shown[-1])
         canvas.draw()
@@ -129,11 +130,17 @@ class Drawing:
         self._title(ax, "".join(self.words.line(key, n=n)), n)
 
     def learning_curve(self, ax: Axes, measure: str = "mistakes") -> None:
-        shown = _spread(self.result.n_updates, 2500)
+        shown = _spread(self.result.n_updates, max(500, _MOST_SCORES // len(self.X)))
         values = [float(self.result.states[k].errors[measure == "loss"]) for k in shown]
-        short = len(shown) <= 40
-        ax.plot(shown, values, "o-" if short else "-", color=COLOURS[1], clip_on=False)
-        ax.lines[-1].set(markersize=4, linewidth=1.6 if short else 0.8)
+        marker = "o" if len(shown) <= 60 else ""
+        (line,) = ax.plot(
+            shown, values, color=COLOURS[1], marker=marker, markersize=4, clip_on=False
+        )
+        # The swings of a long run merge into a band, so its lower edge is drawn too.
+        if measure == "mistakes" and 300 < len(shown) == len(self.result.states):
+            line.set(color="#A9D3EE", linewidth=0.8)
+            best = ax.plot(shown, np.minimum.accumulate(values), color=COLOURS[1], clip_on=False)
+            style.add_legend(ax, best, [self.words["fewest"]], loc="upper right")
         ax.set_xlabel(self.words["update"], **literal())
         ax.set_title(self.words[measure].capitalize(), **literal())
         ax.set_ylim(0, 1.05 * max(values) or 1)
@@ -152,7 +159,8 @@ class Drawing:
             handles.append(Line2D([], [], **(_EARLIER if earlier else _BEFORE)))
             labels.append(words["earlier" if earlier else "before"])
         below = {"loc": "outside lower center", "ncols": len(labels), "columnspacing": 1.4}
-        style.add_legend(where, handles, labels, **(below if isinstance(where, Figure) else {}))
+        options = below if isinstance(where, Figure) else {"fontsize": "small"}
+        style.add_legend(where, handles, labels, **options)
 
     def _state(self, ax: Axes, k: int) -> Any:
         """Draw the points and the boundary, and give back where the points are."""
@@ -165,14 +173,14 @@ class Drawing:
             scores = [score / state.problem.b_scale for score in state.whole_scores()]
             places, w, b = np.column_stack([np.arange(1, n_rows + 1), scores]), [0, 1], 0
             names = [self.words["row number"], f"{self.words['score']} w·x+b"]
-        draw_points(ax, places, self.codes, names, hollow=wrong)
+        draw_points(ax, places, self.codes, names, hollow=wrong, origin=self.is_plane)
         if not self.is_plane:
-            reach = (1.25 if n_rows <= _MOST_NAMED_POINTS else 1.1) * (abs(places[:, 1]).max() or 1)
+            reach = (1.25 if n_rows <= FEW_POINTS else 1.1) * (abs(places[:, 1]).max() or 1)
             ax.set_ylim(-reach, reach)
             ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         draw_boundary(ax, w, b, shade=True)
         places = np.column_stack([places, np.zeros(n_rows)])[:, :2]
-        for row, place in enumerate(places if n_rows <= _MOST_NAMED_POINTS else []):
+        for row, place in enumerate(places if n_rows <= FEW_POINTS else []):
             name = _unicode(point(row))
             ax.annotate(name, place, (0, 12), textcoords="offset points", ha="center", **literal())
         return places
@@ -181,7 +189,9 @@ class Drawing:
         if self.is_plane:
             state = self.result.states[k]
             formula = _unicode(hyperplane(state.w, state.b))
-            if len(formula) > 44:
+            if not any(state.w):
+                formula = f"w·x+b = {formula}"
+            elif len(formula) > 44:
                 rounded = [Fraction(f"{float(v):.4g}") for v in [*state.w, state.b]]
                 formula = "≈ " + _unicode(hyperplane(rounded[:-1], rounded[-1]))
             title += "\n" + style.brief(formula, 48)

@@ -78,6 +78,7 @@ _WORDS = {
     "ended well": ("Converged after {n} update{s}", "经过 {n} 次更新后收敛"),
     "ended badly": ("Not converged after {n} update{s}", "{n} 次更新后仍未收敛"),
     "relative score": ("score ÷ largest score", "得分 ÷ 最大得分"),
+    "fewest": ("fewest so far", "迄今最少"),
     "row number": ("row", "样本序号"),
     "corrected": ("just corrected", "本次修正的点"),
     "before": ("before", "更新前"),
