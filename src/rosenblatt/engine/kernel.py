@@ -8,7 +8,7 @@ import numpy as np
 
 from rosenblatt.engine.decisions import Goal
 from rosenblatt.engine.examples import Examples
-from rosenblatt.engine.kernel_devices import device_or_cpu, find_device
+from rosenblatt.engine.kernel_devices import CPU, device_or_cpu, find_device
 from rosenblatt.engine.kernel_expansion import Expansion
 from rosenblatt.engine.kernel_functions import Kernel
 from rosenblatt.engine.kernel_passes import Passes
@@ -168,12 +168,15 @@ class KernelLearner(Learner):
                 "A precomputed kernel must be a square matrix, of all the training rows against "
                 f"each other. X is {matrix.n_rows}x{matrix.width}."
             )
+        if given or callable(settings.kernel) or not matrix.dense:
+            device = CPU
+        X = device.xp.asarray(matrix.X) if matrix.dense else matrix.X
         if self.n_rows:
             self._require_same_kernel()
         else:
-            X = matrix.X if given or len(counted) == matrix.n_rows else matrix.X[counted]
-            self._kept = self._empty(Kernel.of(settings, X, device))
-        space = self._kept.kernel.around(matrix.X, device)
+            whole = given or len(counted) == matrix.n_rows
+            self._kept = self._empty(Kernel.of(settings, X if whole else X[counted], device))
+        space = self._kept.kernel.around(X, device)
         if self.n_rows:
             scores = self._kept.scores(matrix, 0.0, settings.device)
         else:

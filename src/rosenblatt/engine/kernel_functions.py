@@ -45,7 +45,7 @@ class Kernel(NamedTuple):
         if self.function == "precomputed":
             return _Given(self, X, CPU)
         kind = _Gaussian if self.function == "rbf" else Space
-        return kind(self, X, device if isinstance(X, np.ndarray) else CPU)
+        return kind(self, X, CPU if support.is_sparse(X) else device)
 
 
 @dataclass
@@ -68,13 +68,15 @@ class Space:
     dtype: Any = np.float64
 
     def __init__(self, kernel: Kernel, X: Any, device: Device) -> None:
-        self.kernel, self.device, self.dense = kernel, device, isinstance(X, np.ndarray)
+        self.kernel, self.device, self.dense = kernel, device, not support.is_sparse(X)
         cost = X.shape[1] if self.dense else SPARSE_COST * X.nnz // X.shape[0]
         self.tile = min(device.tile, math.isqrt(int(device.work) // (cost + 1)) + 1)
         with np.errstate(all="ignore"):
             self.points = self._own_points(X)
 
     def gram(self, points: Points) -> Array:
+        if len(points) <= self.tile:
+            return self.between(points, points)
         gram = np.empty((len(points), len(points)), self.dtype)
         tiles = list(spans(len(points), self.tile))
         for place, a in enumerate(tiles):
@@ -87,7 +89,7 @@ class Space:
     def between(self, A: Points, B: Points) -> Array:
         """K(A, B) in one piece."""
         with np.errstate(all="ignore"):
-            return self.device.to_host(self._values(A, B))
+            return np.require(self.device.to_host(self._values(A, B)), requirements="CW")
 
     def combine(self, A: Points, B: Points, coefficients: Array) -> Array:
         """K(A, B) @ coefficients."""
@@ -220,7 +222,7 @@ def _sample(X: Any) -> Any:
 
 
 def _squares(rows: Any) -> Any:
-    if hasattr(rows, "multiply"):
+    if support.is_sparse(rows):
         return np.asarray(rows.multiply(rows).sum(axis=1)).ravel()
     return np.vecdot(rows, rows) if isinstance(rows, np.ndarray) else (rows * rows).sum(axis=1)
 
@@ -228,12 +230,12 @@ def _squares(rows: Any) -> Any:
 def _variance(X: Any, device: Device) -> float:
     """Of all the values together, summed about a guess at their mean so that nothing cancels."""
     count = X.shape[0] * X.shape[1]
-    values = X.reshape(-1) if isinstance(X, np.ndarray) else X.data[: X.nnz]
+    values = X.data[: X.nnz] if support.is_sparse(X) else X.reshape(-1)
     with np.errstate(all="ignore"):
-        guess = _sample(X).astype(np.float64).mean()
+        guess = float(_sample(X).astype(np.float64).mean())
         total, squares = (count - len(values)) * -guess, (count - len(values)) * guess * guess
         for part in spans(len(values), device.chunk):
             apart = device.xp.asarray(values[part]).astype(np.float64)
             apart -= guess
             total, squares = total + float(apart.sum()), squares + float(apart @ apart)
-        return max(float(squares / count - (total / count) ** 2), 0.0)
+        return max(float(squares / count - np.square(total / count)), 0.0)

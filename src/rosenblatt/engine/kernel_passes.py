@@ -6,6 +6,7 @@ time, and matrix products carry the updates from block to block.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,15 @@ from rosenblatt.engine.sweep import CYCLIC, FINISHED, OVERFLOWED, Data, Rule, St
 from rosenblatt.engine.threads import WORK_IN_ONE_CALL
 
 
+class Lineup(NamedTuple):
+    """The examples in the order of a pass, so that any part of it is a slice."""
+
+    rows: Array
+    points: Points
+    scores: Array
+    changes: Array  # to their steps, in this pass
+
+
 class Passes:
     """`scores` are those of the examples before the first pass, without the bias."""
 
@@ -30,11 +40,11 @@ class Passes:
         self.count = 0
         self.record: PassRecord = {"mistakes": 0, "loss": 0.0}
         self._data = Data.of(examples)._replace(rows=np.empty(0))  # one type for all inputs
-        self._scores = np.ascontiguousarray(scores.T)
+        self._scores = scores
         self._cache_lines = max(int(cache_bytes / len(scores) / space.dtype().itemsize), 1)
         self._whole: Window | None = None
         self._fetched = 0
-        self._last_pass: tuple[Points, Array, Array] | None = None
+        self._lineup: Lineup | None = None
 
     def run(
         self, learner: Learner, rule: Rule, most_updates: int, progress: Progress | None
@@ -90,7 +100,7 @@ class Passes:
             else:
                 gram = np.empty((self._cache_lines, len(rows)), self.space.dtype)
                 lines = np.full(len(rows), UNCACHED)
-            self._whole = Window(rows, self._scores, gram, lines)
+            self._whole = Window(rows, self._scores.T.copy(), gram, lines)
         return self._whole, self.examples.visits
 
     def _fetch(self, window: Window, row: int) -> None:
@@ -102,35 +112,35 @@ class Passes:
 
     def _blocks(self) -> Iterator[tuple[Window, Array]]:
         """A block's scores are current when its turn comes."""
-        order = self.examples.visits.copy()
-        blocks = list(spans(len(order), self.space.device.block))
+        blocks = list(spans(len(self.examples.visits), self.space.device.block))
         halves = _halves(blocks)
         # Rows hear of the updates after their turn only now, so the last pass never pays for that.
-        for earlier, later in halves if self._last_pass else ():
-            self._carry(later, earlier)
-        self._last_pass = None  # free it first
-        points = self.space.points[order]
-        self._last_pass = points, order, self.dual.steps.copy()
+        if self._lineup:
+            for earlier, later in halves:
+                self._carry(self._lineup, later, earlier)
+            self._scores[self._lineup.rows] = self._lineup.scores
+            self._lineup = None  # frees its points
+        order = self.examples.visits.copy()
+        scores = self._scores[order]
+        self._lineup = lineup = Lineup(
+            order, self.space.points[order], scores, np.zeros_like(scores)
+        )
         for place, block in enumerate(blocks):
             if place:
-                self._carry(*halves[place - 1])
-            rows = order[block]
-            scores, lines = self._scores.take(rows, axis=1), np.arange(len(rows))
-            yield (
-                Window(rows, scores, self.space.gram(points[block]), lines),
-                lines.astype(np.uint32),
-            )
-            self._scores[:, rows] = scores
+                self._carry(lineup, *halves[place - 1])
+            rows, gram = order[block], self.space.gram(lineup.points[block])
+            window = Window(rows, scores[block].T.copy(), gram, np.arange(len(rows)))
+            before = self.dual.steps[rows]
+            yield window, window.lines.astype(np.uint32)
+            scores[block], lineup.changes[block] = window.scores.T, self.dual.steps[rows] - before
 
-    def _carry(self, source: slice, target: slice) -> None:
+    def _carry(self, lineup: Lineup, source: slice, target: slice) -> None:
         """Add the updates made in one part of a pass to the scores of another."""
-        assert self._last_pass
-        points, order, steps_before = self._last_pass
-        changes = self.dual.steps[order[source]] - steps_before[order[source]]
-        if len(changed := np.flatnonzero(changes.any(axis=1))):
-            sources = points[source.start + changed]
-            added = self.space.combine(points[target], sources, changes[changed])
-            self._scores[:, order[target]] += added.T
+        changed = source.start + np.flatnonzero(lineup.changes[source].any(axis=1))
+        if len(changed):
+            lineup.scores[target] += self.space.combine(
+                lineup.points[target], lineup.points[changed], lineup.changes[changed]
+            )
 
 
 def _halves(blocks: list[slice]) -> list[tuple[slice, slice]]:

@@ -21,6 +21,10 @@ def stack(parts: list[Any]) -> Any:
     return sparse.vstack([as_sparse(part) for part in parts], format="csr")
 
 
+def is_sparse(rows: Any) -> bool:
+    return hasattr(rows, "nnz")
+
+
 def as_sparse(rows: Any) -> Any:
     from scipy import sparse
 
@@ -28,12 +32,12 @@ def as_sparse(rows: Any) -> Any:
 
 
 def as_dense(rows: Any) -> Any:
-    return rows.toarray() if hasattr(rows, "toarray") else rows
+    return rows.toarray() if is_sparse(rows) else rows
 
 
 def inner_products(A: Any, B: Any) -> Any:
     """A·Bᵀ as a dense, C-ordered array, on the device that holds them."""
-    if hasattr(A, "nnz") and hasattr(B, "nnz") and A.shape[1] > WIDE * (A.nnz + B.nnz):
+    if is_sparse(A) and is_sparse(B) and A.shape[1] > WIDE * (A.nnz + B.nnz):
         A, B = _without_empty_columns(A, B)
     products = as_dense(A @ B.T)
     return products if products.flags.c_contiguous else products.copy(order="C")
