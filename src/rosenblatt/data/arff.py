@@ -20,7 +20,7 @@ def is_arff(head: bytes) -> bool:
 
 def open_arff(blocks: Iterable[bytes]) -> Table:
     lines = _lines(blocks)
-    names, nominal, zeros = [], set(), []
+    names, nominal, zeros = [], set(), list[str]()
     for number, line in lines:
         if line.lower().startswith("@data"):
             break

@@ -1,6 +1,7 @@
 """What the reader is asked for, and what it gives back."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -59,8 +60,7 @@ class Dataset:
         """Refuse data with a missing value."""
         if isinstance(self.X, np.ndarray) and np.isnan(self.X.min()):
             row, column = divmod(int(np.isnan(self.X).argmax()), self.X.shape[1])
-            spans = [len(self.schema.categories.get(name, "x")) for name in self.features]
-            name = self.features[int(np.searchsorted(np.cumsum(spans), column, side="right"))]
+            name = self.features[bisect_right(self.schema.starts(), column) - 1]
             raise InputError(
                 f"Data row {row + 1} has a missing value in column {name}. "
                 "Fill it in, remove the row, or leave the column out with --drop."

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
 from itertools import chain, islice
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from rosenblatt.data.cells import clean, find_decimal_mark, is_gap, is_number
 from rosenblatt.data.gathering import in_order
-from rosenblatt.data.layout import COMMENT_MARKS, HEAD_ROWS, Layout, find_layout, usual_width
+from rosenblatt.data.layout import COMMENT_MARKS, Layout, find_layout, head_of, usual_width
 from rosenblatt.data.schema import Schema
 from rosenblatt.data.table import Batch, Request, Row, Table, sample_size
 from rosenblatt.errors import InputError
@@ -26,9 +27,9 @@ _OTHER_SEPARATOR = re.compile(r"\d\s*[\t;|,，；]|[\t;|,，；]\s*[-+.]?\d|\d\s
 def open_delimited(head: bytes, rest: Iterator[bytes], like: Schema | None) -> Table:
     text = head.decode()
     separator = _find_separator(text)
-    layout = find_layout(list(islice(_split(text, separator), HEAD_ROWS)), like)
-    sample = list(islice(layout.data_rows(_split(text, separator)), sample_size(layout.width)))
-    layout.comments = 0  # they are counted when the whole file is read
+    layout = find_layout(_split(text, separator), like)
+    rows = copy(layout).data_rows(_split(text, separator))  # or comments would count twice
+    sample = list(islice(rows, sample_size(layout.width)))
     # Those who separate with commas write decimal points, and those who use semicolons do not.
     likely_mark = {",": ".", ";": ","}.get(separator, "")
     mark = find_decimal_mark((row.cells for row in sample), likely_mark)
@@ -45,11 +46,12 @@ def _find_separator(text: str) -> str:
         rows: list[Row] = []
         if separator in text or separator == " ":
             try:
-                rows.extend(islice(_split(text[: 1 << 18], separator), HEAD_ROWS // 2))
+                rows.extend(head_of(_split(text[: 1 << 18], separator)))
             except InputError:  # an open quote, which is reported once the separator is known
                 rows = rows or [Row(1, text.partition("\n")[0].split(separator))]
         if rows and (usual := usual_width(rows))[0] > 1:
-            cells = [cell for row in rows[-20:] for cell in row.cells[:25] + row.cells[-25:]]
+            full = [row for row in rows if len(row.cells) == usual[0]]
+            cells = [cell for row in full[-20:] for cell in row.cells[:25] + row.cells[-25:]]
             glued = sum(bool(_OTHER_SEPARATOR.search(c)) and not is_number(c) for c in cells)
             # Rows that only differ by a trailing separator are alike.
             trimmed = [Row(0, row.cells if row.cells[-1] else row.cells[:-1]) for row in rows]

@@ -12,6 +12,7 @@ from rosenblatt.data.dataset import Dataset, Options, check_exact_size, exact_va
 from rosenblatt.data.gathering import Array, Pile, Vocabulary
 from rosenblatt.data.labels import LabelColumn, no_labels, spellings
 from rosenblatt.data.matching import match_roles
+from rosenblatt.data.names import is_totals_name
 from rosenblatt.data.roles import TINY, Roles, find_roles
 from rosenblatt.data.schema import Schema
 from rosenblatt.data.table import Profile, Request, Table
@@ -23,6 +24,7 @@ _UNSEEN, _ABSENT = -1, -2  # in place of a category's index
 
 def read_table(table: Table, options: Options) -> Dataset:
     like = options.like
+    _refuse_totals(table)
     roles = match_roles(table, like, options) if like else find_roles(table, options)
     content = _Content(table, roles, options)
     if like:
@@ -54,6 +56,13 @@ def read_table(table: Table, options: Options) -> Dataset:
         data.require_complete()
         data.exact = content.fractions(X, schema)
     return data
+
+
+def _refuse_totals(table: Table) -> None:
+    """A sum of labels can pass for a label, and the word beside it may be in an unread column."""
+    line, cells = table.sample[-1]
+    if is_totals_name(cells[0]) and table.profile(0).counts[cells[0]] == 1 < len(table.sample) - 2:
+        raise InputError(f"{table.unit} {line} looks like a row of totals. Remove it.")
 
 
 class _Content:
@@ -171,9 +180,7 @@ class _Content:
         return X
 
     def _starts(self, schema: Schema) -> dict[int, int]:
-        """Where each feature begins in X."""
-        spans = [len(schema.categories.get(name, "x")) for name in schema.features]
-        return dict(zip(self.roles.features, np.cumsum([0, *spans[:-1]]).tolist(), strict=True))
+        return dict(zip(self.roles.features, schema.starts(), strict=True))
 
     def _spread(self, block: Array, column: int, categories: Sequence[str]) -> None:
         words, find = self.words[column], finder(categories, self.table.decimal_mark)

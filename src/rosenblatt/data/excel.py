@@ -4,7 +4,6 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from itertools import islice
 from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -12,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from rosenblatt.data import limits
 from rosenblatt.data.cells import clean
 from rosenblatt.data.dataset import Column, Options
-from rosenblatt.data.layout import HEAD_ROWS, find_layout
+from rosenblatt.data.layout import find_layout
 from rosenblatt.data.table import Row, Table, sample_size
 from rosenblatt.data.wording import listing, quoted
 from rosenblatt.errors import InputError
@@ -23,16 +22,17 @@ def open_workbook(file: IO[bytes], options: Options) -> Table:
         _refuse_vast_sheets(zipfile.ZipFile(file))
     file.seek(0)
     try:
+        book = CalamineWorkbook.from_filelike(file)
+        # It warns of a coming change to merged ranges, which we do not use.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            book = CalamineWorkbook.from_filelike(file)  # warns of a default that we do not use
-        sheet = _choose_sheet(book, options.sheet)
+            sheet = _choose_sheet(book, options.sheet)
         values = sheet.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise InputError(
             f"It cannot be read as a workbook ({error}). Save it again as xlsx or CSV, "
             "with no password."
         ) from None
-    layout = find_layout(list(islice(_rows(values), HEAD_ROWS)), options.like)
+    layout = find_layout(_rows(values), options.like)
     rows = list(layout.data_rows(_rows(values), "Row"))
     notes = layout.finish(len(rows), "Row")
     if options.sheet is None and len(book.sheet_names) > 1:
@@ -53,9 +53,10 @@ def _choose_sheet(book: Any, wanted: Column | None) -> Any:
     names = book.sheet_names
     if wanted is None:
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        for sheet in map(book.get_sheet_by_name, shown):
-            if sheet.height:
-                return sheet
+        for least_width in (2, 1):  # a single column is more often a page of notes
+            for sheet in map(book.get_sheet_by_name, shown):
+                if sheet.width >= least_width:
+                    return sheet
         raise InputError("It is empty. Put one example on each row.")
     places = {str(place + 1): place for place in range(len(names))}
     if isinstance(wanted, str):

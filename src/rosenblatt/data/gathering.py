@@ -19,13 +19,18 @@ def in_order(job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[R
     """`map` on threads, with only a few items in hand at a time."""
     threads = count_threads(None)
     waiting: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    pool = ThreadPoolExecutor(threads)
+    try:
         for item in items:
             waiting.append(pool.submit(job, item))
             if len(waiting) > threads:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+        pool.shutdown()
+    finally:
+        # After an error the garbage collector may be what runs this, where waiting can deadlock.
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 class Pile:

@@ -8,7 +8,7 @@ from decimal import Decimal
 import numpy as np
 
 from rosenblatt.data import limits
-from rosenblatt.data.cells import MISSING, finder, identity, is_gap
+from rosenblatt.data.cells import MISSING, finder, identity, in_ascii, is_gap
 from rosenblatt.data.dataset import Options
 from rosenblatt.data.gathering import Array, Vocabulary
 from rosenblatt.data.schema import Schema
@@ -45,10 +45,10 @@ def can_be_classes(column: Profile) -> bool:
 def spellings(counts: dict[str, int], mark: str) -> list[list[str]]:
     """The words in groups that mean the same, in ascending order, each with its commonest first."""
     groups: dict[Decimal | str, list[str]] = {}
-    for word in sorted(counts, key=lambda word: -counts[word]):
+    for word in sorted(counts, key=lambda word: (-counts[word], not word.isascii())):
         groups.setdefault(identity(word, mark), []).append(word)
     if any(isinstance(key, str) for key in groups):
-        return sorted(groups.values())
+        return sorted(groups.values(), key=lambda group: in_ascii(group[0]))
     return [groups[key] for key in sorted(groups)]
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from rosenblatt.data.cells import fold, is_gap, is_number
 from rosenblatt.data.names import is_label_name
@@ -13,7 +14,7 @@ from rosenblatt.data.wording import count, listing
 from rosenblatt.errors import InputError
 
 COMMENT_MARKS = ("#", "%", "//", "```")
-HEAD_ROWS = 200  # the rows that the layout is judged by
+_HEAD_ROWS = 200
 _COMMENT = re.compile(r"(#+|%+|//)\s")
 
 
@@ -59,6 +60,16 @@ class Layout:
         return notes
 
 
+def head_of(rows: Iterable[Row]) -> Iterator[Row]:
+    """The first rows, by which the layout is judged. A long comment does not use them up."""
+    left = _HEAD_ROWS
+    for row in islice(rows, 25 * _HEAD_ROWS):
+        yield row
+        left -= not row.cells[0].startswith(COMMENT_MARKS)
+        if not left:
+            return
+
+
 def usual_width(rows: Sequence[Row]) -> tuple[int, float]:
     """The commonest number of cells (the later in a tie), and the share of rows that have it."""
     plain = [row for row in rows if not row.cells[0].startswith(COMMENT_MARKS)] or rows
@@ -66,8 +77,9 @@ def usual_width(rows: Sequence[Row]) -> tuple[int, float]:
     return width, times / len(plain)
 
 
-def find_layout(head: Sequence[Row], like: Schema | None) -> Layout:
+def find_layout(all_rows: Iterable[Row], like: Schema | None) -> Layout:
     """Judge the first rows, of which none is blank."""
+    head = list(head_of(all_rows))
     if not head:
         raise InputError("It is empty. Put one example on each line.")
     width = _table_width(head, len(like.features) if like else 1)
@@ -91,7 +103,9 @@ def find_layout(head: Sequence[Row], like: Schema | None) -> Layout:
         above = [row for row in head if row.line < rows[0].line]
         names = _commented_header(above[-1].cells, width) if above and not start else None
         titles = [row.line for row in rows[:start]]
-    return Layout(width, names, rows[start - 1].line + 1 if start else rows[0].line, titles)
+    first_line = rows[start - 1].line + 1 if start else rows[0].line
+    comments = sum(row.line < first_line for row in head) - len(titles) - (names is not None)
+    return Layout(width, names, first_line, titles, comments=comments)
 
 
 def _table_width(rows: Sequence[Row], least: int) -> int:
@@ -136,8 +150,7 @@ def _promised_rows(rows: Sequence[Row], width: int) -> int | None:
         return promised if dimension == 1 and fits and len(labels) > 1 else None
     if promised == width - 1 and dimension == len(rows) - 1:  # the count comes first
         return dimension
-    # A short data row must not pass for this line.
-    return promised if dimension in (width - 1, width) and promised > 1 - (len(rows) == 2) else None
+    return promised if dimension in (width - 1, width) else None
 
 
 class _Judge:
@@ -147,6 +160,7 @@ class _Judge:
         self.width, self.like = width, like
         self.rows = [row.cells[:width] for row in rows if _fits(row.cells, width)]
         self.columns = [Counter(column) for column in zip(*self.rows, strict=True)]
+        self.used = sum(map(any, self.columns))  # the columns that are not empty
         lower = self.rows[len(self.rows) // 2 :][: max(3, 2000 // width)]
         self.numeric = [
             sum(map(is_number, column)) * 2 >= max(1, sum(not is_gap(cell) for cell in column))
@@ -155,18 +169,21 @@ class _Judge:
         self.known_names = set(map(fold, like.features)) if like and like.named else set()
 
     def is_data(self, row: Row) -> bool:
-        filled = sum(map(bool, row.cells)) * 2 > sum(map(any, self.columns))
-        fitting = _fits(row.cells, self.width)
-        return fitting and filled and not self.is_header(row) and not self.is_units(row)
+        """Whether the row is so like the data that no header can come after it."""
+        filled = sum(map(bool, row.cells))
+        is_sparse = filled * 2 <= self.used or (filled < self.used and self._tally(row.cells)[1])
+        if is_sparse or not _fits(row.cells, self.width):
+            return False
+        return not self.is_header(row) and not self.is_units(row)
 
     def is_header(self, row: Row) -> bool:
         cells = self.padded(row.cells)
-        if cells is None or sum(map(bool, cells)) * 2 < sum(map(any, self.columns)):
+        if cells is None or sum(map(bool, cells)) * 2 < self.used:
             return False
         numbers, words, recurring = self._tally(cells)
         if self._names_known(cells) * 2 > len(self.known_names) and not numbers:
             return True
-        if recurring or (sum(map(bool, cells)) == 1 and sum(map(any, self.columns)) > 1):
+        if recurring or (sum(map(bool, cells)) == 1 and self.used > 1):
             return False
         if words > numbers or self._names_a_label(cells) or self._counts_columns(cells):
             return True
@@ -176,7 +193,11 @@ class _Judge:
         if not _fits(row.cells, self.width):
             return False
         numbers, words, recurring = self._tally(row.cells)
-        return words > 0 and not numbers and not recurring
+        if numbers or recurring or any(cell[:1].isdigit() for cell in row.cells):
+            return False
+        # One word could be a stray one in a data row, unless the rest of the row is blank.
+        blanks = sum(cell in ("", "-") for cell in row.cells[: self.width])
+        return words > 1 or 0 < blanks == self.width - words
 
     def is_title(self, row: Row) -> bool:
         """A line of words above the table, as opposed to a data row with cells missing."""
@@ -205,12 +226,13 @@ class _Judge:
     def _tally(self, cells: list[str]) -> tuple[int, int, int]:
         """Numbers and words in the number columns, and cells that recur in their text column."""
         numbers = words = recurring = 0
+        copies = max(1, self.rows.count(cells))  # joined files repeat their header
         for cell, column, numeric in zip(cells, self.columns, self.numeric, strict=False):
             if numeric and not is_gap(cell):
                 found = is_number(cell)
                 numbers, words = numbers + found, words + (not found)
             elif not numeric and not is_gap(cell) and not is_label_name(cell):
-                recurring += column[cell] > 1
+                recurring += column[cell] > copies
         return numbers, words, recurring
 
     def _names_known(self, cells: list[str]) -> int:

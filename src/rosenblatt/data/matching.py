@@ -2,6 +2,7 @@
 
 from rosenblatt.data.cells import finder, fold, is_gap
 from rosenblatt.data.dataset import Options
+from rosenblatt.data.labels import can_be_classes
 from rosenblatt.data.names import is_label_name
 from rosenblatt.data.roles import Roles, find_identifiers, is_padding
 from rosenblatt.data.schema import Schema
@@ -9,12 +10,16 @@ from rosenblatt.data.table import Table
 from rosenblatt.data.wording import count, listing
 from rosenblatt.errors import InputError
 
+Reading = tuple[list[int], int | None]  # the feature columns, and the label column
+
 
 def match_roles(table: Table, like: Schema, options: Options) -> Roles:
     """By name if both files have a header, and otherwise by position."""
     label = table.label
     if options.label is not None and options.labelled:
         label = table.require(options.label, "--label")
+    elif options.label is not None and table.width > len(like.features):
+        label = table.find(options.label)
     if like.named and table.header:
         features = _by_name(table, like)
         label = _label_by_name(table, like, set(features)) if label is None else label
@@ -63,9 +68,7 @@ def _label_by_name(table: Table, like: Schema, features: set[int]) -> int | None
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _by_position(
-    table: Table, like: Schema, options: Options, label: int | None
-) -> tuple[list[int], int | None]:
+def _by_position(table: Table, like: Schema, options: Options, label: int | None) -> Reading:
     needed, everything = len(like.features), list(range(table.width))
     dropped = {table.find(column) for column in options.drop}
     columns = [column for column in everything if column not in dropped]
@@ -100,12 +103,10 @@ def _by_position(
             f"{count(needed, 'feature')}, with or without the label. Lay the file out as the "
             "training file was, or leave columns out with --drop."
         )
-    return _likeliest(table, like, readings)
+    return _likeliest(table, like, readings, options.labelled)
 
 
-def _likeliest(
-    table: Table, like: Schema, readings: list[tuple[list[int], int | None]]
-) -> tuple[list[int], int | None]:
+def _likeliest(table: Table, like: Schema, readings: list[Reading], is_scored: bool) -> Reading:
     """Of the layouts with the right width, the one whose label column holds the model's labels."""
     labelled = [r for r in readings if r[1] is not None and _holds_labels(table, r[1], like)]
     unlabelled = [r for r in readings if r[1] is None and _may_be_identifiers(table, r[0])]
@@ -119,24 +120,30 @@ def _likeliest(
     if labelled or unlabelled:
         return (labelled or unlabelled)[0]
     label = readings[0][1]
-    if label is None or like.against_rest:
+    if label is None:
         return readings[0]
-    if any(
-        finder(like.classes, table.decimal_mark)(c) is not None for c in table.profile(label).counts
-    ):
+    # Labels that are new to the model must not hide a file that is shifted by one column.
+    values = table.profile(label)
+    is_placeholder = values.distinct == 1 < values.rows
+    is_partly_known = _known_share(table, label, like) > (0 if is_scored else 0.5)
+    if is_placeholder or is_partly_known or (like.against_rest and can_be_classes(values)):
         return readings[0]
     raise InputError(
-        f"The label should be in {table.title(label)}, but that holds none of the model's classes "
+        f"The label should be in {table.title(label)}, but that does not hold the model's classes "
         f"({listing(like.classes)}). Name the label with --label, or remove an extra column "
         "with --drop."
     )
 
 
 def _holds_labels(table: Table, column: int, like: Schema) -> bool:
-    """Whether most cells are classes of the model, or placeholders for them."""
+    return _known_share(table, column, like) >= 0.9
+
+
+def _known_share(table: Table, column: int, like: Schema) -> float:
+    """The share of cells that are classes of the model, or gaps in their place."""
     find, counts = finder(like.classes, table.decimal_mark), table.profile(column).counts
     known = sum(rows for cell, rows in counts.items() if is_gap(cell) or find(cell) is not None)
-    return known >= 0.9 * len(table.sample)
+    return known / len(table.sample)
 
 
 def _may_be_identifiers(table: Table, features: list[int]) -> bool:

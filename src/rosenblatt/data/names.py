@@ -25,6 +25,10 @@ def is_label_name(name: str) -> bool:
     return fold(name) in SURE_LABELS | LIKELY_LABELS
 
 
+def is_totals_name(name: str) -> bool:
+    return fold(name) in ("total", "totals", "grandtotal", "sum", "合计", "总计")
+
+
 def is_sure_identifier(name: str) -> bool:
     return bool(_SURE_IDENTIFIER.fullmatch(fold(name))) or name.startswith("__index_level_")
 

@@ -78,10 +78,10 @@ class _Expansion(io.RawIOBase):
         return size
 
 
-def text_blocks(file: IO[bytes], encoding: str | None) -> Iterator[bytes]:
+def text_blocks(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iterator[bytes]:
     """The text as UTF-8, in blocks of whole lines that each end with a line feed."""
     rest = b""
-    for chunk in _as_utf8(file, encoding):
+    for chunk in _as_utf8(file, encoding, notes):
         text = rest + chunk
         # A carriage return at the very end may be half of a Windows line end.
         end = text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -1) + 1
@@ -121,7 +121,7 @@ def _with_line_feeds(text: bytes) -> bytes:
     return text
 
 
-def _as_utf8(file: IO[bytes], encoding: str | None) -> Iterator[bytes]:
+def _as_utf8(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iterator[bytes]:
     """ASCII passes as it is. The first chunk that is anything else settles the encoding."""
     decoder, is_first = _decoder(encoding) if encoding else None, True
     try:
@@ -129,6 +129,8 @@ def _as_utf8(file: IO[bytes], encoding: str | None) -> Iterator[bytes]:
             if decoder is None and (not chunk.isascii() or b"\0" in chunk[:2]):
                 encoding = _find_encoding(chunk)
                 decoder = _decoder(encoding)
+                if not encoding.startswith("utf"):
+                    notes.append(f"Took the text for {encoding}; --encoding changes that.")
             text = decoder.decode(chunk).encode() if decoder else chunk
             if is_first:
                 text, is_first = text.removeprefix(codecs.BOM_UTF8), False
@@ -158,10 +160,11 @@ def _find_encoding(chunk: bytes) -> str:
     if len(chunk) == BLOCK_BYTES:  # leave off a character that was cut in two
         chunk = chunk[: (max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1) & ~1] or chunk
     # Tables are mostly digits and punctuation, which the default threshold takes for noise.
-    match = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None:
+    matches = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=1.0)
+    if not matches:
         raise _not_text()
-    return match.encoding
+    # It ranks cp1252 first for a lone minus sign, but other text is never valid UTF-8 by chance.
+    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
 
 
 def _refuse_binary(start: bytes) -> None:

@@ -25,7 +25,7 @@ from rosenblatt.data.wording import quoted
 from rosenblatt.errors import InputError
 
 _ZIP, _XLS, _PARQUET, _NPY = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x93NUMPY"
-_PAIR = re.compile(r"(qid|[-+]?\d+):[^\s:]*")
+_PAIR = re.compile(r"(qid|[-+]?\d+):[^\s:,;|]*(,\d+)?")
 
 
 def read_dataset(
@@ -74,12 +74,13 @@ def read_dataset(
         carry=_several(carry),
     )
     name = "standard input" if path == "-" else path
+    notes: list[str] = []
     try:
         _check_positive(options)
-        data = _read(path, options)
+        data = _read(path, options, notes)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    headline, *notes = data.summary
+    headline, *notes = data.summary + notes
     data.summary = [f"Read {name}: {headline}", *([" ".join(notes)] if notes else [])]
     return data
 
@@ -101,15 +102,15 @@ def _check_positive(options: Options) -> None:
         )
 
 
-def _read(path: str, options: Options) -> Dataset:
+def _read(path: str, options: Options, notes: list[str]) -> Dataset:
     if path.startswith("example:"):
         text = example_text(path.removeprefix("example:"))
-        return _read_text(text_blocks(io.BytesIO(text.encode()), None), options)
+        return _read_text(text_blocks(io.BytesIO(text.encode()), None, notes), options)
     with ExitStack() as stack:
         stream = stack.enter_context(opened(path))
         start = stream.peek(8)
         if not start.startswith((_ZIP, _XLS, _PARQUET, _NPY)):
-            return _read_text(text_blocks(stream, options.encoding), options)
+            return _read_text(text_blocks(stream, options.encoding, notes), options)
         file = stream if stream.seekable() else stack.enter_context(seekable_copy(stream))
         return read_table(_open_binary(file, start, options), options)
 
@@ -158,11 +159,9 @@ def _is_libsvm(head: bytes, like: Schema | None) -> bool:
     pairs = others = lines = 0
     for found in re.finditer(rb"(?m)^[^#\n]+", head):
         words = in_ascii(found[0][:500].decode(errors="ignore")).split()[:10]
-        if words and not _PAIR.fullmatch(words[0]):
-            others += len(words) == 1 and bool(re.search("[,;|]", words[0]))
-            del words[0]
-        elif words and like is None:  # a time of day, as a training row begins with its label
-            del words[0]
+        others += len(words) == 1 and bool(re.search("[,;|]", words[0]))
+        if words and not (like and _PAIR.fullmatch(words[0])):
+            del words[0]  # the label, which a prediction file may lack
         paired = sum(bool(_PAIR.fullmatch(word)) for word in words)
         pairs, others, lines = pairs + paired, others + len(words) - paired, lines + 1
         if pairs + others > 200 or lines > 10_000:

@@ -74,7 +74,8 @@ def find_identifiers(table: Table, columns: list[int], *, spare: bool) -> list[i
     for column in columns:
         name, is_first = table.given_name(column), column == columns[0]
         if is_sure_identifier(name):
-            found.append(column)
+            if table.profile(column).is_whole or table.profile(column).is_text:
+                found.append(column)
         elif spare and (is_first or is_likely_identifier(name)):
             values = table.profile(column)
             if table.header and not name:

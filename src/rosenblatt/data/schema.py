@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -47,15 +48,20 @@ class Schema:
         """The number of columns of X."""
         return len(self.features) + sum(len(words) - 1 for words in self.categories.values())
 
+    def starts(self) -> list[int]:
+        """The column of X at which each feature begins."""
+        spans = (len(self.categories.get(name, [""])) for name in self.features[:-1])
+        return list(accumulate(spans, initial=0))
+
     @cached_property
     def names(self) -> Sequence[str]:
         """A name for each column of X."""
         if not self.categories:
             return self.features
         return [
-            feature if word is None else f"{feature}={word}"
+            f"{feature}={word}" if word else feature
             for feature in self.features
-            for word in self.categories.get(feature) or [None]
+            for word in self.categories.get(feature, [""])
         ]
 
     @classmethod

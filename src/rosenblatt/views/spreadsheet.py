@@ -8,7 +8,7 @@ from typing import BinaryIO
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 # A sign alone is a common label, and no formula. Where Excel splits at semicolons or tabs, a
 # cell can also begin after one of those.
-_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*(?:[=@＝＠]|[-+＋－].))", re.DOTALL)
+_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \"]*(?:[=@＝＠]|[-+＋－].))", re.DOTALL)
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _NEEDS_CARE = re.compile(r'[",;\t\r\n=@＝＠＋－]|\0\s*[-+]')
 

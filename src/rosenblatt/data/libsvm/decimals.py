@@ -113,7 +113,8 @@ def _nearest_float(digits: int, power: int, is_cut: bool, powers: Powers) -> flo
         return whole / exact[uint64(-power)] if power < 0 else whole * exact[uint64(power)]
     if digits == uint64(0) or not _LEAST_POWER <= power <= _GREATEST_POWER:
         return np.nan
-    shift, row = _leading_zeros(digits), uint64(power - _LEAST_POWER)
+    shift: int = _leading_zeros(digits)  # type: ignore[call-arg]
+    row = uint64(power - _LEAST_POWER)
     product = _high_product(digits << uint64(shift), leading[row])
     # The true product is less than 2 above this one, and 2^shift <= 16 more if digits were cut.
     slack = uint64(18 if is_cut else 2)
