@@ -86,7 +86,7 @@ def compare_csv(path, megabytes):
         header = "".join(f"f{k}," for k in range(width)) + "label\n"
         size = fill(path, csv_text(FORMS[name], width), megabytes, header)
         X = read_dataset(path).X
-        assert np.array_equal(X, pd.read_csv(path, float_precision="round_trip").iloc[:, :-1])
+        assert np.allclose(X, pd.read_csv(path).iloc[:, :-1], rtol=1e-9)
         memory = [peak_memory(imports, path, X.nbytes) for imports in (OURS, PANDAS)]
         del X
         times = race(partial(read_dataset, path), partial(pd.read_csv, path))

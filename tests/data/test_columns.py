@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from rosenblatt import read_dataset
+
 RANDOM = np.random.default_rng(0)
 MEASURED = RANDOM.normal(size=(3, 60)).round(3)
 COUNTS = RANDOM.integers(0, 8, (3, 60))
@@ -155,3 +157,16 @@ def test_text_is_one_hot_and_gaps_are_nan(read):
 def test_a_scale_with_a_word_on_it_is_text(read):
     data = read(table([0, 1, 2, "3+"] * 15, SIGNS))
     assert data.schema.names == ["x1=0", "x1=1", "x1=2", "x1=3+"]
+
+
+def test_pictures_with_the_label_in_front(read):
+    digits = read_dataset("example:digits")
+    data = read(table(digits.y, *digits.X.T.astype(int)))
+    assert np.array_equal(data.X, digits.X)
+    assert np.array_equal(data.y, digits.y)
+
+
+def test_repeated_column_names_are_told_apart(read):
+    text = "x,x,x\n1.5,2,0\n2.5,3,1\n"
+    again = read(text, like=read(text).schema)
+    assert (again.features, again.y.tolist()) == (["x", "x.2"], [0, 1])

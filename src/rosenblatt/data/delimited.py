@@ -123,7 +123,8 @@ def _batches(
             yield quick._replace(lines=np.arange(line, line + len(quick.numbers)))
             line, rows = line + len(quick.numbers), rows + len(quick.numbers)
             continue
-        found = layout.data_rows(_split(block.decode(), separator, line))
+        text = "" if block.isspace() else block.decode()
+        found = layout.data_rows(_split(text, separator, line))
         for batch in table.parse_all(found, request):
             yield batch
             rows += len(batch.numbers)

@@ -39,7 +39,7 @@ def read_table(table: Table, options: Options) -> Dataset:
             [table.names[column] for column in roles.features],
             labels.classes,
             labels.values,
-            label=table.given_name(roles.label) or None,
+            label=table.names[roles.label] if table.header else None,
             named=table.header is not None,
             categories=categories,
             roles="".join(

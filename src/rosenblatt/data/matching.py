@@ -25,6 +25,8 @@ def match_roles(table: Table, like: Schema, options: Options) -> Roles:
         label = _label_by_name(table, like, set(features)) if label is None else label
     else:
         features, label = _by_position(table, like, options, label)
+        if table.header:
+            table.notes.append("The model has no column names, so the header's order was used.")
     if label in features:
         raise InputError(
             f"The model uses {table.title(features[features.index(label)])} as a feature, so it "
@@ -46,7 +48,8 @@ def _by_name(table: Table, like: Schema) -> list[int]:
     for name in like.features:
         columns = [spelled[name]] if name in spelled else folded.pop(fold(name), [])
         twin = spelled.get(f"{name}.2") if f"{name}.2" not in wanted else None
-        if len(columns) > 1 or (twin is not None and table.given_name(twin) == name):
+        is_repeated = twin is not None and table.given_name(twin) == name
+        if len(columns) > 1 or (is_repeated and table.width != len(like.roles)):
             raise InputError(f"More than one column is called {name}. Rename or remove the others.")
         found += columns
         absent += [] if columns else [name]

@@ -14,7 +14,7 @@ from typing import IO, Any
 from rosenblatt.data import limits
 from rosenblatt.errors import InputError
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 1 << 20
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma"} | {
     b"BZh%d" % level: "bz2" for level in range(1, 10)
 }

@@ -47,13 +47,13 @@ def find_roles(table: Table, options: Options) -> Roles:
         identifiers = find_identifiers(table, free, spare=len(columns) > 2)
         left_out |= {column: "identifier" for column in identifiers if column not in kept}
     columns = [column for column in columns if column not in left_out]
-    if label is None:
-        label = _find_label(table, [c for c in columns if c not in kept] or columns)
-    features = [column for column in columns if column != label]
-    if not features:
+    if len(columns) < 2:
         raise InputError(
             "No feature is left beside the label and the identifiers. Use one with --keep."
         )
+    if label is None:
+        label = _find_label(table, [c for c in columns if c not in kept] or columns)
+    features = [column for column in columns if column != label]
     texts = {column for column in features if _is_text(table, column, column in kept)}
     first = features[0]
     if len(features) > 1 and first not in kept and _counts_rows(table.profile(first), 5):
@@ -121,7 +121,7 @@ def _find_label(table: Table, columns: list[int]) -> int:
     if can_be_classes(back):
         if len(columns) > 2 and not back.is_text and _is_candidate(front):
             inner = [table.profile(column) for column in (columns[1], columns[-2])]
-            if len(columns) > 15 and _are_margins(front, [*inner, back]):
+            if len(columns) > 15 and _are_margins(front, inner, back):
                 return first
             if _rivals(front, inner, back):
                 raise _unclear(table, [first, last])
@@ -164,15 +164,22 @@ def _is_candidate(column: Profile) -> bool:
     return few and (column.is_text or column.is_whole)
 
 
-def _are_margins(front: Profile, others: list[Profile]) -> bool:
+def _are_margins(front: Profile, inner: list[Profile], back: Profile) -> bool:
     """Whether these are the corners of pictures, nearly always blank, with a label in front."""
 
     def blank_share(column: Profile) -> float:
         zeros = (cell for cell, value in column.numbers.items() if value == 0)
         return sum(column.counts[cell] for cell in zeros) / column.rows
 
-    is_rare_class = others[-1].values == {0, 1}
-    return not is_rare_class and blank_share(front) < 0.8 < min(map(blank_share, others))
+    corners = [inner[0], back] if _are_alike(inner[-1], back) else [*inner, back]
+    is_rare_class = back.values == {0, 1}
+    return not is_rare_class and blank_share(front) < 0.8 < min(map(blank_share, corners))
+
+
+def _are_alike(one: Profile, other: Profile) -> bool:
+    """Whether two columns share most of their values, and have more than two."""
+    shared = len(one.values & other.values)
+    return shared > 2 and shared * 2 > len(one.values | other.values)
 
 
 def _rivals(front: Profile, inner: list[Profile], back: Profile) -> bool:
@@ -181,10 +188,8 @@ def _rivals(front: Profile, inner: list[Profile], back: Profile) -> bool:
         return False
     if front.values == {-1, 1}:
         return back.distinct > 1 and back.values not in ({-1, 1}, {0, 1}, {1, 2})
-    neighbour = inner[-1].values
-    like_a_feature = len(back.values & neighbour) * 2 > len(back.values | neighbour)
     stands_out = front.is_text or front.distinct * 2 <= back.distinct
-    return stands_out and (back.distinct > 20 or (back.distinct > 2 and like_a_feature))
+    return stands_out and (back.distinct > 20 or _are_alike(inner[-1], back))
 
 
 def _unclear(table: Table, candidates: list[int], reason: str = "") -> InputError:
