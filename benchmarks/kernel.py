@@ -61,8 +61,12 @@ def on_a_gpu(X, y, X_test, y_test, choices):
 def main(rows=60_000):
     X, y, X_test, y_test = fashion_mnist()
     X, y, test = X[:rows] / 255, y[:rows], (X_test[: rows // 6] / 255, y_test[: rows // 6])
-    sharper = {"gamma": 2.5 / (X.shape[1] * X.var()), "max_iter": 5}
-    choices = {"defaults": {}, "2.5 × gamma, 5 passes": sharper}
+    sharper = {"gamma": 2.5 / (X.shape[1] * X.var())}
+    choices = {
+        "defaults": {},
+        "2.5 × gamma": sharper,
+        "the same, max_iter=5": sharper | {"max_iter": 5},
+    }
     against_svc(X[: rows // 3], y[: rows // 3], *test)
     at_full_size(X, y, *test, choices)
     try:

@@ -17,7 +17,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
 from rosenblatt import InputError, Perceptron, load_model, save_model
-from rosenblatt.engine import kernel_functions
+from rosenblatt.engine import kernel_functions, kernel_settings
 from rosenblatt.engine.kernel_settings import KernelSettings
 from rosenblatt.estimators.kernel import KernelPerceptron
 
@@ -72,12 +72,12 @@ def test_the_defaults_fit_small_sets_exactly(options):
 @every_cache
 @every_layout
 def test_it_is_the_plain_rule_on_the_kernels_features(layout, cache_size, k, options):
-    X, y = plain.problem(k, "whole", n=300, d=2, k=k)
+    X, y = plain.problem(k, "whole", n=600, d=2, k=k)
     with_one = np.column_stack([X, np.ones(len(X))])
     features = np.einsum("ni,nj->nij", with_one, with_one).reshape(len(X), -1)  # of (x·z + 1)²
     weights = np.arange(len(y)) % 3
     run = plain.run(features, y, max_iter=3, sample_weight=weights, **options)
-    mean = np.average(run.steps, axis=0, weights=np.arange(len(run.steps)) + 1)
+    mean = np.average(run.steps, axis=0, weights=np.diff(np.arange(len(run.steps) + 1) ** 4))
     options = {"margin": 0, "intercept_step": 1, "cache_size": cache_size, **SQUARE, **options}
     for average, W in [(False, run.last), (True, mean)]:
         model = KernelPerceptron(average=average, max_iter=3, **options)
@@ -92,13 +92,13 @@ def test_it_is_the_plain_rule_on_the_kernels_features(layout, cache_size, k, opt
 @pytest.mark.parametrize("multiclass", ["joint", "ovr"])
 @every_cache
 def test_the_linear_kernel_makes_the_primal_updates(cache_size, multiclass, order):
-    X, y = plain.problem(0, "whole", n=700, k=3)
+    X, y = plain.problem(0, "whole", n=1100, k=3)
     options = {"order": order, "multiclass": multiclass, "class_weight": {1: 2}, "max_iter": 2}
     primal = Perceptron(tol=None, random_state=5, **options)
     dual = KernelPerceptron("linear", average=False, random_state=5, **options)
     dual.set_params(cache_size=cache_size)
     for model in (primal, dual):
-        model.fit(X[:600], y[:600]).partial_fit(X[600:], y[600:] + 1)
+        model.fit(X[:800], y[:800]).partial_fit(X[800:], y[800:] + 1)
     assert_array_equal(plain.planes(dual), plain.planes(primal))
     assert (dual.n_updates_, dual.t_) == (primal.n_updates_, primal.t_)
     assert_array_equal(dual.support_vectors_, X[dual.support_])
@@ -194,6 +194,25 @@ def test_the_defaults_are_as_accurate_as_svc():
         m.fit(X[::2], y[::2]).score(X[1::2], y[1::2]) for m in (KernelPerceptron(), SVC())
     )
     assert ours > peer - 0.01
+
+
+def test_shrinking_skips_rows_and_keeps_the_accuracy():
+    X, y = make_moons(16_000, noise=0.3, random_state=0)
+    X, y, test = X[:10_500], y[:10_500], (X[10_500:], y[10_500:])
+    shrunk, whole = KernelPerceptron().fit(X, y), KernelPerceptron(max_iter=3).fit(X, y)
+    assert shrunk.n_iter_ == whole.n_iter_
+    assert shrunk.t_ < 0.6 * whole.t_
+    assert shrunk.score(*test) > whole.score(*test) - 0.005
+
+
+def test_shrinking_does_not_depend_on_the_cache(monkeypatch):
+    monkeypatch.setattr(kernel_settings, "SHRINKING_ROWS", 0)
+    X, y = plain.problem(0, "whole", n=4000, d=2)
+    y = np.where(np.arange(4000) % 3, X[:, 0] * X[:, 1] > 0, y)
+    options = {"margin": 1, "intercept_step": 1, **SQUARE}
+    cached, blocked = (KernelPerceptron(cache_size=c, **options).fit(X, y) for c in (200, NO_CACHE))
+    assert cached.t_ < 4000 * cached.n_iter_
+    assert_array_equal(cached.alpha_, blocked.alpha_)
 
 
 @every_layout

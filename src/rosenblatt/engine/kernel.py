@@ -13,7 +13,7 @@ from rosenblatt.engine.kernel_expansion import Expansion
 from rosenblatt.engine.kernel_functions import Kernel
 from rosenblatt.engine.kernel_passes import Passes
 from rosenblatt.engine.kernel_settings import KERNELS, KernelSettings, plan
-from rosenblatt.engine.kernel_sweep import Dual
+from rosenblatt.engine.kernel_sweep import RECENCY, Dual
 from rosenblatt.engine.learner import Learner, PassRecord, Progress, checked
 from rosenblatt.engine.linear import _ORDERS
 from rosenblatt.engine.matrix import Matrix
@@ -27,9 +27,9 @@ AUTO_INTERCEPT_STEP = 1 / 32
 
 
 class KernelLearner(Learner):
-    """With `average`, it predicts with a mean in which the model after step t has weight t.
+    """With `average`, it predicts with a mean of the models after each step, the later heavier.
 
-    A change made after t of T steps is missing from the share t(t + 1) / T(T + 1) of that mean.
+    A change made after t of T steps is missing from the share (t / T)⁴ of that mean.
     The first examples settle gamma and all that is "auto".
     """
 
@@ -149,7 +149,7 @@ class KernelLearner(Learner):
 
     @property
     def _lag_share(self) -> float:
-        return self.settings.average / max(self.n_steps * (self.n_steps + 1.0), 1.0)
+        return self.settings.average / max(float(self.n_steps), 1.0) ** RECENCY
 
     @property
     def _intercept(self) -> Array:
@@ -186,8 +186,8 @@ class KernelLearner(Learner):
             self._auto_step = AUTO_INTERCEPT_STEP * size
         self.n_rows = matrix.n_rows + (0 if given else self.n_rows)
         dual = Dual(
-            np.zeros(scores.shape), np.zeros(scores.shape), self.bias, self.bias_lags,
-            self.generator, np.empty(self.n_vectors),
+            np.zeros(scores.shape), np.zeros(scores.shape), np.zeros(len(scores)), self.bias,
+            self.bias_lags, self.generator, np.empty(self.n_vectors),
         )  # fmt: skip
         return Passes(examples, space, dual, scores, settings.cache_size * 2**20)
 

@@ -19,7 +19,7 @@ class Device(NamedTuple):
     chunk: int  # values converted at a time
 
 
-CPU = Device(np, np.asarray, block=128, tile=1024, work=2e9, chunk=2**16)
+CPU = Device(np, np.asarray, block=256, tile=1024, work=2e9, chunk=2**16)
 
 
 def find_device(name: str) -> Device:

@@ -27,7 +27,7 @@ class Expansion:
     rows: Any  # without columns if the kernel is precomputed
     numbers: Array  # of the rows, among all that were trained on
     steps: Array  # (rows, vectors): the coefficients after the last update
-    lags: Array  # what their mean lacks, times clock·(clock + 1)
+    lags: Array  # what their mean lacks, times a power of the number of steps
 
     def __post_init__(self) -> None:
         self._space: tuple[str, Space] | None = None

@@ -6,7 +6,7 @@ time, and matrix products carry the updates from block to block.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -14,11 +14,19 @@ from rosenblatt.engine import seeds
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.kernel_functions import Points, Space, spans
 from rosenblatt.engine.kernel_sweep import UNCACHED, Dual, Window, sweep
-from rosenblatt.engine.learner import Learner, PassRecord, Progress
+from rosenblatt.engine.learner import PassRecord, Progress
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import overflow
 from rosenblatt.engine.sweep import CYCLIC, FINISHED, OVERFLOWED, Data, Rule, Stretch
 from rosenblatt.engine.threads import WORK_IN_ONE_CALL
+
+if TYPE_CHECKING:
+    from rosenblatt.engine.kernel import KernelLearner
+
+# Shrinking keeps the rows that were nearest to wrong: the larger of these two numbers of them.
+# With fewer for each mistake, wrong labels would outweigh the right ones around them.
+KEPT_SHARE, KEPT_PER_MISTAKE = 1 / 3, 2.25
+FEWEST_MISTAKES_TO_SHRINK = 1000  # fewer cost little, and a clean pass may be near
 
 
 class Lineup(NamedTuple):
@@ -28,6 +36,13 @@ class Lineup(NamedTuple):
     points: Points
     scores: Array
     changes: Array  # to their steps, in this pass
+    blocks: list[slice]
+
+    def among(self, rows: Array) -> "Lineup":
+        places = np.flatnonzero(np.isin(self.rows, rows))
+        blocks = [slice(*places.searchsorted([block.start, block.stop])) for block in self.blocks]
+        points, scores, changes = self.points[places], self.scores[places], self.changes[places]
+        return Lineup(self.rows[places], points, scores, changes, blocks)
 
 
 class Passes:
@@ -37,7 +52,7 @@ class Passes:
         self, examples: Examples, space: Space, dual: Dual, scores: Array, cache_bytes: float
     ) -> None:
         self.examples, self.space, self.dual = examples, space, dual
-        self.count = 0
+        self.count, self._visits = 0, examples.visits
         self.record: PassRecord = {"mistakes": 0, "loss": 0.0}
         self._data = Data.of(examples)._replace(rows=np.empty(0))  # one type for all inputs
         self._scores = scores
@@ -47,10 +62,12 @@ class Passes:
         self._lineup: Lineup | None = None
 
     def run(
-        self, learner: Learner, rule: Rule, most_updates: int, progress: Progress | None
+        self, learner: "KernelLearner", rule: Rule, most_updates: int, progress: Progress | None
     ) -> PassRecord:
         """Make a pass, and count its steps and updates for the learner."""
-        visits, cyclic = self.examples.visits, rule.order == CYCLIC
+        if self.count == 1 and learner.settings.shrinking:
+            self._shrink()
+        visits, cyclic = self._visits, rule.order == CYCLIC
         if cyclic and learner.settings.shuffle:
             seeds.shuffle(visits, learner.generator)
         most_updates = most_updates if cyclic else min(most_updates, len(visits))
@@ -68,8 +85,15 @@ class Passes:
                 break
         return self.record
 
+    def _shrink(self) -> None:
+        visits, mistakes = self._visits, self.record["mistakes"]
+        kept = int(max(KEPT_SHARE * len(visits), KEPT_PER_MISTAKE * mistakes))
+        if mistakes >= FEWEST_MISTAKES_TO_SHRINK:
+            self._visits = np.sort(visits[self.dual.leads[visits].argsort(kind="stable")[:kept]])
+            self._lineup = self._lineup and self._lineup.among(self._visits)
+
     def _sweep(
-        self, learner: Learner, rule: Rule, window: Window, route: Array, most_updates: int
+        self, learner: "KernelLearner", rule: Rule, window: Window, route: Array, most_updates: int
     ) -> Iterator[None]:
         """Apply the rule to the window, pausing often enough for Ctrl-C."""
         record, clock, position, status = self.record, learner.n_steps, 0, None
@@ -101,7 +125,7 @@ class Passes:
                 gram = np.empty((self._cache_lines, len(rows)), self.space.dtype)
                 lines = np.full(len(rows), UNCACHED)
             self._whole = Window(rows, self._scores.T.copy(), gram, lines)
-        return self._whole, self.examples.visits
+        return self._whole, self._visits
 
     def _fetch(self, window: Window, row: int) -> None:
         """Put a row's line of the Gram matrix in place of the oldest."""
@@ -112,19 +136,16 @@ class Passes:
 
     def _blocks(self) -> Iterator[tuple[Window, Array]]:
         """A block's scores are current when its turn comes."""
-        blocks = list(spans(len(self.examples.visits), self.space.device.block))
-        halves = _halves(blocks)
         # Rows hear of the updates after their turn only now, so the last pass never pays for that.
         if self._lineup:
-            for earlier, later in halves:
+            for earlier, later in _halves(self._lineup.blocks):
                 self._carry(self._lineup, later, earlier)
             self._scores[self._lineup.rows] = self._lineup.scores
             self._lineup = None  # frees its points
-        order = self.examples.visits.copy()
-        scores = self._scores[order]
-        self._lineup = lineup = Lineup(
-            order, self.space.points[order], scores, np.zeros_like(scores)
-        )
+        order, blocks = self._visits.copy(), list(spans(len(self._visits), self.space.device.block))
+        scores, halves = self._scores[order], _halves(blocks)
+        lineup = Lineup(order, self.space.points[order], scores, np.zeros_like(scores), blocks)
+        self._lineup = lineup
         for place, block in enumerate(blocks):
             if place:
                 self._carry(lineup, *halves[place - 1])

@@ -18,6 +18,7 @@ from rosenblatt.errors import InputError
 KERNELS = ("linear", "poly", "rbf", "precomputed")
 TOY_ROWS = 50  # so few are an exercise, to be fitted exactly
 PLANNED_STEPS = 40_000
+SHRINKING_ROWS = 10_000
 
 
 def plan(n_rows: int) -> tuple[int, float]:
@@ -28,7 +29,7 @@ def plan(n_rows: int) -> tuple[int, float]:
     if n_rows <= TOY_ROWS:
         return Settings.max_iter, 1 / 16
     passes = min(max(PLANNED_STEPS // n_rows, 2), 10)
-    return passes, passes / 32
+    return passes, min(passes / 16, 1 / 2)
 
 
 def _either(first: Check, second: Check) -> Check:
@@ -50,6 +51,7 @@ class KernelSettings(Settings):
     margin: Any = "auto"
     intercept_step: Any = "auto"
     max_iter: Any = None  # `planned` makes it a number
+    shrinking: bool = False  # whether later passes leave out rows that were far from wrong
     tol: float | None = None
     budget: int | None = None
     cache_size: float = 200.0
@@ -64,6 +66,7 @@ class KernelSettings(Settings):
         "margin": _either(_AUTO, Settings.CHECKS["margin"]),
         "intercept_step": _either(_AUTO, POSITIVE),
         "max_iter": optional(COUNT),
+        "shrinking": FLAG,
         "budget": optional(COUNT),
         "cache_size": POSITIVE,
         "device": one_of("cpu", "cuda"),
@@ -81,5 +84,7 @@ class KernelSettings(Settings):
 
     def planned(self, n_rows: int) -> Self:
         """These settings with a number of passes, which training needs."""
-        passes = plan(n_rows)[0] if self.average else Settings.max_iter
-        return replace(self, max_iter=self.max_iter or passes)
+        if self.max_iter or not self.average:
+            return replace(self, max_iter=self.max_iter or Settings.max_iter)
+        shrinking = n_rows > SHRINKING_ROWS and self.order == "cyclic" and self.shuffle
+        return replace(self, max_iter=plan(n_rows)[0], shrinking=shrinking)

@@ -25,6 +25,7 @@ from rosenblatt.engine.sweep import (
 from rosenblatt.jit import compiled
 
 UNCACHED = -1
+RECENCY = 4  # with 1, the mean would be even, and the poor first models would hold it back
 
 
 class Window(NamedTuple):
@@ -38,7 +39,8 @@ class Window(NamedTuple):
 
 class Dual(NamedTuple):
     steps: Array  # (examples, vectors): alpha·y
-    lags: Array  # for averaging: the sum of each step times clock·(clock + 1)
+    lags: Array  # for averaging: the sum of each step times clock ** RECENCY
+    leads: Array  # each example's, at its latest visit
     bias: Array
     bias_lags: Array
     generator: Array
@@ -69,6 +71,7 @@ def sweep(
             return OVERFLOWED, position, updates, loss
         label = data.codes[i]
         lead, _, rival = decisions.judge(goal, label, scores)
+        dual.leads[i] = lead
         if lead > 0:
             position += 1
             continue
@@ -89,7 +92,7 @@ def sweep(
                 loss -= own_lead
             step = sign * rule.eta * _weight(data, i, joint or len(scores) == 1 or sign > 0)
             add_row((window.gram[window.lines[place]], None), step, window.scores[c])
-            lag = clock * (clock + 1.0) * step
+            lag = clock**RECENCY * step
             dual.steps[i, c] += step
             dual.lags[i, c] += lag
             dual.bias[c] += step * rule.bias_input

@@ -30,11 +30,11 @@ class KernelPerceptron(BasePerceptron):
     gamma, degree, coef0 : as in scikit-learn's `SVC`
     average : predict with a mean of all the models along the way, in which later ones count more
     margin : a number, a pair (negative, positive), or "auto": 0 in the plain rule, else a
-        small share of what an update adds to its own row's score
+        share of what an update adds to its own row's score
     intercept_step : how far b moves for each unit of alpha, or "auto": 1 in the plain rule, else
         K(x, x) / 32
     max_iter : the most passes, or None: 1000 in the plain rule or on up to 50 rows, else from 10
-        down to 2 on large data
+        down to 2 on large data, where passes after the first skip rows that were far from wrong
     budget : the most support rows to keep after each `fit` or `partial_fit`
     cache_size : megabytes for the Gram matrix, which is never built if it needs more
     device : "cpu", or "cuda" for a GPU through CuPy
