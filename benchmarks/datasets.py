@@ -45,3 +45,12 @@ def text_like(rows, columns, each, **options):
     X = sparse.csr_matrix((rng.normal(size=rows * each), indices, starts), (rows, columns))
     X.sum_duplicates()
     return X, labels(X, rng, **options)
+
+
+def thin_margin(rows, columns, gap=5e-4):
+    """Separable, with no row nearer to the boundary than `gap`."""
+    rng = np.random.default_rng(0)
+    X, w = rng.normal(size=(rows, columns)), rng.normal(size=columns)
+    w /= np.linalg.norm(w)
+    y = X @ w > 0
+    return X + gap * np.where(y, 1, -1)[:, None] * w, y.astype(int)

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from rosenblatt.data import read_dataset as read_dataset
     from rosenblatt.errors import InputError as InputError
     from rosenblatt.estimators.averaged import AveragedPerceptron as AveragedPerceptron
+    from rosenblatt.estimators.kernel import KernelPerceptron as KernelPerceptron
     from rosenblatt.estimators.perceptron import Perceptron as Perceptron
     from rosenblatt.estimators.persistence import load_model as load_model
     from rosenblatt.estimators.persistence import save_model as save_model
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "AveragedPerceptron": "estimators.averaged",
     "InputError": "errors",
+    "KernelPerceptron": "estimators.kernel",
     "Perceptron": "estimators.perceptron",
     "PocketPerceptron": "estimators.pocket",
     "VotedPerceptron": "estimators.voted",

@@ -90,6 +90,13 @@ def test_labels_keep_their_type(path, y):
     assert (predictions, list(map(type, predictions))) == (y, list(map(type, y)))
 
 
+def test_dates_and_a_lone_class_survive(path):
+    days = np.array(["2020-01-01", "2021-01-01"], "datetime64[D]")
+    save_model(Perceptron().partial_fit([[1]], days[1:]), path)
+    model = load_model(path).partial_fit([[-1]], days[:1])
+    assert_array_equal(model.predict([[-1], [1]]), days, strict=True)
+
+
 def test_labels_that_a_file_cannot_hold_are_refused(path):
     with pytest.raises(InputError, match="cannot be saved"):
         save_model(Perceptron().fit([[0], [1]], [int, str]), path)

@@ -50,8 +50,8 @@ class Layout:
         """Check the number of rows that were read, and say what was passed over."""
         if self.promised_rows not in (None, rows):
             raise InputError(
-                f"The first line promises {self.promised_rows} rows, but there are {rows}. "
-                "Correct the count, or remove that line."
+                f"The top of the file promises {self.promised_rows} rows, but there are {rows}. "
+                "Correct the count."
             )
         notes = [f"Skipped {count(self.comments, 'comment line')}."] if self.comments else []
         if self.titles:
@@ -88,6 +88,10 @@ def find_layout(all_rows: Iterable[Row], like: Schema | None) -> Layout:
         raise InputError("It has only comments. Put one example on each line.")
     if (promised := _promised_rows(rows, width)) is not None:
         return Layout(width, None, rows[0].line + 1, [], promised)
+    if width > 1 and len(rows) > 2 and all(_is_lone_count(row.cells) for row in rows[:2]):
+        dimension, promised = (int(row.cells[0]) for row in rows[:2])  # the same, on two lines
+        if dimension in (width - 1, width):
+            return Layout(width, None, rows[1].line + 1, [], promised)
     judge = _Judge(rows, width, like)
     top = next((place for place, row in enumerate(rows) if judge.is_data(row)), len(rows))
     headers = [row for row in rows[: min(top, 50)] if judge.is_header(row)]
@@ -136,6 +140,10 @@ def _commented_header(cells: list[str], width: int) -> list[str] | None:
     if len(names) == 1 and not any(map(is_label_name, names := names[0].split())):
         return None
     return names if len(names) == width and not any(map(is_number, names)) else None
+
+
+def _is_lone_count(cells: list[str]) -> bool:
+    return not any(cells[1:]) and bool(re.fullmatch(r"\d{1,12}", cells[0]))
 
 
 def _promised_rows(rows: Sequence[Row], width: int) -> int | None:

@@ -1,5 +1,6 @@
 """What a model remembers of its training file, so that other files can be read the same way."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 
 from rosenblatt.data import limits
 from rosenblatt.data.gathering import Array
+from rosenblatt.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -72,18 +74,27 @@ class Schema:
         return cls(features, [str(value) for value in values], values, named=names is not None)
 
     def to_json(self) -> dict[str, Any]:
-        values = self.class_values.tolist()
+        kind = self.class_values.dtype
+        values = (
+            self.class_values.view(np.int64) if kind.kind in "Mm" else self.class_values
+        ).tolist()
+        values = [value.item() if isinstance(value, np.generic) else value for value in values]
+        if not _are_scalars(values) or not _are_words(self.classes):
+            raise InputError(
+                "These labels cannot be saved. Use text, numbers, truth values or NumPy dates."
+            )
         return {
             "features": list(self.features) if self.named or self.roles else len(self.features),
             "classes": self.classes,
-            "class_values": values if _class_array(values) is not None else self.classes,
+            "class_values": values,
+            "class_type": "str" if kind.kind in "UT" else kind.name,
             **{key: getattr(self, key) for key in _PLAIN_FIELDS},
         }
 
     @classmethod
     def from_json(cls, saved: Any) -> "Schema":
         """The inverse of `to_json`. Anything that it could not have written is a ValueError."""
-        keys = {"features", "classes", "class_values", *_PLAIN_FIELDS}
+        keys = {"features", "classes", "class_values", "class_type", *_PLAIN_FIELDS}
         _require(isinstance(saved, dict) and keys <= saved.keys(), "fields")
         for key, kinds in _PLAIN_FIELDS.items():
             _require(type(saved[key]) in kinds, key)
@@ -94,10 +105,11 @@ class Schema:
             features = numbered(0 if saved["index_base"] == 0 else 1, features)
         else:
             _require(_are_words(features), "features")
-        _require(_are_words(classes) and len(classes) > 1, "classes")
+        _require(_are_words(classes), "classes")
         _require(len(classes) == 2 or not saved["against_rest"], "classes")
-        values = _class_array(saved["class_values"])
-        _require(values is not None and len(values) == len(classes), "class_values")
+        values, kind = saved["class_values"], str(saved["class_type"])
+        _require(_are_scalars(values) and len(values) == len(classes), "class_values")
+        _require(bool(_CLASS_TYPE.fullmatch(kind)), "class_type")
         if categories := saved["categories"]:
             _require(
                 isinstance(features, list) and categories.keys() <= set(features), "categories"
@@ -105,9 +117,12 @@ class Schema:
             _require(all(map(_are_words, categories.values())), "categories")
         fitting = roles.count("x") == len(features) and roles.count("y") == 1
         _require(not roles or (fitting and set(roles) <= set("xy-")), "roles")
-        return cls(features, classes, np.asarray(values), **{k: saved[k] for k in _PLAIN_FIELDS})
+        return cls(
+            features, classes, np.array(values, kind), **{k: saved[k] for k in _PLAIN_FIELDS}
+        )
 
 
+_CLASS_TYPE = re.compile(r"str|object|bool|(u?int|float)\d+|(datetime|timedelta)64\[\w+\]")
 _PLAIN_FIELDS: dict[str, tuple[type, ...]] = {
     "label": (str, type(None)),
     "named": (bool,),
@@ -129,7 +144,5 @@ def _are_words(items: Any) -> bool:
     return 0 < len(items) == len(set(items))
 
 
-def _class_array(values: Any) -> Array | None:
-    """The values as an array, if they are all text, all truth values or all numbers."""
-    kinds = set(map(type, values)) if isinstance(values, list) else set()
-    return np.array(values) if kinds in ({str}, {bool}, {int}, {float}, {int, float}) else None
+def _are_scalars(items: Any) -> bool:
+    return isinstance(items, list) and set(map(type, items)) <= {str, bool, int, float}
