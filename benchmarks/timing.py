@@ -1,5 +1,6 @@
 """What the benchmarks share: timing side by side, and printing a table."""
 
+import atexit
 import time
 
 
@@ -25,9 +26,20 @@ def line(*cells):
 
 
 def duration(seconds):
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    if seconds >= 0.9995:
+        return f"{seconds:.2f} s"
+    return f"{seconds * 1e3:.3g} ms" if seconds >= 9.995e-4 else f"{seconds * 1e6:.3g} µs"
 
 
 def versus(ours, peer):
     """The cells for our time, the peer's time and their ratio."""
     return duration(ours), duration(peer), f"{peer / ours:.1f}×"
+
+
+def headline(work, peer, ratio, target):
+    """Note a figure for the summary that run.py makes. It is printed last, as a comment."""
+    _headlines.append(f"<!-- {work} | {peer} | {ratio:.2f} | {target} -->")
+
+
+_headlines = []
+atexit.register(lambda: _headlines and print("", *_headlines, sep="\n"))

@@ -79,7 +79,9 @@ def variants():
     for name, (X, y) in sets.items():
         compare(f"averaged, {name}", X, y, AveragedPerceptron(**PASSES), averaged)
         for penalty in ("l2", "l1", "elasticnet"):
-            pair = (kind(penalty=penalty, **PASSES) for kind in (Perceptron, linear_model.Perceptron))
+            pair = (
+                kind(penalty=penalty, **PASSES) for kind in (Perceptron, linear_model.Perceptron)
+            )
             compare(f"{penalty}, {name}", X, y, *pair)
 
 

@@ -6,7 +6,7 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 
 import rosenblatt
@@ -21,6 +21,8 @@ COMMANDS = {
     "trace": "show the textbook's table, update by update, in exact arithmetic",
     "check": "prove whether the data is linearly separable",
 }
+SHELLS = ("bash", "zsh", "fish", "powershell")
+PATHS = ("file", "files", "model", "output", "plot", "test", "checkpoint")  # for completion
 EXAMPLES = """examples:
   rosenblatt trace example:book
   rosenblatt train example:iris --split 0.6 -o model.npz
@@ -61,21 +63,37 @@ def _run(words: list[str]) -> None:
         prog="rosenblatt", description=rosenblatt.__doc__, epilog=EXAMPLES, formatter_class=layout
     )
     parser.add_argument("--version", action="store_true", help="show the version")
+    parser.add_argument("--completion", choices=SHELLS, help="print a script for tab completion")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, job in COMMANDS.items():
         command = commands.add_parser(name, help=job, description=job, formatter_class=layout)
-        if words[:1] == [name]:  # only the chosen command pays for its imports
+        # Only the chosen command pays for its imports.
+        if words and (words[0] == name or words[0].startswith("--c")):
             module = import_module(f"rosenblatt.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     args = parser.parse_args(words)
     if args.version:
         print("rosenblatt", rosenblatt.__version__)
+    elif args.completion:
+        print(_completion_script(parser, commands.choices, args.completion))
     elif "run" in args:
         args.run(args)
     else:
         parser.print_help(sys.stderr)
         parser.exit(2)
+
+
+def _completion_script(
+    parser: argparse.ArgumentParser, commands: Mapping[str, argparse.ArgumentParser], shell: str
+) -> str:
+    import shtab
+
+    for command in commands.values():
+        for action in command._actions:
+            if action.dest in PATHS:
+                action.complete = shtab.FILE  # type: ignore[attr-defined]
+    return shtab.complete(parser, shell)
 
 
 def _join_negative_values(words: Sequence[str]) -> list[str]:

@@ -29,7 +29,7 @@ def find_device(name: str) -> Device:
         cupy = import_module("cupy")
     except ImportError as error:
         raise InputError(
-            'The device "cuda" needs CuPy. Install it with: pip install "rosenblatt[cuda]"'
+            'The device "cuda" needs CuPy. In rosenblatt\'s folder, run: pip install ".[cuda]"'
         ) from error
     try:
         cupy.cuda.runtime.getDeviceCount()

@@ -1,0 +1,108 @@
+"""Small calls, prediction, and the commands as whole processes."""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from functools import partial
+from pathlib import Path
+
+import datasets
+import numpy as np
+from river import linear_model as river
+from sklearn import linear_model
+from sklearn.datasets import load_iris
+from timing import heading, headline, line, race, versus
+
+from rosenblatt import Perceptron
+
+TRAIN = """import sys, joblib, pandas as pd
+from sklearn.linear_model import SGDClassifier
+from sklearn.metrics import confusion_matrix
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+X = pd.read_csv(sys.argv[1]); y = X.pop("label")
+rule = SGDClassifier("perceptron", penalty=None, learning_rate="constant", eta0=1, average=True,
+                     max_iter=10, tol=None)
+model = make_pipeline(StandardScaler(), rule).fit(X, y)
+print(confusion_matrix(y, model.predict(X)), rule.coef_); joblib.dump(model, sys.argv[2])"""
+LOAD = """import sys, joblib, pandas as pd
+X = pd.read_csv(sys.argv[1]); y = X.pop("label"); predicted = joblib.load(sys.argv[2]).predict(X)
+"""
+PREDICT = LOAD + "pd.DataFrame({'prediction': predicted}).to_csv(sys.stdout, index=False)"
+EVALUATE = LOAD + "from sklearn import metrics; print(metrics.classification_report(y, predicted))"
+
+
+def compare(name, peer_name, ours, peer, target, calls=1, rounds=5):
+    def repeated(function):
+        return lambda: [function() for _ in range(calls)]
+
+    ours(), peer()
+    times = [seconds / calls for seconds in race(repeated(ours), repeated(peer), rounds=rounds)]
+    line(name, peer_name, *versus(*times))
+    if target:
+        headline(name, peer_name, times[1] / times[0], target)
+
+
+def in_python():
+    heading("In Python", "work", "peer", "rosenblatt", "its time", "ratio")
+    kinds, (X, y) = (Perceptron, linear_model.Perceptron), load_iris(return_X_y=True)
+    fits = [partial(kind(max_iter=10, tol=None).fit, X, y) for kind in kinds]
+    compare("fit on 150 rows, 10 passes", "scikit-learn", *fits, 5, calls=100)
+    fits = [partial(kind().fit, X, y) for kind in kinds]
+    compare("fit on 150 rows, defaults", "scikit-learn", *fits, None, calls=20)
+
+    X, y = datasets.dense(200_000, 100)
+    models = [kind(max_iter=1, tol=None).fit(X, y) for kind in kinds]
+    one_row = [partial(model.predict, X[:1]) for model in models]
+    compare("predict one row", "scikit-learn", *one_row, 20, calls=2000)
+    batch = [partial(model.predict, X) for model in models]
+    compare("predict 200,000 × 100", "scikit-learn", *batch, 1.5, rounds=10)
+
+    rows = itertools.cycle([(X[i : i + 1], y[i : i + 1]) for i in range(2000)])
+    dicts = itertools.cycle([(dict(enumerate(X[i].tolist())), bool(y[i])) for i in range(2000)])
+    ours, theirs = Perceptron().partial_fit(X[:9], y[:9]), river.Perceptron()
+    learning = lambda: ours.partial_fit(*next(rows)), lambda: theirs.learn_one(*next(dicts))
+    compare("partial_fit on one row of 100", "river", *learning, 2, calls=2000)
+
+
+def python(*words):
+    subprocess.run(
+        [sys.executable, *map(str, words)],
+        check=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+
+
+def commands(folder):
+    heading("Whole processes", "work", "peer", "rosenblatt", "its time", "ratio")
+    file, ours, theirs = (Path(folder, name) for name in ("data.csv", "model.npz", "model.joblib"))
+    command, peer = partial(python, "-m", "rosenblatt"), "pandas and scikit-learn"
+    for rows, columns in ((150, 4), (800_000, 20)):
+        X, y = datasets.dense(rows, columns)
+        header = "".join(f"f{j}," for j in range(columns)) + "label"
+        np.savetxt(file, np.column_stack([X, y]), "%.6g", ",", header=header, comments="")
+        size = os.path.getsize(file)
+        name = f"a {size / 1e6:.0f} MB CSV" if size > 1e6 else f"a CSV of {rows} rows"
+        jobs = [
+            ("train", (file, "--epochs", 10, "-o", ours), TRAIN, 2),
+            ("predict", (ours, file), PREDICT, None),
+            ("evaluate", (ours, file), EVALUATE, None),
+        ]
+        for job, words, script, target in jobs:
+            pair = partial(command, job, *words), partial(python, "-c", script, file, theirs)
+            compare(f"{job} on {name}", peer, *pair, target, rounds=3)
+
+
+def main():
+    warnings.simplefilter("ignore")
+    in_python()
+    with tempfile.TemporaryDirectory() as folder:
+        commands(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""Run the benchmarks, and rewrite docs/performance.md and its chart.
+
+python benchmarks/run.py [SUITE ...]     with names, the other sections stay as they are
+"""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+HERE = Path(__file__).parent
+PAGE, CHART = HERE.parent / "docs/performance.md", HERE.parent / "docs/images/speed.png"
+SUITES = [
+    "training", "shapes", "calls", "algorithms", "kernel", "separability", "reading", "streaming",
+    "cluster", "textbook",
+]  # fmt: skip
+LIBRARIES = ["numba", "numpy", "scikit-learn", "pandas", "mlpack", "river", "vowpalwabbit"]
+TOP = """# Performance
+
+![Speed against the peers, with the targets](images/speed.png)
+
+| work | against | times as fast | target |
+|---|---|--:|--:|
+{summary}
+
+## Method
+
+`pip install ".[bench]"`, then `python benchmarks/run.py` rewrites this page. Each section comes from
+the script of its name in `benchmarks/`. Fashion-MNIST is Debian's `dataset-fashion-mnist`.
+
+Contenders take turns in one run, on the same data and the same passes, and the best time of each
+counts. Times are of whole calls or whole processes, with compiled code already in the disk cache.
+Generated data has 10% wrong labels unless it says otherwise, so that no fit ends early. "Of
+bandwidth" is the size of X times the passes, over the time, as a share of what one core reads.
+
+{machine}
+"""
+
+
+def machine():
+    cpuinfo = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
+    libraries = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
+    return (
+        f"Measured on {os.cpu_count()} cores of {model[1] if model else platform.processor()}, "
+        f"{platform.system()}, Python {platform.python_version()},\n{libraries}."
+    )
+
+
+def draw(headlines):
+    works, _, ratios, targets = zip(*headlines, strict=True)
+    ratios, targets = list(map(float, ratios)), list(map(float, targets))
+    figure = Figure(figsize=(9, 0.8 + 0.27 * len(works)), layout="constrained")
+    axes, places = figure.subplots(), range(len(works))
+    colours = ["#0072B2" if r >= t else "#E69F00" for r, t in zip(ratios, targets, strict=True)]
+    axes.barh(places, [ratio - 1 for ratio in ratios], 0.7, left=1, color=colours)
+    axes.scatter(targets, places, marker="|", s=150, color="black", zorder=3)
+    for place, ratio, target in zip(places, ratios, targets, strict=True):
+        axes.text(max(ratio, target) * 1.08, place, f"{ratio:.1f}×", va="center", size=9)
+    axes.set(xscale="log", xlim=(min(0.9, *ratios) * 0.9, max(ratios) * 2))
+    axes.set(
+        ylim=(len(works) - 0.4, -0.6), xlabel="times as fast as the peer; the tick is the target"
+    )
+    axes.set_yticks(places, works, size=9)
+    axes.xaxis.set_major_formatter("{x:g}×")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(CHART, dpi=110)
+
+
+def main(chosen):
+    old = PAGE.read_text(encoding="utf-8") if PAGE.exists() else ""
+    sections = dict(re.findall(r"(?ms)^## (\w+)\n(.*?)(?=^## |\Z)", old))
+    for suite in chosen or SUITES:
+        command = [sys.executable, "-X", "utf8", HERE / f"{suite}.py"]
+        sections[suite.title()] = subprocess.check_output(command, encoding="utf-8")
+        print(sections[suite.title()], flush=True)
+    names = [name for suite in SUITES if (name := suite.title()) in sections]
+    body = "".join(f"\n## {name}\n\n{sections[name].strip()}\n" for name in names)
+    headlines = [found.split(" | ") for found in re.findall(r"<!-- (.*) -->", body)]
+    summary = "\n".join(
+        f"| {work} | {peer} | {float(ratio):.1f} | {target}"
+        f"{'' if float(ratio) >= float(target) else ', missed'} |"
+        for work, peer, ratio, target in headlines
+    )
+    PAGE.write_text(TOP.format(summary=summary, machine=machine()) + body, encoding="utf-8")
+    draw(headlines)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
