@@ -33,10 +33,15 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sheet", help="a workbook's sheet, by name or number (default: the first)")
 
 
-def read_file(path: str, args: argparse.Namespace, **more: Any) -> Dataset:
-    """Read as the options say, and tell the user how. `more` goes to `read_dataset`."""
+def file_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The options as `read_dataset` takes them."""
     names = ("label", "positive", "drop", "keep", "encoding", "sheet")
-    data = read_dataset(path, **{name: getattr(args, name) for name in names} | more)
+    return {name: getattr(args, name) for name in names}
+
+
+def read_file(path: str | list[str], args: argparse.Namespace, **more: Any) -> Dataset:
+    """Read as the options say, and tell the user how. `more` goes to `read_dataset`."""
+    data = read_dataset(path, **file_options(args) | more)
     for line in data.summary:
         remark(line)
     return data

@@ -13,6 +13,7 @@ from rosenblatt.errors import InputError
 EXAMPLES = """examples:
   rosenblatt train example:iris --split 0.6 -o model.npz
   rosenblatt train train.libsvm --test test.libsvm --algorithm averaged --epochs 5
+  rosenblatt train part1.csv part2.csv --stream --checkpoint run.npz -o model.npz
   rosenblatt train example:book --algorithm plain --order first --no-scale
   rosenblatt train example:xor --kernel rbf --plot xor.png"""
 KERNEL_OPTIONS = ("kernel", "gamma", "degree", "coef0", "device")
@@ -49,13 +50,14 @@ WEIGHTS = _typed(_numbers, (lambda w: all(map(math.isfinite, w)), "numbers, such
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = EXAMPLES
     add = parser.add_argument
-    add("file", metavar="FILE", help="labelled rows: a path, - or example:NAME")
+    add("files", metavar="FILE", nargs="+", help="labelled rows: a path, - or example:NAME")
     add("-o", "--output", metavar="MODEL", help="save the model, such as model.npz")
     add("--plot", metavar="PICTURE", help="draw the result as PNG, SVG or PDF")
     add_json_option(parser)
     add = parser.add_mutually_exclusive_group().add_argument
     add("--split", type=FRACTION, metavar="TRAIN_FRACTION", help="test on the other rows")
     add("--test", metavar="FILE", help="test on this file")
+    parser.add_argument("--test-sheet", metavar="SHEET", help="of the --test workbook (as --sheet)")
     add_file_options(parser)
 
     add = parser.add_argument_group("training").add_argument
@@ -75,6 +77,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=SEED, default=0, help="for the split and the order (0)")
     add("--no-scale", action="store_true", help="do not standardise the features")
     add("--no-shuffle", action="store_true", help="keep the file's order in each pass")
+
+    large = parser.add_argument_group("large data")
+    add = large.add_argument
+    add("--stream", action="store_true", help="use bounded memory (a very large FILE always does)")
+    add("--checkpoint", metavar="PATH", help="stream, and keep saving the run so far")
+    add("--resume", metavar="PATH", nargs="?", const=True, help="go on from the checkpoint")
+    add = large.add_mutually_exclusive_group().add_argument
+    add("--workers", type=COUNT, metavar="N", help="train on a local Dask cluster of N processes")
+    add("--scheduler", metavar="ADDRESS", help="train on your own Dask cluster")
 
     add = parser.add_argument_group("kernel (each implies --algorithm kernel)").add_argument
     add("--kernel", choices=["linear", "poly", "rbf"], help="(rbf)")
