@@ -10,6 +10,7 @@ MISSING = frozenset(
 )
 # Among words these can be categories. Among numbers they can only be gaps.
 _GAPS = {word.casefold() for word in MISSING} | {"none", "-", "--", "–", "—", ".", "-nan"}
+_GAPS |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}  # empty in a workbook, too
 _PADDING = " \t\r\n\0\xa0\u3000\u200b\ufeff"
 
 _PLAIN = re.compile(
@@ -20,11 +21,14 @@ _DECIMAL_COMMA = re.compile(r"[+-]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+),\d+(?:e[+-]?
 _THOUSANDS_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?")
 _THOUSANDS_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+")
 _THOUSANDS_SPACE = re.compile(r"(?<=\d)[\xa0\u202f\u2009'’](?=\d{3}(?!\d))")
-_SIGNS = str.maketrans("−–‐‑。", "----.")
+_SIGNS = str.maketrans("−–—‐‑。", "-----.")
+_SPACE_AFTER_SIGN = re.compile(r"(?<=^[-+]) ")
 
 
 def clean(cell: str) -> str:
-    return cell.strip(_PADDING)
+    """Without padding, or the mark that ends a typed row after its last number: `3 3 1;`."""
+    cell = cell.strip(_PADDING)
+    return cell[:-1] if cell.endswith((";", "；", "。")) and is_number(cell[:-1]) else cell
 
 
 def is_gap(cell: str) -> bool:
@@ -44,7 +48,7 @@ def plain_number(cell: str, mark: str = ".") -> str | None:
     """
     if mark != "," and _PLAIN.fullmatch(cell):
         return cell
-    text = in_ascii(_THOUSANDS_SPACE.sub("", cell))
+    text = _SPACE_AFTER_SIGN.sub("", in_ascii(_THOUSANDS_SPACE.sub("", cell)))
     decimal, thousands = _DECIMAL_COMMA.fullmatch(text), _THOUSANDS_COMMAS.fullmatch(text)
     if (decimal and (mark == "," or not thousands)) or (
         mark == "," and _THOUSANDS_POINTS.fullmatch(text)

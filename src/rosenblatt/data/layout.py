@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from itertools import islice
 
@@ -16,6 +16,7 @@ from rosenblatt.errors import InputError
 COMMENT_MARKS = ("#", "%", "//", "```")
 _HEAD_ROWS = 200
 _COMMENT = re.compile(r"(#+|%+|//)\s")
+_RULE = re.compile(r"[-=_*]{3}[-=_*+ ]*")
 
 
 @dataclass
@@ -86,7 +87,13 @@ def find_layout(all_rows: Iterable[Row], like: Schema | None) -> Layout:
     rows = [row for row in head if not _is_comment(row.cells, width)]
     if not rows:
         raise InputError("It has only comments. Put one example on each line.")
-    if (promised := _promised_rows(rows, width)) is not None:
+    if like and width == len(like.features) == 2:  # points with no labels
+        if len(rows) > 2 and rows[0].cells == ["2", str(len(rows) - 1)]:
+            raise InputError(
+                "The first row may be a point, or the dimension and the count. Remove it if it "
+                "is the count, and otherwise put a header above it."
+            )
+    elif (promised := _promised_rows(rows, width)) is not None:
         return Layout(width, None, rows[0].line + 1, [], promised)
     if width > 1 and len(rows) > 2 and all(_is_lone_count(row.cells) for row in rows[:2]):
         dimension, promised = (int(row.cells[0]) for row in rows[:2])  # the same, on two lines
@@ -129,6 +136,8 @@ def _fits(cells: list[str], width: int) -> bool:
 def _is_comment(cells: list[str], width: int) -> bool:
     """A row such as `#N/A,2,1` or `#,x,y` begins with a mark and is still part of the table."""
     first = cells[0]
+    if first[:3] in ("---", "===", "___", "***"):  # a line drawn across the table
+        return all(map(_RULE.fullmatch, filter(None, cells)))
     return first.startswith(COMMENT_MARKS) and (
         not _fits(cells, width) or bool(_COMMENT.match(first)) or first.startswith("```")
     )
@@ -159,6 +168,10 @@ def _promised_rows(rows: Sequence[Row], width: int) -> int | None:
     if promised == width - 1 and dimension == len(rows) - 1:  # the count comes first
         return dimension
     return promised if dimension in (width - 1, width) else None
+
+
+def _counting(start: int, cells: Sized) -> list[str]:
+    return [str(start + place) for place in range(len(cells))]
 
 
 class _Judge:
@@ -209,6 +222,8 @@ class _Judge:
 
     def is_title(self, row: Row) -> bool:
         """A line of words above the table, as opposed to a data row with cells missing."""
+        if self._names_known(row.cells) * 2 > len(self.known_names):
+            return False  # a header that does not fit, and may give the columns another order
         cells = [cell for cell in row.cells if not is_gap(cell)]
         belongs = any(c in column for c, column in zip(row.cells, self.columns, strict=False) if c)
         if _fits(row.cells, self.width):
@@ -224,11 +239,17 @@ class _Judge:
         """The row as one name for each column. R writes none above its row names."""
         if _fits(cells, self.width):
             return cells[: self.width]
+        if self.like and self.like.label:  # the training header, above rows with no label
+            names = [cell for cell in cells if fold(cell) != fold(self.like.label)]
+            if len(names) == self.width == self._names_known(names):
+                return names
         if len(cells) != self.width - 1 or self.width < 3 or any(map(is_number, cells)):
             return None
         first = self.columns[0]
         distinct = len(first) == len(self.rows) and not any("." in cell for cell in first)
         sure = not self.numeric[0] or len(first) > 10 or is_label_name(cells[-1])
+        # Two names above three columns may as well be a point's, with none above its label.
+        sure |= len(cells) > 2 and list(first) in (_counting(0, first), _counting(1, first))
         return ["", *cells] if distinct and (sure or self._names_known(cells)) else None
 
     def _tally(self, cells: list[str]) -> tuple[int, int, int]:
@@ -248,8 +269,9 @@ class _Judge:
 
     def _names_a_label(self, cells: list[str]) -> bool:
         """As in `400,410,420,class`. Among words, y is more likely to mean yes."""
+        copies = max(1, self.rows.count(cells))
         return any(
-            is_label_name(cell) and column[cell] <= 1 and (numeric or len(cell) > 1)
+            is_label_name(cell) and column[cell] <= copies and (numeric or len(cell) > 1)
             for cell, column, numeric in zip(cells, self.columns, self.numeric, strict=True)
         )
 
@@ -258,7 +280,7 @@ class _Judge:
         names = cells[1:] if cells[0] == "" else cells
         if len(names) < 2 or cells != self.rows[0] or len(self.rows) < 2:
             return False
-        if names[:-1] != [str(number) for number in range(len(names) - 1)]:
+        if names[:-1] != _counting(0, names[:-1]):
             return False
         if self.like and self.like.named and list(self.like.features) in (names, names[:-1]):
             return True
@@ -267,7 +289,9 @@ class _Judge:
         features = self.columns[len(cells) - len(names) : -1]
         decimals = all(sum("." not in cell for cell in column) == 1 for column in features)
         last = self.columns[-1]
-        odd_class = last[cells[-1]] == 1 and len(last) * 3 <= len(self.rows)
+        odd_class = last[cells[-1]] == 1 and (
+            len(last) * 3 <= len(self.rows) or last.keys() - {cells[-1]} == {"-1", "1"}
+        )
         return (
             cells[0] == ""
             or odd_class

@@ -4,13 +4,16 @@ import re
 from dataclasses import dataclass, field
 from statistics import median
 
-from rosenblatt.data.cells import fold, is_number
+from rosenblatt.data.cells import fold, in_ascii, is_number
 from rosenblatt.data.dataset import Options
 from rosenblatt.data.labels import can_be_classes
 from rosenblatt.data.names import (
     LIKELY_LABELS,
     SURE_LABELS,
+    is_coordinate_name,
+    is_label_name,
     is_likely_identifier,
+    is_remarks_name,
     is_sure_identifier,
 )
 from rosenblatt.data.table import Profile, Table
@@ -20,6 +23,9 @@ from rosenblatt.errors import InputError
 TINY = 10  # rows. In so few, a column that counts 1, 2, 3 is as likely to be a feature
 # A number with a unit, a currency, brackets or a trailing sign.
 _AMOUNT = re.compile(r"[-+]?[$€£¥￥(<>~≈]?\s?[-+]?\d[\d.,/ ]*([^\d\s]{1,8})?")
+# What is left of `(3, 3)`, `[3, 3, 1]` or `3, 3, 1 # remark` once it is cut into cells.
+_FRAGMENT = re.compile(r"[(\[{]+[-+]?[\d.]+|[-+]?[\d.]+([)\]}]+[,;]?|\s+(#|//).*)")
+_ARROWS = ("->", "-->", "=>", "→", "|", ":")
 
 
 @dataclass
@@ -40,9 +46,13 @@ def find_roles(table: Table, options: Options) -> Roles:
     if len(columns) < 2:
         raise InputError(
             "It needs a label column and at least one feature, but it has only one column to "
-            "use. Separate the columns with commas, semicolons, tabs or spaces."
+            "use. Give each value its own cell, or separate them with commas, tabs or spaces "
+            "and no quotes around the row."
         )
     if table.label is None:
+        _refuse_notation(table, [column for column in columns if column not in kept])
+        left_out |= {c: "remarks" for c in _remarks(table, columns) if c not in {label, *kept}}
+        columns = [column for column in columns if column not in left_out]
         free = [column for column in columns if column != label]
         identifiers = find_identifiers(table, free, spare=len(columns) > 2)
         left_out |= {column: "identifier" for column in identifiers if column not in kept}
@@ -55,6 +65,10 @@ def find_roles(table: Table, options: Options) -> Roles:
         label = _find_label(table, [c for c in columns if c not in kept] or columns)
     features = [column for column in columns if column != label]
     texts = {column for column in features if _is_text(table, column, column in kept)}
+    if len(texts) == len(features):  # or else a number column refuses the row
+        for line, cells in table.sample:
+            if cells == table.header:
+                raise InputError(f"{table.unit} {line} repeats the header. Remove it.")
     first = features[0]
     if len(features) > 1 and first not in kept and _counts_rows(table.profile(first), 5):
         table.notes.append(
@@ -64,15 +78,61 @@ def find_roles(table: Table, options: Options) -> Roles:
 
 
 def is_padding(table: Table, column: int) -> bool:
-    """An empty column with no name, such as the margin of a sheet."""
-    return not table.given_name(column) and not any(row.cells[column] for row in table.sample)
+    """A column with no name and nothing in it: the margin of a sheet, the arrow in `0 1 -> 1`."""
+    first = table.sample[0].cells[column]
+    is_idle = not table.given_name(column) and first in ("", *_ARROWS)
+    return is_idle and all(row.cells[column] == first for row in table.sample)
+
+
+def _refuse_notation(table: Table, columns: list[int]) -> None:
+    """Points written as on paper would otherwise pass for a table of something else."""
+    for column in columns[:3] + columns[-3:]:
+        words = table.profile(column).words
+        stray = next((word for word in words if _FRAGMENT.fullmatch(in_ascii(word))), None)
+        is_mostly_words = len(words) > 2 * sum(any(map(str.isdigit, word)) for word in words)
+        if words in (["#"], ["//"]) or (stray and not is_mostly_words):
+            raise InputError(
+                f"{_place_of(table, stray or words[0], column)} brings a bracket or a comment into "
+                "the row. Write plain rows such as 3,3,1, with comments on their own lines."
+            )
+    if table.header or not columns:
+        return
+    cells = [row.cells[columns[0]] for row in table.sample]
+    if table.width == 2 and all(re.fullmatch(r"[-+]?\d+,\d+", cell) for cell in cells):
+        raise InputError(
+            f"{_place_of(table, cells[0], columns[0])} may be two numbers, or one with a decimal "
+            "comma. Use one separator throughout, or add a header that names each column."
+        )
+    if is_coordinate_name(cells[0]) and is_label_name(cells[-1]):
+        raise InputError("It has an example in each column. Transpose it, so that each is a row.")
+
+
+def _place_of(table: Table, word: str, column: int) -> str:
+    line = next(row.line for row in table.sample if row.cells[column] == word)
+    return f"{table.place(line, column)}: {quoted(word)}"
+
+
+def _remarks(table: Table, columns: list[int]) -> list[int]:
+    """Columns of words with such a name, and jottings beyond an empty column beside the table."""
+    found = [
+        column
+        for column in columns[2:]
+        if is_remarks_name(table.given_name(column)) and table.profile(column).is_text
+    ]
+    for place in range(len(columns) - 1, 1, -1):
+        if table.profile(columns[place]).counts.get("", 0) * 2 <= len(table.sample):
+            break
+        if is_padding(table, columns[place] - 1):
+            return found + columns[place:]
+    return found
 
 
 def find_identifiers(table: Table, columns: list[int], *, spare: bool) -> list[int]:
     """Only a name can mark a column out, unless it is the first and there is one to `spare`."""
-    found = []
+    found: list[int] = []
     for column in columns:
-        name, is_first = table.given_name(column), column == columns[0]
+        name = table.given_name(column)
+        is_first = column == columns[0] or (name == "X" and bool(found))  # R's, saved twice
         if is_sure_identifier(name):
             if table.profile(column).is_whole or table.profile(column).is_text:
                 found.append(column)
@@ -81,11 +141,11 @@ def find_identifiers(table: Table, columns: list[int], *, spare: bool) -> list[i
             if table.header and not name:
                 is_identifier = values.is_whole or _is_distinct(values)
             elif is_likely_identifier(name):
-                is_identifier = _is_distinct(values) and (
-                    values.is_text or values.rows > TINY or fold(name) != "day"
-                )
+                is_identifier = _confirms_its_name(values, name)
             else:
-                is_identifier = _looks_like_identifier(values, bool(name))
+                is_identifier = not is_coordinate_name(name) and (
+                    _is_series(values) or _looks_like_identifier(values, bool(name))
+                )
             if is_identifier:
                 found.append(column)
     return found
@@ -93,6 +153,24 @@ def find_identifiers(table: Table, columns: list[int], *, spare: bool) -> list[i
 
 def _is_distinct(column: Profile) -> bool:
     return (column.is_whole or column.is_text) and column.distinct >= 0.9 * column.rows
+
+
+def _confirms_its_name(column: Profile, name: str) -> bool:
+    if column.is_text:  # people share names
+        return _is_distinct(column) or column.distinct > max(TINY, column.rows / 2)
+    if fold(name) == "day":
+        return _counts_rows(column, TINY)
+    may_measure = fold(name) == "i" or (fold(name) == "index" and column.rows <= TINY)
+    return _counts_rows(column, 0) if may_measure else _is_distinct(column)
+
+
+def _is_series(column: Profile) -> bool:
+    """Whether the rows are named in turn, as in x1, x2, x3 or A, B, C."""
+    turns = range(column.rows)
+    stem = column.words[0].removesuffix("1") if column.words else ""
+    numbered = [f"{stem}{turn + 1}" for turn in turns]
+    lettered = [chr(ord("A") + turn) for turn in turns]
+    return column.rows > 2 and column.words in (numbered, lettered)
 
 
 def _counts_rows(column: Profile, more_than: int) -> bool:
@@ -188,6 +266,8 @@ def _rivals(front: Profile, inner: list[Profile], back: Profile) -> bool:
         return False
     if front.values == {-1, 1}:
         return back.distinct > 1 and back.values not in ({-1, 1}, {0, 1}, {1, 2})
+    if front.distinct == 2 < back.distinct and back.distinct * 2 > back.rows:
+        return True  # so few rows that most classes would have only one
     stands_out = front.is_text or front.distinct * 2 <= back.distinct
     return stands_out and (back.distinct > 20 or _are_alike(inner[-1], back))
 
@@ -215,11 +295,10 @@ def _is_text(table: Table, column: int, is_kept: bool) -> bool:
         is_text |= recur and is_scale and is_common
     if is_text and not is_kept and column not in table.nominal and _are_amounts(values):
         word = values.words[0]
-        line = next(row.line for row in table.sample if row.cells[column] == word)
         if is_number(word):
             return False  # its comma is ambiguous, and reading it says so
         raise InputError(
-            f"{table.place(line, column)}: {quoted(word)} is not a plain number. Remove the units "
+            f"{_place_of(table, word, column)} is not a plain number. Remove the units "
             f"and symbols, or use --keep {column + 1} to treat the values as categories."
         )
     return is_text

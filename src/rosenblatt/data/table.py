@@ -173,9 +173,11 @@ def check_width(width: int) -> None:
 
 
 def _distinct_names(header: Sequence[str]) -> list[str]:
+    """A column with no name must not take one that another has, as the index in `,x1,x2` would."""
     names: dict[str, None] = {}
+    taken = set() if all(header) else set(map(fold, filter(None, header)))
     for number, given in enumerate(header, 1):
-        name = given or f"x{number}"
+        name = given or (f"column {number}" if f"x{number}" in taken else f"x{number}")
         repeat = 1
         while name in names:
             repeat += 1
