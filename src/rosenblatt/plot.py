@@ -1,6 +1,7 @@
 """Plots for Python users. Each draws on `ax`, or on a new pyplot figure, and returns the Axes."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def plot_trace(
 
     Beyond two features, it shows each row's score.
     """
-    if step is not None and step not in range(result.n_updates + 1):
+    if step is not None and not (isinstance(step, Integral) and 0 <= int(step) <= result.n_updates):
         raise InputError(f"There is no step {step}. Choose one from 0 to {result.n_updates}.")
     drawing, ax = Drawing(result, Words(lang)), ax or _new_axes()
     if step is None:
@@ -41,7 +42,7 @@ def plot_learning_curve(fitted: Any, measure: str = "mistakes", *, ax: Axes | No
     if isinstance(fitted, Trace):
         Drawing(fitted, Words("en")).learning_curve(ax, measure)
     else:
-        training_plot.draw_curve(ax, fitted.history_, measure)
+        training_plot.draw_curve(ax, _learned(fitted, "history_"), measure)
     return ax
 
 
@@ -56,13 +57,12 @@ def plot_regions(
             f"{rows.shape}. With more features, plot the learning curve."
         )
     columns = list(getattr(X, "columns", ()))
-    codes = _codes(estimator.classes_, y)
+    codes, true = _codes(estimator, y)
 
     def predict_codes(grid: Any) -> Any:
         places = type(X)(dict(zip(columns, grid.T, strict=True))) if columns else grid
         return [codes[label] for label in estimator.predict(places).tolist()]
 
-    true = [codes[label] for label in np.ravel(y).tolist()]
     ax = ax or _new_axes()
     training_plot.draw_regions(ax, rows, true, list(names) or columns, list(codes), predict_codes)
     return ax
@@ -70,19 +70,31 @@ def plot_regions(
 
 def plot_confusion(estimator: Any, X: Any, y: Any, *, ax: Axes | None = None) -> Axes:
     """The confusion matrix of a fitted classifier on these rows."""
-    codes = _codes(estimator.classes_, y)
+    codes, true = _codes(estimator, y)
+    predicted = [codes[label] for label in estimator.predict(X).tolist()]
+    if len(true) != len(predicted):
+        raise InputError(
+            f"X has {len(predicted)} rows, but y has {len(true)}. Give one label each."
+        )
     counts = np.zeros((len(codes), len(codes)), int)
-    for true, predicted in zip(np.ravel(y).tolist(), estimator.predict(X).tolist(), strict=True):
-        counts[codes[true], codes[predicted]] += 1
+    np.add.at(counts, (true, predicted), 1)
     ax = ax or _new_axes()
     training_plot.draw_confusion(ax, counts, list(codes))
     return ax
 
 
-def _codes(classes: Any, y: Any) -> dict[Any, int]:
-    """A number for each of the classifier's classes, then for any that it has never seen."""
-    labels = dict.fromkeys([*np.ravel(classes).tolist(), *np.ravel(y).tolist()])
-    return {label: code for code, label in enumerate(labels)}
+def _codes(estimator: Any, y: Any) -> tuple[dict[Any, int], list[int]]:
+    """A number for each of the classifier's classes and any that it has never seen; and y's."""
+    labels = np.asarray(y, object).ravel().tolist()
+    classes = dict.fromkeys([*np.ravel(_learned(estimator, "classes_")).tolist(), *labels])
+    codes = {label: code for code, label in enumerate(classes)}
+    return codes, [codes[label] for label in labels]
+
+
+def _learned(estimator: Any, attribute: str) -> Any:
+    if not hasattr(estimator, attribute):
+        raise InputError(f"This {type(estimator).__name__} has no {attribute}. Fit it first.")
+    return getattr(estimator, attribute)
 
 
 def _new_axes() -> Axes:

@@ -154,3 +154,33 @@ def test_the_books_example_loads_no_heavy_library():
     )
     out = subprocess.check_output([sys.executable, "-c", script], stderr=subprocess.DEVNULL)
     assert b"x1+x2-3" in out and out.splitlines()[-1] == b"[]"
+
+
+@pytest.mark.parametrize(
+    ("words", "separability"),
+    [
+        ("example:book", None),
+        ("example:book --max-updates 2", {"verdict": "separable", "mistake_bound": 117}),
+        (
+            "example:book --max-updates 2 --init=-900,0,0",
+            {"verdict": "separable", "mistake_bound": None},
+        ),
+        (
+            "example:xor",
+            {
+                "verdict": "not separable",
+                "mistake_bound": None,
+                "witness": {"rows": [1, 2, 3, 4], "weights": [0.5] * 4},
+            },
+        ),
+    ],
+)
+def test_json_says_whether_more_updates_could_help(cli, words, separability):
+    assert cli("trace", *words.split(), "--json").json["separability"] == separability
+
+
+@pytest.mark.parametrize("words", ["trace -o t.html", "trace --plot t.png", "check --plot t.png"])
+def test_numbers_too_large_to_draw(cli, words):
+    Path("far.csv").write_text("a,y\n1.5e308,1\n-1e308,0\n")
+    outcome = cli(*words.split(), "far.csv")
+    assert outcome.code == 2 and "too large to draw" in outcome.err

@@ -268,6 +268,10 @@ def test_a_spent_budget_is_admitted():
         ([[1], [2]], [0, 1, 1], "one label each"),
         ([[1], [2]], [0, np.nan], "missing labels"),
         ([[1], [2]], ["a", None], "missing labels"),
+        ([[1], [2]], ["a", np.nan], "missing labels"),
+        ([[1], [2], [3]], [1, "1", 2], "mixes text and numbers"),
+        ([[1], [2]], [[1], [1, 2]], "labels of one kind"),
+        ([[Decimal("1e-999999999")], [1]], [0, 1], "more than 1,000 digits"),
         ([[1], [2]], [1, 1], "two classes"),
         (np.ones((1001, 1)), np.arange(1001), "not measurements"),
     ],
@@ -288,3 +292,13 @@ def test_needs_no_heavy_imports():
         "assert not {'sklearn', 'numba', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+
+
+def test_a_data_frame_is_answered_in_its_own_names():
+    result = check_separable(pd.DataFrame({"<b>": [1, 3]}), [0, 1])
+    assert "\n<b> " in str(result) and "<td>&lt;b&gt;</td>" in result._repr_html_()
+
+
+def test_a_budget_is_a_number():
+    with pytest.raises(InputError, match="budget is None"):
+        check_separable([[1], [2]], [0, 1], budget=None)

@@ -126,7 +126,7 @@ def test_numbers_count_as_they_print(X):
         (None, [], {}, "rows of equal length"),
         ([[1], [np.nan]], [0, 1], {}, r"X\[1, 0\] is 'nan'"),
         ([[1], [np.inf]], [0, 1], {}, "not a finite number"),
-        ([[1], [2]], [0], {}, "a label for each of 2 rows"),
+        ([[1], [2]], [0], {}, "X has 2 rows, but y"),
         ([[1], [2]], [0, np.nan], {}, "missing labels"),
         ([[1], [2]], ["a", None], {}, "missing labels"),
         ([[1], [2], [3]], [0, 1, 2], {}, "two classes, but y has 3"),
@@ -134,6 +134,7 @@ def test_numbers_count_as_they_print(X):
         (*BOOK, {"eta": "1/0"}, "not a finite number"),
         (*BOOK, {"eta": "1e-999999999"}, "more than 400 digits"),
         (*BOOK, {"init": [1, 2]}, "needs 3 numbers"),
+        (*BOOK, {"init": "123"}, "needs 3 numbers"),
         (*BOOK, {"init": 0}, "needs 3 numbers"),
         (*BOOK, {"form": "both"}, "primal or dual"),
         (*BOOK, {"order": "last"}, "first, cyclic or random"),
@@ -160,3 +161,7 @@ def test_json_holds_numbers_that_no_float_can():
     result = trace([[1e200, 0.5], [-1e200, 0]], [1, -1], "dual").to_json()
     assert result["gram"][0] == [10**400, -(10**400)]
     assert result["steps"] == [{"row": 0, "w": [10**200, 0.5], "b": 1, "alpha": [1, 0]}]
+
+
+def test_column_names_may_repeat():
+    assert trace(pd.DataFrame(BOOK[0], columns=["a", "a"]), BOOK[1]).w == [1, 1]

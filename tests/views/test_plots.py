@@ -14,8 +14,8 @@ from PIL import Image
 from scipy import sparse
 from sklearn.neighbors import KNeighborsClassifier
 
-from rosenblatt import InputError, plot, trace
-from rosenblatt.views import figure
+from rosenblatt import InputError, check_separable, plot, trace
+from rosenblatt.views import figure, verdict_plot
 from rosenblatt.views.plane import cut
 from rosenblatt.views.training_plot import plot_training
 
@@ -155,3 +155,32 @@ def test_what_cannot_be_drawn_is_refused(tmp_path, ax):
     with pytest.raises(InputError, match="too large to draw"):
         plot.save_plot(trace(np.eye(3) * 1e200, [0, 1, 1]), tmp_path / "t.png")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_plots_say_what_is_wrong(ax):
+    fitted = KNeighborsClassifier(1).fit(*BOOK)
+    for draw, message in [
+        (lambda: plot.plot_trace(trace(*BOOK), 1.0, ax=ax), "no step 1.0"),
+        (lambda: plot.plot_trace(trace([[10**350], [-1]], [1, 0]), ax=ax), "too large"),
+        (lambda: plot.plot_regions(KNeighborsClassifier(), *BOOK, ax=ax), "Fit it first"),
+        (lambda: plot.plot_confusion(fitted, BOOK[0], [1, 1], ax=ax), "one label each"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            draw()
+
+
+def test_a_verdict_on_many_rows_draws_a_sample_and_the_whole_hulls(ax):
+    X = np.random.default_rng(0).normal(size=(40_000, 2))
+    positive = X[:, 0] * X[:, 1] > 0
+    verdict_plot._draw(ax, check_separable(X, positive), X, positive, [])
+    assert 5000 <= sum(len(dots.get_offsets()) for dots in ax.collections) < 5100
+    for hull, rows in zip(ax.patches, (X[~positive], X[positive]), strict=True):
+        assert (np.ptp(hull.get_xy(), axis=0) == np.ptp(rows, axis=0)).all()
+
+
+def test_a_verdict_is_projected_on_the_columns_in_use():
+    X = sparse.csr_array(([1.0, 2, 3], ([0, 1, 2], [5, 70, 900])), (3, 1000))
+    result = check_separable(X, [0, 1, 1])
+    axes, _ = verdict_plot._two_directions(X, result.w)
+    assert np.allclose(axes[:, 0], result.w / np.linalg.norm(result.w))
+    assert np.allclose(axes.T @ axes, np.eye(2))

@@ -20,6 +20,10 @@ def odd_names():
     return trace(pd.DataFrame(BOOK[0], columns=NAMES), ["}$1", "}$1", "$2{"])
 
 
+def greek():
+    return trace(pd.DataFrame(BOOK[0], columns=["длина", "λόγος≥CO₂"]), BOOK[1])
+
+
 def noisy(n_rows, n_features, **options):
     X = np.random.default_rng(0).normal(size=(n_rows, n_features)).round(4)
     return trace(X, np.arange(n_rows) % 2, order="random", **options)
@@ -112,6 +116,8 @@ def test_users_words_stay_text():
         ("pdflatex", lambda: noisy(30, 8, form="dual", max_updates=70), "en", "cap of 70"),
         ("pdflatex", lambda: noisy(30, 12, max_updates=40), "en", "cap of 40"),
         ("pdflatex", lambda: noisy(4, 700, max_updates=1), "en", "(700)"),
+        ("xelatex", greek, "en", "длина"),
+        ("xelatex", greek, "zh", "λόγος"),
         ("xelatex", odd_names, "zh", r"50% $x^2$ #1 \input{x}"),
     ],
 )
@@ -125,3 +131,8 @@ def test_latex_compiles_and_fits_the_page(tmp_path, engine, make, lang, shown):
     assert not re.search(b"Overfull|Missing character", (tmp_path / "t.log").read_bytes())
     text = subprocess.check_output(["pdftotext", "-enc", "UTF-8", tmp_path / "t.pdf", "-"]).decode()
     assert shown in text and (lang == "en" or "误分类点" in text)
+
+
+def test_numbers_beyond_floats_still_print():
+    result = trace([[10**350], [1]], [0, 1], eta="1/3", max_updates=1)
+    assert "cap of 1 update" in str(result) and f",-{'3' * 349}4," in result.render("csv")

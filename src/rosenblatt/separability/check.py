@@ -4,17 +4,19 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from rosenblatt.errors import InputError
+from rosenblatt.labels import read_labels
 from rosenblatt.separability.arithmetic import nearest_floats
 from rosenblatt.separability.budget import Budget, OutOfBudget
 from rosenblatt.separability.decide import decide
 from rosenblatt.separability.descent import descend
-from rosenblatt.separability.inputs import read_labels, read_points
+from rosenblatt.separability.inputs import read_points
 from rosenblatt.separability.result import (
     NOT_SEPARABLE,
     SEPARABLE,
@@ -55,7 +57,8 @@ def check_separable(X: Any, y: Any, *, budget: float = BUDGET) -> Separability:
     """
     floats, exact = read_points(X)
     classes, codes = read_labels(y, floats.shape[0])
-    return check_classes(floats, codes, classes, exact, budget)
+    names = [str(name) for name in getattr(X, "columns", ())]
+    return replace(check_classes(floats, codes, classes, exact, budget), names=names or None)
 
 
 def check_classes(
@@ -69,7 +72,7 @@ def check_classes(
             f"The labels have {len(classes):,} different values, and the limit is "
             f"{MAX_CLASSES:,} classes. Check that they are classes, not measurements."
         )
-    if not budget >= 0:
+    if not (isinstance(budget, Real) and budget >= 0):
         raise InputError(f"The budget is {budget}. Give a number of multiply-adds, such as 1e12.")
     checker = _Checker(System(X, codes, exact=exact), budget)
     if len(classes) == 2:

@@ -14,6 +14,8 @@ from rosenblatt.separability.system import ExactRows
 
 # Every integer below this is a float.
 WHOLE = 2**53
+# A Decimal such as 1e-999999999 would take hours to write out.
+MOST_EXPONENT = 1000
 
 
 def read_points(X: Any) -> tuple[Any, ExactRows | None]:
@@ -88,6 +90,10 @@ def _fraction(cell: Any, row: int, column: int) -> Fraction:
             f"X[{row}, {column}] is {cell!r:.40}, not a number. "
             "Encode text as numbers, and drop rows with missing values."
         )
+    if isinstance(cell, Decimal) and abs(cell.adjusted()) > MOST_EXPONENT:
+        raise InputError(
+            f"X[{row}, {column}] has more than {MOST_EXPONENT:,} digits. Round or rescale it."
+        )
     try:
         return Fraction(*cell.as_integer_ratio())
     except (ValueError, OverflowError):
@@ -105,22 +111,3 @@ def shortest_decimals(X: Any) -> ExactRows:
         return values
 
     return exact
-
-
-def read_labels(y: Any, n_rows: int) -> tuple[list[Any], np.ndarray]:
-    """The classes in ascending order, and the place of each row's class among them."""
-    labels = np.asarray(y)
-    if labels.shape not in ((n_rows,), (n_rows, 1)):
-        raise InputError(
-            f"X has {n_rows} rows, but y has shape {labels.shape}. Give one label each."
-        )
-    try:
-        classes, codes = np.unique(labels.ravel(), return_inverse=True)
-        missing = (classes != classes).any()
-    except TypeError:
-        missing = True
-    if missing:
-        raise InputError(
-            "y has missing labels, or mixes text and numbers. Give labels of one kind."
-        )
-    return classes.tolist(), codes

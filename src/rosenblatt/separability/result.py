@@ -43,11 +43,12 @@ class Separability:
     fits_floats: bool | None = None  # False if `w` and `b`, being rounded, do not separate
     witness: Witness | None = None
     per_class: list["Separability"] | None = None
+    names: list[str] | None = None  # of the columns, if X was a data frame
 
     def __str__(self) -> str:
         from rosenblatt.views.verdict import as_text
 
-        return as_text(self)
+        return as_text(self, self.names)
 
     def _repr_html_(self) -> str:
         from rosenblatt.views.verdict import as_html

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.labels import read_labels
 from rosenblatt.textbook.exact import as_typed
 from rosenblatt.textbook.problem import check_size
 
@@ -23,7 +24,8 @@ def exact_rows(X: Any, form: str) -> list[list[Fraction]]:
         )
     check_size(X.shape[0], X.shape[1], form)
     if hasattr(X, "columns"):  # column by column, so that each keeps its own type
-        X = zip(*(X[name].to_numpy() for name in X.columns), strict=True)
+        by_place = getattr(X, "iloc", X)  # names may repeat
+        X = zip(*(by_place[:, j].to_numpy() for j in range(X.shape[1])), strict=True)
     else:
         X = X.toarray() if hasattr(X, "toarray") else np.asarray(X)
     return [[as_typed(x, f"X[{i}, {j}]") for j, x in enumerate(row)] for i, row in enumerate(X)]
@@ -31,24 +33,12 @@ def exact_rows(X: Any, form: str) -> list[list[Fraction]]:
 
 def signs(y: Any, n_rows: int) -> tuple[list[int], list[str]]:
     """Each label as +1 or -1, and the names of the negative and the positive class."""
-    column = np.asarray(y, object)
-    if column.shape not in ((n_rows,), (n_rows, 1)):
-        raise InputError(
-            f"y needs a label for each of {n_rows} rows, but has shape {column.shape}."
-        )
-    labels = column.ravel().tolist()
-    try:
-        classes = sorted(set(labels))
-        missing = any(label is None or label != label for label in classes)
-    except TypeError:
-        missing = True
-    if missing:
-        raise InputError("y has missing labels, or mixes numbers and text. Mend those rows.")
+    classes, codes = read_labels(y, n_rows)
     if classes in ([1], [-1]):  # the sign says which class this is
-        classes = [-1, 1]
+        return [int(classes[0])] * n_rows, ["-1", "1"]
     if len(classes) != 2:
         raise InputError(
             f"A trace needs two classes, but y has {len(classes)}. "
             "For one class against the rest, pass y == label."
         )
-    return [1 if label == classes[1] else -1 for label in labels], list(map(str, classes))
+    return (2 * codes - 1).tolist(), list(map(str, classes))

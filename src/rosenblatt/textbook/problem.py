@@ -96,7 +96,7 @@ class Problem:
     def _start(self, init: Iterable[object] | None) -> list[Fraction]:
         if init is None:
             return [Fraction(0)] * (self.n_features + 1)
-        values = init if isinstance(init, Iterable) else [init]
+        values = init if isinstance(init, Iterable) and not isinstance(init, str) else [init]
         start = [as_typed(value, "A value of init") for value in values]
         if len(start) != self.n_features + 1:
             raise InputError(

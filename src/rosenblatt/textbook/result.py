@@ -1,10 +1,11 @@
 """What a trace found. Rows count from 0, and numbers are exact: int if whole, else Fraction."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
+from rosenblatt.errors import InputError
 from rosenblatt.textbook.exact import Exact, for_json, ratio
 from rosenblatt.textbook.problem import Problem
 from rosenblatt.textbook.rules import Vector, dot
@@ -121,11 +122,19 @@ class Trace:
         return [[ratio(product, scale) for product in row] for row in self.problem.gram]
 
     @cached_property
-    def separability(self) -> "Separability":
-        """Whether any run can converge, with the proof."""
+    def separability(self) -> "Separability | None":
+        """After a loop or at a limit, whether more updates could help, with the proof."""
+        if self.stop_reason in ("converged", "picks"):
+            return None
         from rosenblatt.separability import check_separable
 
-        return check_separable(self.problem.rows, self.problem.y)
+        problem = self.problem
+        try:
+            found = check_separable(problem.rows, problem.y)
+        except InputError:  # there is one class, or a number beyond the range of floats
+            return None
+        # Novikoff's bound is for a start at zero.
+        return replace(found, mistake_bound=None) if any([*problem.w, problem.b]) else found
 
     def to_json(self, *, first_row: int = 0, explain: bool = False) -> dict[str, Any]:
         """Plain numbers, the nearest to the exact ones. Rows count from `first_row`."""
@@ -148,10 +157,17 @@ class Trace:
         if explain:
             for entry, before, step in zip(steps, self.states, self.steps, strict=False):
                 entry["score"] = for_json(*before.score(step.row).as_integer_ratio())
+        separability: dict[str, Any] | None = None
+        if found := self.separability:
+            separability = {"verdict": found.verdict, "mistake_bound": found.mistake_bound}
+            if witness := found.witness:
+                rows = [row + first_row for row in witness.rows]
+                separability["witness"] = {"rows": rows, "weights": witness.weights}
         result = {
             "converged": self.converged,
             "stop_reason": self.stop_reason,
             "loop_start": self.loop_start,
+            "separability": separability,
             "n_updates": self.n_updates,
             "form": self.form,
             "classes": list(problem.classes),

@@ -126,6 +126,11 @@ def as_html(blocks: Sequence[Block]) -> str:
     return "\n".join(pieces)
 
 
+def as_notebook(blocks: Sequence[Block]) -> str:
+    # These classes keep a notebook from reading a label between dollar signs as a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{as_html(blocks)}</div>'
+
+
 def html_cells(cells: Sequence[str], tag: str = "td") -> str:
     return "".join(f"<{tag}>{html_line(cell)}</{tag}>" for cell in cells)
 

@@ -19,13 +19,14 @@ from matplotlib.patches import Polygon
 
 from rosenblatt.atomic import replacing
 from rosenblatt.errors import InputError
-from rosenblatt.views.plane import cut, limits
+from rosenblatt.views.plane import cut, drawable, limits
 from rosenblatt.views.terminal import inert
 
 # Okabe and Ito's colours for colour-blind readers. Class 0, the negative one, is orange.
 COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#777777", "#F0E442")
 MARKERS = "so^DvPX<>*p"
 INK = "#222222"
+MOST_POINTS = 5000
 _CJK_FONTS = (
     "Noto Sans CJK SC",
     "Noto Sans SC",
@@ -123,6 +124,13 @@ def add_legend(
         text.set(text=brief(label), **literal())
 
 
+def sample(n_rows: int) -> np.ndarray:
+    """The rows to draw: all, or as many as can be told apart."""
+    if n_rows <= MOST_POINTS:
+        return np.arange(n_rows)
+    return np.random.default_rng(0).choice(n_rows, MOST_POINTS, replace=False)
+
+
 def draw_points(
     ax: Axes,
     X: Any,
@@ -137,7 +145,7 @@ def draw_points(
     `hollow` marks rows to draw unfilled, and `origin` is as for `limits`. For a legend, see
     `class_handles` and `add_legend`.
     """
-    X, codes = np.asarray(X, float), np.asarray(codes)
+    X, codes = drawable(X), np.asarray(codes)
     heights = X[:, 1] if X.shape[1] > 1 else np.zeros(len(X))
     hollow = np.zeros(len(X), bool) if hollow is None else np.asarray(hollow)
     for code in np.unique(codes):
@@ -150,7 +158,7 @@ def draw_points(
             facecolors=np.where(hollow[rows], "white", style["color"]),
             edgecolors=np.where(hollow[rows], style["color"], "white").tolist(),
             linewidths=np.where(hollow[rows], 1.6 if len(X) < 100 else 1.0, 0.4).tolist(),
-            rasterized=len(X) > 5000,
+            rasterized=len(X) > MOST_POINTS,
             zorder=3,
         )
     ax.set(xlim=limits(X[:, 0], origin=origin), ylim=limits(heights, origin=origin))

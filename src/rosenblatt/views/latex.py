@@ -22,6 +22,15 @@ _TEXT = str.maketrans(
     | {sign: f"\\{sign}" for sign in "#$%&_{}"}
     | {"-": r"\mbox{-}"}  # two would join into a dash
 )
+# What neither TeX's usual font nor the Chinese one has: Greek, Cyrillic, Vietnamese, ₂ and ≥.
+_OTHER_LETTERS = re.compile("[\u0180-\u052f\u1e00-\u1fff\u2070-\u22ff]+")
+# TeX Live and MiKTeX supply the first font, and Windows and macOS the second.
+_OTHER_FONT = (
+    r"\IfFontExistsTF{DejaVuSerif.ttf}"
+    r"{\newfontfamily\otherletters{DejaVuSerif.ttf}[Scale=MatchLowercase]}"
+    r"{\IfFontExistsTF{Times New Roman}{\newfontfamily\otherletters{Times New Roman}}"
+    r"{\let\otherletters\relax}}"
+)
 
 
 def as_latex(blocks: Sequence[Block]) -> str:
@@ -36,6 +45,8 @@ def as_latex(blocks: Sequence[Block]) -> str:
         preamble.insert(0, "% !TeX program = xelatex")
         is_wide = any(wcswidth(sign) == 2 for sign in set(body))
         preamble.append(r"\usepackage[scheme=plain]{ctex}" if is_wide else r"\usepackage{fontspec}")
+        if _OTHER_LETTERS.search(body):
+            preamble.append(_OTHER_FONT)
     return "\n".join([*preamble, r"\begin{document}", "", body, "", r"\end{document}", ""])
 
 
@@ -113,9 +124,11 @@ def _longtable(sides: str, headings: Sequence[str], rows: Sequence[Sequence[str]
 
 
 def _line(*parts: str) -> str:
-    return "".join(
-        _formula(part) if isinstance(part, Math) else inert(part).translate(_TEXT) for part in parts
-    )
+    return "".join(_formula(part) if isinstance(part, Math) else _text(part) for part in parts)
+
+
+def _text(text: str) -> str:
+    return _OTHER_LETTERS.sub(r"{\\otherletters{}\g<0>}", inert(text).translate(_TEXT))
 
 
 def _formula(formula: str) -> str:

@@ -1,14 +1,27 @@
 """The geometry of a picture in two dimensions, for plots and the HTML page alike."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from rosenblatt.errors import InputError
+
 Point = tuple[float, float]
 Limits = tuple[float, float]
 FEW_POINTS = 12  # so few get their names beside them, and room for those
+_FARTHEST = 1e300  # leaves floats room for the margins and the ticks
+
+
+def drawable(values: Any) -> np.ndarray:
+    """The numbers as floats, if a picture can hold them."""
+    with suppress(OverflowError):
+        floats = np.asarray(values, float)
+        if (abs(floats) <= _FARTHEST).all():
+            return floats
+    raise InputError("The numbers are too large to draw. Rescale the data.")
 
 
 def limits(values: Any, *, origin: bool = False) -> Limits:
@@ -17,11 +30,14 @@ def limits(values: Any, *, origin: bool = False) -> Limits:
     With `origin`, a few points that are not far from 0 share the range with it, since the first
     boundaries of a run pass close by there.
     """
-    low, high = float(np.min(values)), float(np.max(values))
+    values = drawable(values)
+    low, high = float(values.min()), float(values.max())
     is_few = len(values) <= FEW_POINTS
     if origin and is_few and max(low, -high) <= 20 * (high - low):
         low, high = min(low, 0), max(high, 0)
-    room = (0.3 if is_few else 0.08) * (high - low) or max(1.0, abs(high) / 10)
+    room = (0.3 if is_few else 0.08) * (high - low)
+    if room < 1 / _FARTHEST:
+        room = max(1.0, abs(high) / 10)
     return low - room, high + room
 
 

@@ -12,7 +12,6 @@ from matplotlib.ticker import MaxNLocator
 from rosenblatt.views import figure as style
 from rosenblatt.views.figure import COLOURS, INK, brief, literal
 
-MOST_POINTS = 5000
 _GRID = 500  # cells along each side
 _MOST_NAMED_CLASSES = 30
 _MOST_COUNTED_CLASSES = 15
@@ -54,9 +53,7 @@ def draw_regions(
 ) -> None:
     """Tint each place by the class predicted there, under the rows or a sample of them."""
     n_rows, width = X.shape
-    rows = np.arange(n_rows)
-    if n_rows > MOST_POINTS:
-        rows = np.random.default_rng(0).choice(n_rows, MOST_POINTS, replace=False)
+    rows = style.sample(n_rows)
     is_sparse = hasattr(X, "toarray")
     shown = X[rows].toarray() if is_sparse else X[rows]
     complete = np.isfinite(shown).all(axis=1)

@@ -1,8 +1,6 @@
 """A verdict on separability: in a line, in full for a terminal or a notebook, and as JSON."""
 
-import html
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context
 from typing import Any
 
@@ -10,7 +8,8 @@ import numpy as np
 
 from rosenblatt.separability import Finding, Separability, Witness
 from rosenblatt.separability.result import NOT_SEPARABLE, SEPARABLE, UNDECIDED
-from rosenblatt.views.terminal import inert, table
+from rosenblatt.views import document
+from rosenblatt.views.document import Block, Heading, Table
 
 MOST_IN_A_LINE = 8
 MOST_IN_A_TABLE = 40
@@ -96,39 +95,20 @@ def as_json(result: Separability) -> dict[str, Any]:
     return found
 
 
-@dataclass(frozen=True)
-class _Table:
-    headings: list[str]
-    rows: list[list[Any]]
-    align: str
-
-
 def as_text(result: Separability, names: Sequence[str] | None = None, first: int = 0) -> str:
     """`names` are those of the columns, and rows count from `first`."""
-    return "\n\n".join(
-        table(part.headings, part.rows, part.align)
-        if isinstance(part, _Table)
-        else "\n".join(map(inert, part))
-        for part in _report(result, names, first)
-    )
+    return document.as_text(list(_report(result, names, first))).rstrip("\n")
 
 
 def as_html(result: Separability) -> str:
-    def tagged(tag: str, texts: Sequence[Any]) -> str:
-        return "".join(f"<{tag}>{html.escape(inert(text))}</{tag}>" for text in texts)
-
-    parts = []
-    for part in _report(result, None, 0):
-        if isinstance(part, _Table):
-            lines = [tagged("th", part.headings), *(tagged("td", row) for row in part.rows)]
-            parts.append("<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>")
-        else:
-            parts.append(tagged("div", part))
-    # These classes keep a notebook from reading a label between dollar signs as a formula.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"<br>".join(parts)}</div>'
+    return document.as_notebook(list(_report(result, result.names, 0)))
 
 
-_Report = Iterator[list[str] | _Table]
+_Report = Iterator[Block]
+
+
+def _lines(*lines: str) -> _Report:
+    return ([line] for line in lines)
 
 
 def _report(result: Separability, names: Sequence[str] | None, first: int) -> _Report:
@@ -139,10 +119,10 @@ def _report(result: Separability, names: Sequence[str] | None, first: int) -> _R
     elif result.verdict == SEPARABLE:
         yield from _separator(result, names, first)
     else:
-        yield [
+        yield from _lines(
             "Undecided: no proof either way was found within the budget.",
             "Raise the budget, or use fewer columns.",
-        ]
+        )
 
 
 def _each_class(verdict: str, parts: list[Separability], first: int) -> _Report:
@@ -151,8 +131,8 @@ def _each_class(verdict: str, parts: list[Separability], first: int) -> _Report:
         f"{verdict.capitalize()}: {count} of the {len(parts)} classes "
         f"{'is' if count == 1 else 'are'} proven separable from the rest."
     ]
-    rows = [[part.classes[1], part.verdict, _evidence(part, first)] for part in parts]
-    yield _Table(["class", "against the rest", "evidence"], rows, "<<<")
+    rows = [[str(part.classes[1]), part.verdict, _evidence(part, first)] for part in parts]
+    yield Table(["class", "against the rest", "evidence"], rows, "<<<")
     if verdict == NOT_SEPARABLE:
         yield ["A joint model, which picks the class with the top score, may still fit every row."]
 
@@ -176,24 +156,24 @@ def _overlap(
     headline = "Not separable: the perceptron will never converge."
     labels = [classes[side] for side in witness.positive]
     if witness.identical:
-        yield [
+        yield from _lines(
             headline,
             f"Rows {_listed(witness.rows, first)} are identical, but one is labelled {labels[0]} "
             f"and the other {labels[1]}.",
-        ]
+        )
         return
-    yield [
+    yield from _lines(
         headline,
         f"Under the weights below, the mean of these {len(labels)} rows is the same point in both "
         "classes,",
         "and no hyperplane has a point on both its sides. Look among them for a wrong label.",
-    ]
+    )
     rows = [
-        [row + first, label, f"{weight:.6g}"]
+        [str(row + first), str(label), f"{weight:.6g}"]
         for row, label, weight in zip(witness.rows, labels, witness.weights, strict=True)
     ]
     shown = _largest(np.array(witness.weights))
-    yield _Table(["row", "class", "weight"], [rows[place] for place in shown], "><")
+    yield Table(["row", "class", "weight"], [rows[place] for place in shown], "><")
     if len(shown) < len(rows):
         yield [f"These are the {len(shown)} heaviest of the {len(rows):,} rows."]
     yield from _by_column("shared point", witness.point, names, [])
@@ -201,34 +181,34 @@ def _overlap(
 
 def _separator(result: Separability, names: Sequence[str] | None, first: int) -> _Report:
     assert result.support and result.mistake_bound is not None
-    yield [
+    yield from _lines(
         "Separable: the perceptron will converge.",
         f"Positive class: {result.classes[1]}",
         f"Margin:         {result.margin:.8g}",
         f"Support rows:   {_listed(result.support, first)}",
         f"Updates:        at most {_at_most(result.mistake_bound)}, from zero and in any order "
         "(Novikoff's bound)",
-    ]
+    )
     if result.w is not None:
-        yield [
+        yield Heading(
             "The widest hyperplane, in the data's own units:"
             if result.widest
             else "A separator. The budget ran out before it was shown to be the widest:"
-        ]
+        )
         yield from _by_column("weight", result.w, names, [["(bias)", f"{result.b:.8g}"]])
     if not result.fits_floats:
-        yield [
+        yield from _lines(
             "Floating-point numbers cannot hold this hyperplane: rounded, it does not separate.",
             "Centre and rescale the columns to get one that they can.",
-        ]
+        )
 
 
 def _by_column(
-    heading: str, values: np.ndarray, names: Sequence[str] | None, extra: list[list[Any]]
+    heading: str, values: np.ndarray, names: Sequence[str] | None, extra: list[list[str]]
 ) -> _Report:
     shown = _largest(values)
-    rows = [[j if names is None else names[j], f"{values[j]:.8g}"] for j in shown]
-    yield _Table(["feature", heading], rows + extra, "<")
+    rows = [[str(j) if names is None else names[j], f"{values[j]:.8g}"] for j in shown]
+    yield Table(["feature", heading], rows + extra, "<")
     if len(shown) < len(values):
         yield [f"These are the {len(shown)} largest of the {len(values):,} features."]
 

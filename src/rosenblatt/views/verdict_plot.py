@@ -8,10 +8,12 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
+from scipy import sparse
 from scipy.spatial import ConvexHull, QhullError
 
 from rosenblatt.separability import Separability
 from rosenblatt.views import figure
+from rosenblatt.views.plane import drawable
 
 MOST_PANELS = 12
 MOST_NUMBERED = 12
@@ -37,8 +39,13 @@ def plot_verdict(
             title = part.verdict + (f", margin {part.margin:.4g}" if part.margin else "")
             prefix = f"{figure.brief(part.classes[1], 16)}: " if result.per_class else ""
             ax.set_title(prefix + title, **figure.literal())
+        notes = []
         if len(result.classes) > MOST_PANELS:
-            canvas.suptitle(f"The first {MOST_PANELS} of {len(result.classes)} classes")
+            notes.append(f"The first {MOST_PANELS} of {len(result.classes)} classes")
+        if len(codes) > figure.MOST_POINTS:
+            notes.append(f"The hulls of all {len(codes):,} rows, over a sample of them")
+        if notes:
+            canvas.suptitle(". ".join(notes))
         sides = ["the rest", "the class"] if result.per_class else result.classes
         handles, labels = [*figure.class_handles(2), *marks.values()], [*sides, *marks]
         figure.add_legend(canvas, handles, labels, loc="outside lower center", ncols=3)
@@ -53,11 +60,14 @@ def _draw(
         axes, titles = np.eye(X.shape[1]), list(names)
     else:
         axes, titles = _two_directions(X, w)
-    points = np.asarray(X @ axes)
-    figure.draw_points(ax, points, positive.astype(int), titles)
-    for side in (0, 1):
-        outline = _hull(_in_the_plane(points[positive == side]))
-        ax.add_patch(Polygon(outline, color=figure.COLOURS[side], alpha=0.2, linewidth=2))
+    points = drawable(X @ axes)
+    hulls = [np.flatnonzero(positive == side) for side in (0, 1)]
+    hulls = [rows[_hull(_in_the_plane(points[rows]))] for rows in hulls]
+    proof = result.witness.rows if result.witness else (result.support or [])[: figure.MOST_POINTS]
+    shown = np.unique(np.concatenate([figure.sample(len(points)), *hulls, np.array(proof, int)]))
+    figure.draw_points(ax, points[shown], positive[shown].astype(int), titles)
+    for rows, colour in zip(hulls, figure.COLOURS, strict=False):
+        ax.add_patch(Polygon(_in_the_plane(points[rows]), color=colour, alpha=0.2, linewidth=2))
     marks: dict[str, Artist] = {}
     if w is not None:
         marks["hyperplane"] = figure.draw_boundary(ax, w @ axes, result.b)
@@ -66,9 +76,9 @@ def _draw(
                 ax, w @ axes, result.b + edge, linestyle="--", linewidth=1
             )
     if result.support:
-        marks["support rows"] = _ring(ax, points, result.support)
+        marks["support rows"] = _ring(ax, points, proof)
     if result.witness:
-        marks["witness rows"] = _ring(ax, points, result.witness.rows)
+        marks["witness rows"] = _ring(ax, points, proof)
         x, y = _in_the_plane((result.witness.point @ axes)[None])[0]
         marks["shared point"] = ax.scatter(x, y, s=160, marker="*", color=figure.INK, zorder=5)
     return marks
@@ -92,24 +102,29 @@ def _ring(ax: Axes, points: np.ndarray, rows: list[int]) -> Artist:
 
 
 def _hull(points: np.ndarray) -> np.ndarray:
+    """The places of its corners among the points."""
     spans = np.ptp(points, axis=0)
     try:
-        return points[ConvexHull((points - points[0]) / np.where(spans, spans, 1)).vertices]
+        return ConvexHull((points - points[0]) / np.where(spans, spans, 1)).vertices
     except QhullError:  # the points lie on a line
-        return points[np.lexsort(points.T[::-1])[[0, -1]]]
+        return np.lexsort(points.T[::-1])[[0, -1]]
 
 
 def _two_directions(X: Any, w: np.ndarray | None) -> tuple[np.ndarray, list[str]]:
     """Orthonormal axes: w, which keeps the margin true, and then those of the widest spread."""
+    # Hashed features leave nearly all of millions of columns empty.
+    used = np.union1d(X.indices, [0, 1]) if sparse.issparse(X) else slice(None)
+    whole, X = np.zeros((X.shape[1], 2)), X[:, used]
     axes = np.random.default_rng(0).normal(size=(X.shape[1], 2))
     for _ in range(20):  # subspace iteration, which leaves sparse data sparse
         spread = X @ axes
         spread -= spread.mean(axis=0)
         axes = X.T @ (spread / (abs(spread).max() or 1))
         if w is not None:
-            axes[:, 0] = w
+            axes[:, 0] = w[used]
         axes, triangle = np.linalg.qr(axes)
         axes[:, 0] *= np.copysign(1, triangle[0, 0])
+    whole[used] = axes
     if w is None:
-        return axes, ["first principal direction", "second principal direction"]
-    return axes, ["across the hyperplane", "along the hyperplane"]
+        return whole, ["first principal direction", "second principal direction"]
+    return whole, ["across the hyperplane", "along the hyperplane"]

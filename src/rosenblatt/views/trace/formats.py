@@ -7,9 +7,9 @@ from pathlib import Path
 
 from rosenblatt.atomic import replacing
 from rosenblatt.errors import InputError
-from rosenblatt.textbook.exact import Exact, ratio, spell
+from rosenblatt.textbook.exact import Exact, for_json, ratio, spell
 from rosenblatt.textbook.result import Trace
-from rosenblatt.views.document import Table, as_html, as_markdown, as_text
+from rosenblatt.views.document import Table, as_markdown, as_notebook, as_text
 from rosenblatt.views.latex import as_latex
 from rosenblatt.views.trace.formulas import hyperplane
 from rosenblatt.views.trace.handout import Handout
@@ -70,9 +70,7 @@ def answer(result: Trace, *, lang: str = "en") -> str:
 
 
 def for_notebook(result: Trace) -> str:
-    # These classes keep a notebook from reading a label between dollar signs as a formula.
-    body = as_html(_shortened(result, "en", 140).blocks())
-    return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+    return as_notebook(_shortened(result, "en", 140).blocks())
 
 
 def _shortened(result: Trace, lang: str, columns: int, explain: bool = False) -> Handout:
@@ -97,7 +95,8 @@ def _as_csv(result: Trace, words: Words, explain: bool) -> str:
 
     def cell(value: Exact) -> str:
         text = spell(value)
-        return repr(float(value)) if "/" in text else text  # Excel takes 1/3 for a date
+        # Excel takes 1/3 for a date.
+        return str(for_json(value.numerator, value.denominator)) if "/" in text else text
 
     problem, dual = result.problem, result.form == "dual"
     headings = [words["update"], words["row"]]

@@ -121,16 +121,13 @@ class Handout:
             yield words.line("picks ended" if reason == "picks" else reason, n=n)
             mistakes = formulas.points(result.states[-1].mistakes, _MOST_NAMED)
             yield words.line("still wrong", rows=mistakes)
-        if result.stop_reason != "picks" and len(set(result.problem.y)) == 2:
-            yield self._verdict()
+        if found := result.separability:
+            from rosenblatt.views.verdict import one_line
 
-    def _verdict(self) -> Line:
-        from rosenblatt.views.verdict import one_line
-
-        found, problem = self.result.separability, self.result.problem
-        if found.verdict == "separable" and any([*problem.w, problem.b]):
-            return self.words.line("separable")  # Novikoff's bound is for a start at zero
-        return self.words.line("verdict", verdict=one_line(found, self.words.lang))
+            if found.verdict == "separable" and found.mistake_bound is None:
+                yield words.line("separable")
+            else:
+                yield words.line("verdict", verdict=one_line(found, words.lang))
 
     @cached_property
     def _recovery(self) -> Math:

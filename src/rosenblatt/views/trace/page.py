@@ -13,7 +13,7 @@ from rosenblatt.errors import InputError
 from rosenblatt.textbook.exact import spell
 from rosenblatt.textbook.result import State, Trace
 from rosenblatt.views.document import Block, Math, Working, as_html, html_cells, html_line
-from rosenblatt.views.plane import Limits, cut, limits
+from rosenblatt.views.plane import Limits, cut, drawable, limits
 from rosenblatt.views.trace.formulas import vector
 from rosenblatt.views.trace.handout import Handout, feature_names
 from rosenblatt.views.trace.words import Words
@@ -89,7 +89,7 @@ class _Drawing:
         self.y, self.n_features = problem.y, problem.n_features
         self.is_plane = self.n_features <= 2
         if self.is_plane:
-            across, up = np.array([[*row, 0][:2] for row in problem.rows], float).T
+            across, up = drawable([[*row, 0][:2] for row in problem.rows]).T
             self.xlim, self.ylim = limits(across, origin=True), limits(up, origin=True)
             self.names = feature_names(result) or ["x⁽¹⁾", "x⁽²⁾"][: self.n_features]
         else:

@@ -15,12 +15,11 @@ from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 from rosenblatt.atomic import replacing
-from rosenblatt.errors import InputError
 from rosenblatt.textbook.result import Trace
 from rosenblatt.views import figure as style
 from rosenblatt.views.document import FEATURE, SUBSCRIPT
 from rosenblatt.views.figure import COLOURS, INK, draw_boundary, draw_points, literal
-from rosenblatt.views.plane import FEW_POINTS
+from rosenblatt.views.plane import FEW_POINTS, drawable
 from rosenblatt.views.trace.formulas import hyperplane, point
 from rosenblatt.views.trace.handout import feature_names
 from rosenblatt.views.trace.words import Words
@@ -38,19 +37,16 @@ _HIGH = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 def save_plot(result: Trace, path: str | os.PathLike[str], lang: str = "en") -> None:
     """A GIF is animated. Other formats have a panel for each update, if there are few."""
     drawing = Drawing(result, Words(lang))
-    try:
-        if style.check_picture_path(path, animated=True) == "gif":
-            _animation(drawing, path)
-        elif drawing.is_plane and result.n_updates < MOST_PANELS:
-            _storyboard(drawing, path)
-        else:
-            with style.picture(path, (11, 4.8)) as figure:
-                main, curve = figure.subplots(1, 2, width_ratios=(6, 5))
-                drawing.overview(main)
-                drawing.learning_curve(curve)
-                drawing.legend(figure, earlier=True)
-    except OverflowError:
-        raise InputError("The numbers are too large to draw. Rescale the data.") from None
+    if style.check_picture_path(path, animated=True) == "gif":
+        _animation(drawing, path)
+    elif drawing.is_plane and result.n_updates < MOST_PANELS:
+        _storyboard(drawing, path)
+    else:
+        with style.picture(path, (11, 4.8)) as figure:
+            main, curve = figure.subplots(1, 2, width_ratios=(6, 5))
+            drawing.overview(main)
+            drawing.learning_curve(curve)
+            drawing.legend(figure, earlier=True)
 
 
 def _storyboard(drawing: "Drawing", path: str | os.PathLike[str]) -> None:
@@ -102,7 +98,7 @@ class Drawing:
 
     def __init__(self, result: Trace, words: Words) -> None:
         self.result, self.words = result, words
-        self.X = np.array(result.problem.rows, float)
+        self.X = drawable(result.problem.rows)
         self.codes = (np.array(result.problem.y) > 0).astype(int)
         self.is_plane = self.X.shape[1] <= 2
 
@@ -131,7 +127,7 @@ class Drawing:
 
     def learning_curve(self, ax: Axes, measure: str = "mistakes") -> None:
         shown = _spread(self.result.n_updates, max(500, _MOST_SCORES // len(self.X)))
-        values = [float(self.result.states[k].errors[measure == "loss"]) for k in shown]
+        values = drawable([self.result.states[k].errors[measure == "loss"] for k in shown])
         marker = "o" if len(shown) <= 60 else ""
         (line,) = ax.plot(
             shown, values, color=COLOURS[1], marker=marker, markersize=4, clip_on=False
@@ -170,7 +166,9 @@ class Drawing:
             places, w, b = self.X, state.w, state.b
             names = feature_names(self.result) or ["x⁽¹⁾", "x⁽²⁾"][: len(w)]
         else:
-            scores = [score / state.problem.b_scale for score in state.whole_scores()]
+            scores = drawable(
+                [Fraction(top, state.problem.b_scale) for top in state.whole_scores()]
+            )
             places, w, b = np.column_stack([np.arange(1, n_rows + 1), scores]), [0, 1], 0
             names = [self.words["row number"], f"{self.words['score']} w·x+b"]
         draw_points(ax, places, self.codes, names, hollow=wrong, origin=self.is_plane)
@@ -192,7 +190,7 @@ class Drawing:
             if not any(state.w):
                 formula = f"w·x+b = {formula}"
             elif len(formula) > 44:
-                rounded = [Fraction(f"{float(v):.4g}") for v in [*state.w, state.b]]
+                rounded = [Fraction(f"{v:.4g}") for v in drawable([*state.w, state.b])]
                 formula = "≈ " + _unicode(hyperplane(rounded[:-1], rounded[-1]))
             title += "\n" + style.brief(formula, 48)
         ax.set_title(title, **literal())

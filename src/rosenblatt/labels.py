@@ -1,0 +1,33 @@
+"""The labels that a caller gives to `trace` or `check_separable`. It needs only NumPy."""
+
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.errors import InputError
+
+
+def read_labels(y: Any, n_rows: int) -> tuple[list[Any], np.ndarray]:
+    """The classes in ascending order, and the place of each row's class among them."""
+    # NumPy would turn a list's NaN or 1 into text if there were text beside it.
+    labels = np.asarray(y, None if hasattr(y, "dtype") else object)
+    if labels.shape not in ((n_rows,), (n_rows, 1)):
+        raise InputError(
+            f"X has {n_rows} rows, but y has shape {labels.shape}. Give one label each."
+        )
+    labels = labels.ravel()
+    try:
+        if labels.dtype == object:  # sorting them all would be slow
+            places = {label: place for place, label in enumerate(sorted(set(labels)))}
+            classes, codes = list(places), np.fromiter(map(places.__getitem__, labels), np.intp)
+        else:
+            distinct, codes = np.unique(labels, return_inverse=True)
+            classes = distinct.tolist()
+        missing = any(label is None or label != label for label in classes)
+    except TypeError:
+        missing = True
+    if missing:
+        raise InputError(
+            "y has missing labels, or mixes text and numbers. Give labels of one kind."
+        )
+    return [label.item() if isinstance(label, np.generic) else label for label in classes], codes
