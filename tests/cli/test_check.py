@@ -110,3 +110,8 @@ def test_plots(cli, file):
 def test_bad_input(cli, text, options, message):
     outcome = cli("check", written(text), *options)
     assert outcome.code == 2 and message in outcome.err
+
+
+def test_unused_columns_are_not_listed_among_the_largest(cli):
+    out = cli("check", written("1 1:1 900:2\n0 5:1\n", "wide.txt")).out
+    assert "the 3 largest of the 900 features" in out and "x2 " not in out

@@ -214,4 +214,7 @@ def _by_column(
 
 
 def _largest(values: np.ndarray) -> list[int]:
-    return sorted(np.argsort(-abs(values), kind="stable")[:MOST_IN_A_TABLE].tolist())
+    """All the places if they fit in a table, else those of the largest values other than 0."""
+    places = np.flatnonzero(values) if len(values) > MOST_IN_A_TABLE else np.arange(len(values))
+    order = np.argsort(-abs(values[places]), kind="stable")
+    return sorted(places[order[:MOST_IN_A_TABLE]].tolist())
