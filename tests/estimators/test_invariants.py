@@ -4,6 +4,7 @@ import enum
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import numpy as np
 import pandas as pd
 import plain
@@ -61,6 +62,7 @@ def test_labels_of_any_type_come_back_as_they_were(kind, pair):
     model = kind().fit(X.tolist(), y)
     assert list(model.classes_) == list(pair)
     assert list(model.predict(X)) == y
+    assert model.score(X, y[:1] * len(y)) == 0.5
 
 
 def test_data_frames_are_checked_by_column_name(kind):
@@ -128,7 +130,9 @@ def test_a_saved_model_resumes_exactly(kind, k, layout, tmp_path):
     X, y = layout(X), np.array(["猫", "dog", "=1+1"])[y]
     model = kind(max_iter=3, eta0=0.5, class_weight={"dog": 2.0}).fit(X[:40], y[:40])
     save_model(model, tmp_path / "model.npz")
+    joblib.dump(model, tmp_path / "dump")
     copies = [load_model(tmp_path / "model.npz"), pickle.loads(pickle.dumps(model))]
+    copies += [joblib.load(tmp_path / "dump", mode) for mode in (None, "r")]
     assert copies[0].get_params() == model.get_params()
     assert copies[0].history_ == model.history_
     for each in (model, *copies):
@@ -138,6 +142,29 @@ def test_a_saved_model_resumes_exactly(kind, k, layout, tmp_path):
         assert_array_equal(copy.decision_function(X), model.decision_function(X))
         assert_array_equal(copy.predict(X), model.predict(X))
         assert copy.n_updates_ == model.n_updates_
+
+
+def test_a_refused_call_leaves_the_model_as_it_was(kind):
+    X, y = blobs()
+    model, twin = (kind(margin=(1, 2)).fit(X, y) for _ in range(2))
+    for call, arguments in [
+        (model.fit, (X[:, :1], y * 0)),
+        (model.partial_fit, (X * 1e300, 1 - y)),
+        (model.partial_fit, (X, y * 2)),  # a third class cannot have uneven margins
+    ]:
+        with pytest.raises(rosenblatt.InputError):
+            call(*arguments)
+    assert_array_equal(*(m.partial_fit(X, 1 - y).decision_function(X) for m in (model, twin)))
+
+
+def test_new_parameters_apply_to_the_next_call_and_not_to_saving(kind, tmp_path):
+    X, y = plain.problem(0, "normal", k=3)
+    model = kind().partial_fit(X, y).partial_fit(X, y)
+    scores, updates = model.decision_function(X), model.n_updates_
+    save_model(model.set_params(multiclass="ovr", max_updates=1), tmp_path / "model")
+    for each in (model, load_model(tmp_path / "model")):
+        assert_array_equal(each.decision_function(X), scores)
+        assert each.partial_fit(X, y[::-1]).n_updates_ == updates + 1
 
 
 def test_inputs_and_global_state_are_left_alone_even_across_threads(kind):

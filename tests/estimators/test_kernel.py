@@ -289,5 +289,5 @@ def test_without_cupy_a_gpu_model_predicts_but_does_not_train(monkeypatch, tmp_p
     save_model(KernelPerceptron().fit(GATES, XOR).set_params(device="cuda"), tmp_path / "gpu.npz")
     model = load_model(tmp_path / "gpu.npz")
     assert model.predict(GATES).tolist() == XOR
-    with pytest.raises(InputError, match=r"pip install \"rosenblatt\[cuda\]\""):
+    with pytest.raises(InputError, match=r"pip install \"\.\[cuda\]\""):
         model.fit(GATES, XOR)

@@ -50,6 +50,13 @@ class Examples:
             weights *= self.sample_weight
         return weights
 
+    def may_overflow(self, eta: float) -> bool:
+        """Whether a pass meets numbers far beyond ordinary data's."""
+        heaviest = [
+            weights.max() for weights in (self.sample_weight, self.class_weight) if len(weights)
+        ]
+        return max(self.largest, eta, *heaviest) > 1e15
+
     def require_rows(self) -> None:
         if not len(self.visits):
             raise InputError("Every training row has a weight of zero. Give some a positive one.")

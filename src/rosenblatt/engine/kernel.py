@@ -15,11 +15,10 @@ from rosenblatt.engine.kernel_passes import Passes
 from rosenblatt.engine.kernel_settings import KERNELS, KernelSettings, plan
 from rosenblatt.engine.kernel_sweep import RECENCY, Dual
 from rosenblatt.engine.learner import Learner, PassRecord, Progress, checked
-from rosenblatt.engine.linear import _ORDERS
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import overflow
-from rosenblatt.engine.sweep import Rule
+from rosenblatt.engine.sweep import ORDERS, Rule
 from rosenblatt.errors import InputError
 
 # As a share of K(x, x). A bias that moves by all of it shakes every score with each update.
@@ -79,7 +78,7 @@ class KernelLearner(Learner):
             step = self._auto_step if settings.average else 1.0
         rule = Rule(
             self.goal, float(settings.eta0), float(step * settings.fit_intercept),
-            _ORDERS[settings.order], False,
+            ORDERS[settings.order], False,
         )  # fmt: skip
         record = self._passes.run(self, rule, most_updates, progress)
         if record["mistakes"] == most_updates:  # some rows have not heard of the last updates

@@ -30,7 +30,7 @@ class Kernel(NamedTuple):
     def of(cls, settings: KernelSettings, X: Any, device: Device) -> Self:
         """Gives "scale" and "auto" the meaning that they have in scikit-learn's SVC."""
         gamma = settings.gamma if settings.kernel in ("poly", "rbf") else 1.0
-        if gamma == "auto":
+        if gamma == "auto" or (gamma == "scale" and X.shape[0] == 1):  # one row shows no spread
             gamma = 1 / X.shape[1]
         elif gamma == "scale":
             gamma = 1 / (X.shape[1] * _variance(X, device) or 1.0)

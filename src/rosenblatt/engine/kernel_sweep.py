@@ -20,7 +20,7 @@ from rosenblatt.engine.sweep import (
     Data,
     Rule,
     Stretch,
-    _weight,
+    correction,
 )
 from rosenblatt.jit import compiled
 
@@ -56,7 +56,6 @@ def sweep(
     It ends with UNCACHED at a mistake whose line it lacks. Fetch that, and go on with `drawn`.
     """
     goal, scores, visits = rule.goal, dual.scores, stretch.visits
-    joint = len(scores) > 1 and goal.joint
     position, updates, loss = stretch.start, 0, stretch.loss
     for _ in range(stretch.most_rows):
         if position == len(visits):
@@ -79,18 +78,11 @@ def sweep(
             return UNCACHED, position, updates, loss
 
         clock = float(stretch.clock + (position if rule.order == CYCLIC else updates))
-        loss -= lead if joint else 0.0
         for c in range(len(scores)):
-            sign = decisions.sign_for(goal, label, c)
-            if joint:
-                if c != label and c != rival:
-                    continue
-            else:
-                own_lead = decisions.excess(goal, sign, scores[c])
-                if own_lead > 0:
-                    continue
-                loss -= own_lead
-            step = sign * rule.eta * _weight(data, i, joint or len(scores) == 1 or sign > 0)
+            changes, step, cost = correction(data, rule, i, scores, c, lead, rival)
+            if not changes:
+                continue
+            loss += cost
             add_row((window.gram[window.lines[place]], None), step, window.scores[c])
             lag = clock**RECENCY * step
             dual.steps[i, c] += step

@@ -47,6 +47,11 @@ class Learner(ABC):
                 "weights. Use fewer features, for example by hashing them."
             )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """joblib may map arrays read-only, and training writes to them."""
+        for name, value in state.items():
+            setattr(self, name, np.array(value) if isinstance(value, np.memmap) else value)
+
     @property
     def n_vectors(self) -> int:
         return self.n_classes if self.n_classes > 2 else 1

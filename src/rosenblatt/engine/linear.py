@@ -16,8 +16,6 @@ from rosenblatt.engine.screening import Screen, Screener
 from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.threads import WORK_IN_ONE_CALL
 
-_ORDERS = {"cyclic": sweep.CYCLIC, "first": sweep.FIRST, "random": sweep.RANDOM}
-
 
 class PlainLearner(Learner):
     """Predicts with the last weights. Subclasses keep more of what the same loop does."""
@@ -41,7 +39,7 @@ class PlainLearner(Learner):
         self, examples: Examples, most_updates: int, progress: Progress | None = None
     ) -> PassRecord:
         settings, matrix, visits = self.settings, examples.matrix, examples.visits
-        order, goal, penalty = _ORDERS[settings.order], self.goal, self._penalty()
+        order, goal, penalty = sweep.ORDERS[settings.order], self.goal, self._penalty()
         matrix.require_shape(self.weights, self.bias)
         cyclic = order == sweep.CYCLIC
         shuffled = cyclic and bool(settings.shuffle)

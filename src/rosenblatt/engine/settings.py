@@ -91,6 +91,10 @@ class Settings:
         """The settings among an estimator's parameters."""
         return cls(**{f.name: params[f.name] for f in fields(cls) if f.name in params})
 
+    def planned(self, n_rows: int) -> Self:
+        """These settings, with all that depends on the number of rows worked out."""
+        return self
+
     @property
     def margins(self) -> tuple[float, float]:
         """For the negative and for the positive class."""

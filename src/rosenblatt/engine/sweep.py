@@ -20,7 +20,8 @@ from rosenblatt.engine.screening import holds
 from rosenblatt.engine.seeds import draw_next
 from rosenblatt.jit import compiled, inlined
 
-ORDERS = CYCLIC, FIRST, RANDOM = range(3)
+CYCLIC, FIRST, RANDOM = range(3)
+ORDERS = {"cyclic": CYCLIC, "first": FIRST, "random": RANDOM}
 PAUSED, FINISHED, OVERFLOWED, UNSCREENED = range(4)
 ROWS_AHEAD = 8
 
@@ -119,19 +120,11 @@ def sweep(
         if screen is not None:
             place = screen.positions[place]
         clock = stretch.clock + (place if rule.order == CYCLIC else updates)
-        loss -= lead if joint else 0.0
         for c in range(len(scores)):
-            sign = decisions.sign_for(goal, label, c)
-            if joint:
-                if c != label and c != rival:
-                    continue
-            else:
-                own_lead = decisions.excess(goal, sign, scores[c])
-                if own_lead > 0:
-                    continue
-                loss -= own_lead
-            # One-vs-rest weighs only a vector's own class, as scikit-learn does.
-            step = sign * rule.eta * _weight(data, i, joint or len(scores) == 1 or sign > 0)
+            changes, step, cost = correction(data, rule, i, scores, c, lead, rival)
+            if not changes:
+                continue
+            loss += cost
             _update(state, c, row, step, rule.bias_input, scale, clock)
             reach += abs(step) * max(data.largest, 1.0)
             if journal is not None:
@@ -153,11 +146,22 @@ def sweep(
 
 
 @inlined
-def _weight(data: Data, i: int, by_class: bool) -> float:
+def correction(
+    data: Data, rule: Rule, i: int, scores: Array, c: int, lead: float, rival: int
+) -> tuple[bool, float, float]:
+    """Whether the mistake on row i changes vector c, by what step, and its part of the loss."""
+    label, alone = data.codes[i], len(scores) == 1
+    sign, joint = decisions.sign_for(rule.goal, label, c), not alone and rule.goal.joint
+    if joint:
+        changes, cost = (c == label) | (c == rival), -lead * (c == label)
+    else:
+        cost = -(lead if alone else decisions.excess(rule.goal, sign, scores[c]))
+        changes = alone or cost >= 0
     weight = data.sample_weight[i] if len(data.sample_weight) else 1.0
-    if by_class and len(data.class_weight):
-        weight *= data.class_weight[data.codes[i]]
-    return weight
+    # One-vs-rest weighs only a vector's own class, as scikit-learn does.
+    if len(data.class_weight) and (joint or alone or sign > 0):
+        weight *= data.class_weight[label]
+    return changes, sign * rule.eta * weight, cost
 
 
 @inlined

@@ -1,13 +1,17 @@
 """What all the estimators share: scikit-learn's conventions around a learner."""
 
+import copy
 import secrets
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -52,23 +56,24 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         intercept_init : array-like of shape (1 or n_classes,), the starting biases
         sample_weight : array-like of shape (n_samples,), which scales each row's update
         """
-        settings, seed = self._settings(), self._seed()
-        y = labels.as_labels(y)
-        X = self._features(X, y, reset=True)
-        classes, codes = labels.encode(y)
-        if len(classes) < 2:
-            raise InputError(f"y has only one class, {classes[0]}. Training needs at least two.")
-        if isinstance(self.class_weight, dict):
-            named, present = set(self.class_weight), set(classes.tolist())
-            if named - present and present - named:  # likely a misspelling
-                raise InputError(f"class_weight names {named - present}, which y does not hold.")
-        learner = self._learner_type(settings, len(classes), X.shape[1], seed)
-        self._start(learner, classes, coef_init, intercept_init)
-        held_out = None
-        if settings.early_stopping:
-            held_out = stratified_split(codes, 1 - settings.validation_fraction, seed)[1]
-        examples = self._examples(X, classes, codes, sample_weight, settings, held_out)
-        outcome = training.train(learner, examples, after_pass=self._show if self.verbose else None)
+        with self._whole_on_failure():
+            settings, seed = self._settings(), self._seed()
+            y = labels.as_labels(y)
+            X = self._features(X, y, reset=True)
+            classes, codes = labels.encode(y)
+            if len(classes) < 2:
+                raise InputError(
+                    f"y has only one class, {classes[0]}. Training needs at least two."
+                )
+            self._check_weighted_classes(classes)
+            learner = self._learner_type(settings.planned(len(y)), len(classes), X.shape[1], seed)
+            self._start(learner, coef_init, intercept_init)
+            held_out = None
+            if settings.early_stopping:
+                held_out = stratified_split(codes, 1 - settings.validation_fraction, seed)[1]
+            examples = self._examples(X, classes, codes, sample_weight, settings, held_out)
+            show = self._show if self.verbose else None
+            outcome = training.train(learner, examples, after_pass=show)
         self._publish(learner, classes, outcome)
         if outcome.stop_reason == training.MAX_ITER and not outcome.converged:
             self._warn_of_cap(learner, outcome)
@@ -77,8 +82,8 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Make one pass over these rows, going on from all before.
 
-        A label that is new adds a class, so `classes` is never needed. `history_`, `converged_`
-        and `stop_reason_` then speak of this pass and these rows.
+        A label that is new adds a class, so `classes` is never needed. `history_` and
+        `stop_reason_` then speak of this pass, and `converged_` needs it to have been clean.
         """
         if isinstance(self.class_weight, str):
             raise InputError(
@@ -91,11 +96,10 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         y = labels.as_labels(y)
         X = self._features(X, y, reset=learner is None)
         known = self.classes_ if learner else labels.encode(y)[0]
-        if (
-            classes is not None
-            and labels.indices(named := labels.as_labels(classes), known) is None
-        ):
-            known = labels.merged(known, named)
+        if classes is not None:
+            if labels.indices(named := labels.as_labels(classes), known) is None:
+                known = labels.merged(known, named)
+            self._check_weighted_classes(known)
         codes = labels.indices(y, known)
         if codes is None:
             known = labels.merged(known, y)
@@ -104,10 +108,13 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         if learner is None:
             learner = self._learner_type(settings, len(known), X.shape[1], self._seed())
         elif len(known) > learner.n_classes:
+            learner = copy.deepcopy(learner)  # here and below: a failure must leave the model whole
             learner.add_classes(np.asarray(labels.indices(self.classes_, known)), len(known))
-            self._publish(learner, known, training.Outcome())
+        elif settings is not learner.settings or examples.may_overflow(settings.eta0):
+            learner = copy.deepcopy(learner)
         learner.settings = settings
         self._publish(learner, known, training.train_once(learner, examples))
+        self.__dict__["_checked"] = settings
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -120,6 +127,19 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         best = winners(self._scores(self._matrix(X)))
         return self.classes_.take(best, mode="clip")  # partial_fit may have met one class only
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows that are predicted right."""
+        y = labels.as_labels(y)
+        if hasattr(self, "classes_") and self.classes_.dtype == object:  # metrics know few types
+            return float(
+                accuracy_score(y == self.predict(X), [True] * len(y), sample_weight=sample_weight)
+            )
+        return float(accuracy_score(y, self.predict(X), sample_weight=sample_weight))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.__dict__.pop("_checked", None)
+        super().__setattr__(name, value)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
@@ -130,7 +150,23 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
     def _settings(self) -> Settings:
-        return self._learner_type.settings_type.pick(vars(self))
+        """The parameters, checked anew only after an attribute has been set."""
+        return self.__dict__.get("_checked") or self._learner_type.settings_type.pick(vars(self))
+
+    @contextmanager
+    def _whole_on_failure(self) -> Iterator[None]:
+        before = self.__dict__.copy()
+        try:
+            yield
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    def _check_weighted_classes(self, classes: Array) -> None:
+        if isinstance(self.class_weight, dict):
+            named, present = set(self.class_weight), set(classes.tolist())
+            if named - present and present - named:  # likely a misspelling
+                raise InputError(f"class_weight names {named - present}, which y does not hold.")
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
@@ -190,7 +226,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
             n_jobs=settings.n_jobs,
         )
 
-    def _start(self, learner: Learner, classes: Array, coef: Any, intercept: Any) -> None:
+    def _start(self, learner: Learner, coef: Any, intercept: Any) -> None:
         if getattr(self, "warm_start", False) and hasattr(self, "coef_"):
             coef = self.coef_ if coef is None else coef
             intercept = self.intercept_ if intercept is None else intercept
@@ -232,7 +268,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
                 "AveragedPerceptron or PocketPerceptron."
             )
         elif finding.verdict == "separable":
-            bound = finding.mistake_bound
+            bound = None if any(learner.settings.margins) else finding.mistake_bound
             needs = f", by a margin that may take {bound:,} updates" if bound else ""
             known = (
                 f"The data is linearly separable{needs}. Raise max_iter, standardise the features, "
@@ -255,7 +291,7 @@ def starting(name: str, value: Any, shape: tuple[int, ...]) -> Array:
     if value is None:
         return np.zeros(shape)
     array = np.asarray(value.toarray() if hasattr(value, "toarray") else value, np.float64)
-    if array.shape not in (shape, shape[1:] if shape[0] == 1 else shape):
+    if array.shape != shape and not (shape[0] == 1 and array.size == shape[-1]):
         raise InputError(f"Provided {name} has shape {array.shape}; this data needs {shape}.")
     if not np.isfinite(array).all():
         raise InputError(f"Provided {name} contains NaN or infinity.")

@@ -135,17 +135,6 @@ class KernelPerceptron(BasePerceptron):
         assert isinstance(self._learner, KernelLearner)
         return self._learner
 
-    def _features(self, X: Any, y: Array | None = None, *, reset: bool = False) -> Any:
-        X = super()._features(X, y, reset=reset)
-        if reset:
-            self._n_rows = X.shape[0]
-        return X
-
-    def _start(self, learner: Learner, classes: Array, coef: Any, intercept: Any) -> None:
-        assert isinstance(learner, KernelLearner)
-        learner.settings = learner.settings.planned(self._n_rows)
-        super()._start(learner, classes, coef, intercept)
-
     def _warn_of_cap(self, learner: Learner, outcome: Outcome) -> None:
         """For an average, a set number of passes is the plan."""
         if not self._fitted.settings.average:

@@ -20,13 +20,12 @@ class LinearPerceptron(BasePerceptron):
     coef_: Any
     intercept_: Array
     n_jobs: int | None
-    _published: tuple[Array, Array] | None  # `coef_` and `intercept_` as the learner gave them
 
     def sparsify(self) -> Self:
         """Keep only `coef_`, as a sparse matrix. Training would go on from there afresh."""
         check_is_fitted(self, "coef_")
         self.coef_ = sparse.csr_matrix(self.coef_)
-        self._learner = self._published = None
+        self._learner = None
         return self
 
     def densify(self) -> Self:
@@ -44,9 +43,11 @@ class LinearPerceptron(BasePerceptron):
     def _resumed(self) -> Learner | None:
         if not hasattr(self, "coef_"):
             return None
-        coef, intercept = getattr(self, "_published", None) or (None, None)
-        if self.coef_ is coef and self.intercept_ is intercept:
-            return self._learner
+        learner = super()._resumed()
+        if learner and (planes := learner.hyperplanes()):
+            pairs = zip(planes, (self.coef_, self.intercept_), strict=True)
+            if all(ours is shown or np.array_equal(ours, shown) for ours, shown in pairs):
+                return learner
         width = np.shape(self.coef_)[-1]
         learner = self._learner_type(self._settings(), len(self.classes_), width, self._seed())
         learner.start_from(
@@ -57,6 +58,6 @@ class LinearPerceptron(BasePerceptron):
 
     def _publish(self, learner: Learner, classes: Array, outcome: Outcome) -> None:
         super()._publish(learner, classes, outcome)
-        self._published = planes = learner.hyperplanes()
+        planes = learner.hyperplanes()
         assert planes is not None
         self.coef_, self.intercept_ = planes

@@ -1,7 +1,6 @@
 """Estimators to and from the model file that the commands use."""
 
 import os
-from dataclasses import fields
 from inspect import signature
 from typing import Any
 
@@ -73,15 +72,12 @@ def _as_model(estimator: BasePerceptron, schema: Schema | None = None) -> Model:
     check_is_fitted(estimator, "classes_")
     learner = estimator._resumed()
     assert learner is not None
-    learner.settings = estimator._settings()
     names = getattr(estimator, "feature_names_in_", None)
     if schema is None:
         schema = Schema.for_arrays(
             learner.width, None if names is None else list(names), estimator.classes_
         )
-    settings = {field.name for field in fields(learner.settings)}
-    params = {k: v for k, v in estimator.get_params().items() if k not in settings}
-    params["named_features"] = names is not None
+    params = estimator.get_params() | {"named_features": names is not None}
     if isinstance(params["random_state"], np.random.RandomState):
         params["random_state"] = None  # the learner's own generator is saved
     if isinstance(weight := params["class_weight"], dict):

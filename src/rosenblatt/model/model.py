@@ -23,7 +23,7 @@ class Model:
     learner: Learner
     outcome: Outcome
     scaling: Scaling | None = None
-    params: dict[str, Any] = field(default_factory=dict)  # an estimator's, beyond the settings
+    params: dict[str, Any] = field(default_factory=dict)  # an estimator's
 
     @classmethod
     def from_weights(cls, schema: Schema, weights: Any, bias: Any) -> Self:
