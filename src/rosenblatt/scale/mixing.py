@@ -1,0 +1,152 @@
+"""Iterative parameter mixing: a pass over each shard from the same weights, then their mean.
+
+R. McDonald, K. Hall and G. Mann, "Distributed training strategies for the structured perceptron",
+NAACL 2010. A shard counts by its rows. No function that runs on a worker changes its arguments, so
+any of them can run again elsewhere.
+"""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.learner import Learner, PassRecord
+from rosenblatt.engine.linear import AveragedLearner, PlainLearner
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.support import is_sparse, stack
+
+
+class Block(NamedTuple):
+    X: Any
+    codes: Array
+    numbers: Array  # of the rows, among all of them
+
+    @property
+    def nbytes(self) -> int:
+        X = self.X
+        arrays = (X.data, X.indices, X.indptr) if is_sparse(X) else (X,)
+        return sum(array.nbytes for array in (*arrays, self.codes, self.numbers))
+
+    def select(self, rows: Array) -> "Block":
+        return Block(*(part[rows] for part in self))
+
+    @staticmethod
+    def join(blocks: Sequence["Block"]) -> "Block":
+        return Block(*(stack(list(parts)) for parts in zip(*blocks, strict=True)))
+
+
+class Shard:
+    """The rows of one partition, checked once and kept on a worker."""
+
+    def __init__(self, class_weight: Array | None, block: Block) -> None:
+        self.class_weight = class_weight
+        self.examples = Examples(block.X, block.codes, class_weight=class_weight, n_jobs=1)
+        self.block = Block(self.examples.matrix.X, self.examples.codes, block.numbers)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shard, (self.class_weight, self.block)  # `examples` has several views of the rows
+
+    def __sizeof__(self) -> int:
+        """Dask weighs this before it moves or spills a shard."""
+        return self.block.nbytes + self.examples.visits.nbytes
+
+
+@dataclass(frozen=True)
+class Start:
+    """What every shard is sent."""
+
+    settings: Settings
+    n_classes: int
+    weights: Array
+    bias: Array
+    averaged: bool = False
+    seed: int = 0
+
+    @classmethod
+    def predicting(cls, learner: Learner) -> Self:
+        planes = learner.hyperplanes()
+        assert planes is not None
+        return cls(learner.settings, learner.n_classes, *planes)
+
+    def learner(self, index: int = 0) -> PlainLearner:
+        kind = AveragedLearner if self.averaged else PlainLearner
+        seed = int(next_state([self.seed, index])[0])
+        learner = kind(self.settings, self.n_classes, self.weights.shape[1], seed)
+        learner.start_from(self.weights, self.bias)
+        return learner
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a pass did to some shards, as sums over them."""
+
+    steps: int
+    mistakes: int
+    loss: float
+    weights: Array  # each shard's change times its steps; an unchanged weight stays exact
+    bias: Array
+    weight_lags: Array
+    bias_lags: Array
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(add, vars(self).values(), vars(other).values()))
+
+
+def next_state(entropy: list[int]) -> Array:
+    return np.random.SeedSequence(entropy).generate_state(1, np.uint64)
+
+
+def measure(shard: Shard) -> Array:
+    """The rows that count, and the values that are stored."""
+    return np.array([len(shard.examples.visits), len(shard.examples.matrix.values)])
+
+
+def thin_out(step: int, shard: Shard) -> Block:
+    return shard.block.select(shard.examples.visits[::step])
+
+
+def local_pass(start: Start, shard: Shard, index: int) -> Change:
+    """One pass of the ordinary engine."""
+    learner, examples = start.learner(index), copy.copy(shard.examples)
+    examples.visits = examples.visits.copy()  # a pass shuffles them in place
+    steps = len(examples.visits)
+    record: PassRecord = {"mistakes": 0, "loss": 0.0}
+    if steps:
+        record = learner.run_pass(examples, steps)
+    weights, bias = PlainLearner.hyperplanes(learner)  # the last ones, with any penalty paid
+    return Change(
+        steps, record["mistakes"], record["loss"], steps * (weights - start.weights),
+        steps * (bias - start.bias), learner.weight_lags, learner.bias_lags,
+    )  # fmt: skip
+
+
+def count_wrong(start: Start, shard: Shard, index: int) -> int:
+    """1 if the weights get a row of this shard wrong, else 0."""
+    return int(not start.learner().gets_all_right(shard.examples))
+
+
+def total(*parts: Any) -> Any:
+    """Summed left to right, so that rounding does not depend on which came first."""
+    return reduce(add, parts)
+
+
+def mix(learner: PlainLearner, change: Change) -> PassRecord:
+    """Move to the mean of the shards' weights.
+
+    The average stays that of the weights after each step on each shard. The move is missing from
+    all earlier passes' steps; within this pass, the shards' own lags say what is missing.
+    """
+    weights, bias = change.weights / change.steps, change.bias / change.steps
+    learner.weights, learner.bias = learner.weights + weights, learner.bias + bias
+    if isinstance(learner, AveragedLearner):
+        learner.weight_lags += learner.n_steps * weights + change.weight_lags
+        learner.bias_lags += learner.n_steps * bias + change.bias_lags
+    learner.n_steps += change.steps
+    learner.n_updates += change.mistakes
+    return {"mistakes": change.mistakes, "loss": change.loss}
