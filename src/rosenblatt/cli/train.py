@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
         X, codes = X[rows], codes[rows]
     scaling = Scaling.learn(X, standardise=not args.no_scale)
     options = given_settings(args)
-    model = new_model(dataset.schema, scaling, algorithm, options, args.seed, args.init)
+    model = new_model(dataset.schema, scaling, algorithm, options, args.seed, args.init, len(codes))
     # Read before training, so that a fault in it costs no work.
     test_set = read_labelled(args.test, args, model) if args.test else None
 

@@ -102,11 +102,28 @@ def _text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def open_parquet(file: IO[bytes]) -> Table:
+def row_group_cuts(file: IO[bytes], size: int) -> list[int]:
+    """Where to cut the row groups into runs of about `size` bytes, with both ends."""
+    from pyarrow.parquet import read_metadata
+
+    try:
+        metadata = read_metadata(file)
+    except (pa.ArrowException, OSError):  # reading it says what is wrong
+        return []
+    cuts, held = [0], 0
+    for group in range(metadata.num_row_groups):
+        held += metadata.row_group(group).num_rows * metadata.num_columns * 8
+        if held >= size or group == metadata.num_row_groups - 1:
+            cuts.append(group + 1)
+            held = 0
+    return cuts
+
+
+def open_parquet(file: IO[bytes], row_groups: range | None = None) -> Table:
     from pyarrow.parquet import ParquetFile
 
     try:
-        parquet = ParquetFile(file)
+        parquet = ParquetFile(file, buffer_size=1 << 16, pre_buffer=False)  # in bounded memory
         header = parquet.schema_arrow.names
         check_width(len(header))
         # A byte for each value: less than it takes in memory, as columns that repeat are common.
@@ -117,13 +134,16 @@ def open_parquet(file: IO[bytes]) -> Table:
         raise _damaged(error) from None
     cells = ([clean(_text(value)) for value in row] for row in zip(*columns, strict=True))
     sample = [Row(line, row) for line, row in enumerate(cells, 1)]
-    return Table(len(header), header, sample, partial(_parquet_batches, parquet), unit="Row")
+    batches = partial(_parquet_batches, parquet, row_groups)
+    return Table(len(header), header, sample, batches, unit="Row")
 
 
-def _parquet_batches(parquet: Any, table: Table, request: Request) -> Iterator[Batch]:
+def _parquet_batches(
+    parquet: Any, row_groups: range | None, table: Table, request: Request
+) -> Iterator[Batch]:
     done = 0
     try:
-        for batch in parquet.iter_batches(max(1000, 1_000_000 // table.width)):
+        for batch in parquet.iter_batches(max(1000, 1_000_000 // table.width), row_groups):
             lines = np.arange(done + 1, done + batch.num_rows + 1)
             done += batch.num_rows
             numbers, typed = np.empty((len(lines), len(request.numbers)), order="F"), []

@@ -23,16 +23,16 @@ Column = str | int  # a name, or a number that counts from 1
 class Options:
     """The arguments of `read_dataset`."""
 
-    label: Column | None
-    positive: str | None
-    drop: Sequence[Column]
-    keep: Sequence[Column]
-    encoding: str | None
-    sheet: Column | None
-    like: Schema | None
-    exact: bool
-    labelled: bool
-    carry: Sequence[Column]
+    label: Column | None = None
+    positive: str | None = None
+    drop: Sequence[Column] = ()
+    keep: Sequence[Column] = ()
+    encoding: str | None = None
+    sheet: Column | None = None
+    like: Schema | None = None
+    exact: bool = False
+    labelled: bool = True
+    carry: Sequence[Column] = ()
 
 
 @dataclass(eq=False)

@@ -24,7 +24,10 @@ _ONE_COLUMN = "\x1f"
 _OTHER_SEPARATOR = re.compile(r"\d\s*[\t;|,，；]|[\t;|,，；]\s*[-+.]?\d|\d\s+[-+−.]?\d")
 
 
-def open_delimited(head: bytes, rest: Iterator[bytes], like: Schema | None) -> Table:
+def open_delimited(
+    head: bytes, blocks: Iterator[bytes], like: Schema | None, part_line: int | None = None
+) -> Table:
+    """`blocks` are the whole text, or the part of it that begins at `part_line`."""
     text = head.decode()
     separator = _find_separator(text)
     layout = find_layout(_split(text, separator), like)
@@ -33,7 +36,7 @@ def open_delimited(head: bytes, rest: Iterator[bytes], like: Schema | None) -> T
     # Those who separate with commas write decimal points, and those who use semicolons do not.
     likely_mark = {",": ".", ";": ","}.get(separator, "")
     mark = find_decimal_mark((row.cells for row in sample), likely_mark)
-    batches = partial(_batches, head, rest, separator, layout)
+    batches = partial(_batches, blocks, part_line, separator, layout)
     return Table(layout.width, layout.header, sample, batches, mark)
 
 
@@ -100,16 +103,16 @@ def _split_quoted(
 
 
 def _batches(
-    head: bytes,
     rest: Iterator[bytes],
+    part_line: int | None,
     separator: str,
     layout: Layout,
     table: Table,
     request: Request,
 ) -> Iterator[Batch]:
-    start = 0
-    for _ in range(layout.first_line - 1):
-        start = head.index(b"\n", start) + 1
+    head, start, line = next(rest, b""), 0, part_line or 1
+    while line < layout.first_line and start < len(head):
+        start, line = head.index(b"\n", start) + 1, line + 1
     following = list(islice(rest, 1))
     blocks = chain([head[start:]], following, rest)
     attempts: Iterator[tuple[bytes, Batch | None]] = ((block, None) for block in blocks)
@@ -117,7 +120,7 @@ def _batches(
         from rosenblatt.data.arrow import parse_block  # too slow to import for a small file
 
         attempts = in_order(lambda b: (b, parse_block(b, separator, table, request)), blocks)
-    line, rows = layout.first_line, 0
+    rows = 0
     for block, quick in attempts:
         if quick:  # it has one row on each line
             yield quick._replace(lines=np.arange(line, line + len(quick.numbers)))
@@ -129,6 +132,7 @@ def _batches(
             yield batch
             rows += len(batch.numbers)
         line += block.count(b"\n")
-    table.notes += layout.finish(rows)
+    if part_line is None:
+        table.notes += layout.finish(rows)
     if table.decimal_mark == ",":
         table.notes.append("Read commas in numbers as decimal marks.")

@@ -1,18 +1,20 @@
 """From a table's batches to a matrix: numbers as they are, and words one-hot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from rosenblatt.data import limits
 from rosenblatt.data.cells import MISSING, clean, finder, identity, is_gap, plain_number
-from rosenblatt.data.dataset import Dataset, Options, check_exact_size, exact_value
-from rosenblatt.data.gathering import Array, Pile, Vocabulary
-from rosenblatt.data.labels import LabelColumn, no_labels, spellings
+from rosenblatt.data.dataset import Options, check_exact_size, exact_value
+from rosenblatt.data.gathering import Array, Coded, Vocabulary
+from rosenblatt.data.labels import LabelColumn, spellings
 from rosenblatt.data.matching import match_roles
 from rosenblatt.data.names import is_totals_name
+from rosenblatt.data.pieces import Encoder, Piece, Settled, Tally
 from rosenblatt.data.roles import TINY, Roles, find_roles
 from rosenblatt.data.schema import Schema
 from rosenblatt.data.table import Profile, Request, Table
@@ -22,42 +24,6 @@ from rosenblatt.errors import InputError
 _UNSEEN, _ABSENT = -1, -2  # in place of a category's index
 
 
-def read_table(table: Table, options: Options) -> Dataset:
-    like = options.like
-    _refuse_totals(table)
-    roles = match_roles(table, like, options) if like else find_roles(table, options)
-    content = _Content(table, roles, options)
-    if like:
-        schema = like
-        labels = content.label.read(options) if content.label else no_labels(like)
-    else:
-        assert content.label and roles.label is not None
-        labels = content.label.read(options)
-        categories = content.settle_categories()
-        used = set(roles.features)
-        schema = Schema(
-            [table.names[column] for column in roles.features],
-            labels.classes,
-            labels.values,
-            label=table.names[roles.label] if table.header else None,
-            named=table.header is not None,
-            categories=categories,
-            roles="".join(
-                "x" if column in used else "y" if column == roles.label else "-"
-                for column in range(table.width)
-            ),
-            against_rest=labels.against_rest,
-        )
-    X = content.matrix(schema)
-    summary = [_headline(table, roles, schema, len(X)), *labels.notes, *table.notes]
-    data = Dataset(X, schema, labels.classes, labels.values, labels.codes, summary)
-    data.carried = {table.names[column]: cells for column, cells in content.carried.items()}
-    if options.exact:
-        data.require_complete()
-        data.exact = content.fractions(X, schema)
-    return data
-
-
 def _refuse_totals(table: Table) -> None:
     """A sum of labels can pass for a label, and the word beside it may be in an unread column."""
     line, cells = table.sample[-1]
@@ -65,47 +31,154 @@ def _refuse_totals(table: Table) -> None:
         raise InputError(f"{table.unit} {line} looks like a row of totals. Remove it.")
 
 
-class _Content:
-    """The columns of a whole table, gathered from its batches."""
+class TableEncoder(Encoder):
+    """The first table says what each column is for, and the others must have the same columns."""
 
-    def __init__(self, table: Table, roles: Roles, options: Options) -> None:
-        self.table, self.roles, self.options = table, roles, options
+    def __init__(self, table: Table, options: Options, names: Sequence[str]) -> None:
+        super().__init__(options, names)
+        like = options.like
+        _refuse_totals(table)
+        roles = match_roles(table, like, options) if like else find_roles(table, options)
+        self.table, self.roles, self.schema = table, roles, like
         self.numeric = [column for column in roles.features if column not in roles.texts]
-        self.words = {column: Vocabulary() for column in roles.features if column in roles.texts}
+        self.texts = [column for column in roles.features if column in roles.texts]
         self.typed: dict[int, list[str]] = {column: [] for column in self.numeric}
-        self.carried: dict[int, list[str]] = {table.require(c, "--id"): [] for c in options.carry}
-        self.label = None
-        gathered = dict(self.words)
+        self.carried = list({table.require(column, "--id"): None for column in options.carry})
+        self.carried_names = [table.names[column] for column in self.carried]
         if (label := roles.label) is not None and options.labelled:
-            self.label = gathered[label] = LabelColumn(
-                table.title(label), lambda line: table.place(line, label), table.decimal_mark
+            self.label = LabelColumn(
+                table.title(label), lambda mark: self._place(mark, label), table.decimal_mark
             )
-        request = Request(self.numeric, list({**gathered, **self.carried}), options.exact)
-        pile = Pile(np.float64, len(self.numeric))
-        for batch in table.batches(table, request):
-            pile.add(batch.numbers)
-            for column, coded in zip(request.texts, batch.texts, strict=True):
-                if column in gathered:
-                    gathered[column].add(coded, batch.lines)
-                if column in self.carried:
-                    words = np.array(list(map(clean, coded.words)), object)
-                    self.carried[column] += words[coded.codes].tolist()
-            if options.exact:
-                check_exact_size(pile.size, len(roles.features))
+        # Without a model a piece numbers its words as they come, and `meanings` is settled later.
+        self.words = {} if like else {column: Vocabulary() for column in self.texts}
+        self.meanings: dict[int, Array] = {}
+        self.known: dict[int, _Categories] = {}
+        for column, name in zip(roles.features, like.features, strict=True) if like else ():
+            if like and name in like.categories:
+                self.known[column] = _Categories(like.categories[name], table.decimal_mark)
+
+    def pieces(self, content: Any, file: int) -> Iterator[Piece]:
+        if not isinstance(content, Table):
+            raise InputError(f"It is LIBSVM, but {self.names[0]} is a table. Give one kind.")
+        label = [self.roles.label] if self.label and self.roles.label is not None else []
+        wanted, own = list(dict.fromkeys(self.texts + label + self.carried)), self._columns(content)
+        request = Request(*([own[c] for c in some] for some in (self.numeric, wanted)), False)
+        for batch in content.batches(content, request._replace(exact=self.options.exact)):
+            rows, lines = len(batch.numbers), self.marks(batch.lines, file)
+            self.n_rows += rows
+            coded = dict(zip(wanted, batch.texts, strict=True))
+            words, labels = np.empty((rows, len(self.texts)), np.int32), np.zeros(rows, np.int32)
+            for place, column in enumerate(self.texts):
+                if column in self.known:
+                    words[:, place] = self.known[column].find(coded[column].words)[
+                        coded[column].codes
+                    ]
+                else:
+                    words[:, place] = self.words[column].add(coded[column], lines)
+            if self.label:
+                labels = self.label.add(coded[label[0]], lines)
+            if self.options.exact:
+                check_exact_size(self.n_rows, len(self.roles.features))
                 for column, cells in zip(self.numeric, batch.typed, strict=True):
                     self.typed[column] += cells
             self._check_sizes()
-        self.numbers = pile.finish()
+            yield Piece(batch.numbers, words, labels, [_cells(coded[c]) for c in self.carried])
+        if content is not self.table:
+            self.table.notes += [note for note in content.notes if note not in self.table.notes]
+
+    def _columns(self, table: Table) -> Sequence[int]:
+        """Where each column of the first table stands in this one."""
+        first = self.table
+        if table is not first:
+            _refuse_totals(table)
+        by_name = bool(table.header and first.header)
+        places = {name: column for column, name in enumerate(table.names)}
+        if table.width != first.width or (by_name and places.keys() != set(first.names)):
+            raise InputError(
+                f"Its columns ({listing(table.names)}) are not those of {self.names[0]} "
+                f"({listing(first.names)}). Give every file the same columns."
+            )
+        return [places[name] for name in first.names] if by_name else range(first.width)
+
+    def _place(self, mark: int, column: int) -> str:
+        file, line = self.locate(mark)
+        return file + self.table.place(line, column)
+
+    def blank(self) -> Piece:
+        words, carried = np.empty((0, len(self.texts)), np.int32), np.empty(0, object)
+        numbers = np.empty((0, len(self.numeric)))
+        return Piece(numbers, words, np.empty(0, np.int32), [carried] * len(self.carried))
+
+    def n_bytes(self) -> int:
+        one_hot = sum(min(len(words.places), limits.CATEGORIES) for words in self.words.values())
+        return 8 * self.n_rows * (len(self.numeric) + one_hot + 1)
+
+    def tally(self) -> Tally:
+        return Tally(self.n_rows, [words.copy() for words in self._vocabularies()])
+
+    def absorb(self, tally: Tally) -> None:
+        self.n_rows += tally.n_rows
+        for words, more in zip(self._vocabularies(), tally.vocabularies, strict=True):
+            words.merge(more)
+        self._check_sizes()
+
+    def _vocabularies(self) -> list[Vocabulary]:
+        return [*self.words.values(), *filter(None, [self.label])]
+
+    def settle(self) -> Settled:
+        table, roles, labels = self.table, self.roles, self.read_labels()
+        if self.schema is None:
+            assert roles.label is not None
+            categories = self._settle_categories()
+            used = set(roles.features)
+            self.schema = Schema(
+                [table.names[column] for column in roles.features],
+                labels.classes,
+                labels.values,
+                label=table.names[roles.label] if table.header else None,
+                named=table.header is not None,
+                categories=categories,
+                roles="".join(
+                    "x" if column in used else "y" if column == roles.label else "-"
+                    for column in range(table.width)
+                ),
+                against_rest=labels.against_rest,
+            )
+            self.meanings = {
+                c: self._meanings(c, categories.get(table.names[c])) for c in self.words
+            }
+        for column, known in self.known.items():
+            if known.unseen:
+                table.notes.append(
+                    f"In {table.title(column)} the model has never seen "
+                    f"{listing(list(known.unseen), 3)}, which counts as none of its categories."
+                )
+        summary = [_headline(table, roles, self.schema, self.n_rows), *labels.notes, *table.notes]
+        return Settled(self.schema, labels, summary, self.n_rows)
+
+    def _meanings(self, column: int, categories: list[str] | None) -> Array:
+        """Each word's category, or its value if the column turned out to hold numbers."""
+        words = self.words[column]
+        if categories:
+            return _Categories(categories, self.table.decimal_mark).find(list(words.places))
+        values = []
+        for word, mark in zip(words.places, words.lines, strict=True):
+            file, line = self.locate(mark)
+            try:
+                values.append(self.table.number(word, line, column))
+            except InputError as error:
+                raise InputError(f"{file}{error}") from None
+        return np.array(values)
 
     def _check_sizes(self) -> None:
         if self.label:
             self.label.check_size()
         for column, words in self.words.items():
-            is_open = self.options.like or not self.table.profile(column).words
+            is_open = not self.table.profile(column).words
             if len(words.places) > limits.CATEGORIES + len(MISSING) and not is_open:
                 raise self._free_text(column, len(words.places))
 
-    def settle_categories(self) -> dict[str, list[str]]:
+    def _settle_categories(self) -> dict[str, list[str]]:
         """Judge the text columns now that all their words are known."""
         table, categories = self.table, {}
         kept = {table.find(column) for column in self.options.keep}
@@ -152,12 +225,13 @@ class _Content:
             + (limit if different > limits.CATEGORIES else keep)
         )
 
-    def matrix(self, schema: Schema) -> Array:
-        rows = len(self.numbers)
+    def matrix(self, piece: Piece) -> Array:
+        rows, schema = piece.n_rows, self.schema
+        assert schema
         if self.options.exact:
             check_exact_size(rows, schema.width)
-        if not self.words:
-            return self.numbers
+        if not self.meanings and not self.known:
+            return np.ascontiguousarray(piece.numbers)
         one_hot = sum(map(len, schema.categories.values()))
         if one_hot > limits.ONE_HOT_COLUMNS or rows * one_hot > limits.CELLS:
             widest = sorted(schema.categories, key=lambda name: -len(schema.categories[name]))
@@ -167,46 +241,56 @@ class _Content:
                 f"rows, or --drop the widest: {listing(widest, 3)}."
             )
         X, starts = np.zeros((rows, schema.width)), self._starts(schema)
-        X[:, [starts[column] for column in self.numeric]] = self.numbers
-        for column, name in zip(self.roles.features, schema.features, strict=True):
-            if name in schema.categories:
-                known = schema.categories[name]
-                self._spread(X[:, starts[column] : starts[column] + len(known)], column, known)
-            elif words := self.words.get(column):
-                values = self.table.floats(list(words.places), words.lines, column)
-                X[:, starts[column]] = np.array(values)[words.codes()]
+        X[:, [starts[column] for column in self.numeric]] = piece.numbers
+        names = dict(zip(self.roles.features, schema.features, strict=True))
+        for column, words in zip(self.texts, piece.words.T, strict=True):
+            if column not in names:  # it turned out to be empty
+                continue
+            meant = self.meanings[column][words] if column in self.meanings else words
+            if categories := schema.categories.get(names[column]):
+                block, present = X[:, starts[column] :][:, : len(categories)], meant >= 0
+                block[np.flatnonzero(present), meant[present]] = 1
+                block[meant == _ABSENT] = np.nan
+            else:
+                X[:, starts[column]] = meant
                 if self.options.exact:
-                    self.typed[column] = np.array(list(words.places))[words.codes()].tolist()
+                    self.typed[column] = np.array(list(self.words[column].places))[words].tolist()
         return X
 
     def _starts(self, schema: Schema) -> dict[int, int]:
         return dict(zip(self.roles.features, schema.starts(), strict=True))
 
-    def _spread(self, block: Array, column: int, categories: Sequence[str]) -> None:
-        words, find = self.words[column], finder(categories, self.table.decimal_mark)
-        found = {word: _ABSENT if word in MISSING else find(word) for word in words.places}
-        places = np.array([_UNSEEN if place is None else place for place in found.values()])
-        places = places[words.codes()]
-        rows = np.flatnonzero(places >= 0)
-        block[rows, places[rows]] = 1
-        block[places == _ABSENT] = np.nan
-        if unseen := [word for word, place in found.items() if place is None]:
-            self.table.notes.append(
-                f"In {self.table.title(column)} the model has never seen {listing(unseen, 3)}, "
-                "which counts as none of its categories."
-            )
-
-    def fractions(self, X: Array, schema: Schema) -> list[list[Fraction]]:
+    def fractions(self, X: Array) -> list[list[Fraction]]:
         @cache
         def fraction(cell: str | float) -> Fraction:
             if isinstance(cell, float):
                 return Fraction(cell)
             return exact_value(plain_number(cell, self.table.decimal_mark) or cell)
 
-        starts = self._starts(schema)
+        assert self.schema
+        starts = self._starts(self.schema)
         typed = {starts[column]: cells for column, cells in self.typed.items()}
         columns = [map(fraction, typed.get(k) or X[:, k].tolist()) for k in range(X.shape[1])]
         return list(map(list, zip(*columns, strict=True)))
+
+
+class _Categories:
+    """Finds words among a column's categories, and remembers the first that are not there."""
+
+    def __init__(self, categories: Sequence[str], mark: str) -> None:
+        self._find: Callable[[str], int | None] = finder(categories, mark)
+        self.unseen: dict[str, None] = {}
+
+    def find(self, words: Sequence[str]) -> Array:
+        found = {w: _ABSENT if w in MISSING else self._find(w) for w in map(clean, words)}
+        if len(self.unseen) < limits.CATEGORIES:
+            self.unseen |= {word: None for word, place in found.items() if place is None}
+        places = (found[clean(word)] for word in words)
+        return np.array([_UNSEEN if place is None else place for place in places], np.int32)
+
+
+def _cells(column: Coded) -> Array:
+    return np.array(list(map(clean, column.words)), object)[column.codes]
 
 
 def _headline(table: Table, roles: Roles, schema: Schema, rows: int) -> str:

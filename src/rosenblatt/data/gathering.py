@@ -1,7 +1,7 @@
 """Work on batches side by side, and gather the results without a second copy."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,9 +15,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def in_order(job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_order(
+    job: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> Generator[Result, None, None]:
     """`map` on threads, with only a few items in hand at a time."""
-    threads = count_threads(None)
+    threads = count_threads(threads)
     waiting: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:
@@ -69,26 +71,39 @@ class Coded(NamedTuple):
 
 
 class Vocabulary:
-    """A whole text column: its words, the line on which each first stands, and each row's word."""
+    """A text column's words: the line on which each first stands, and how many rows have it."""
 
     def __init__(self) -> None:
         self.places: dict[str, int] = {}
         self.lines: list[int] = []
-        self._codes = Pile(np.int32)
+        self._counts = np.zeros(0, np.int64)
 
-    def add(self, batch: Coded, lines: Array) -> None:
-        places = [self.places.setdefault(clean(word), len(self.places)) for word in batch.words]
-        codes = np.array(places, np.int32)[batch.codes]
+    def add(self, batch: Coded, lines: Array) -> Array:
+        """Each row's word, by its place."""
+        codes = self._enter(map(clean, batch.words))[batch.codes]
         if len(self.places) > len(self.lines):
             found, first_rows = np.unique(codes, return_index=True)
             self.lines += lines[first_rows[found >= len(self.lines)]].tolist()
-        self._codes.add(codes)
+        self._counts += np.bincount(codes, minlength=len(self.places))
+        return codes
 
-    def codes(self) -> Array:
-        return self._codes.finish()
+    def merge(self, other: "Vocabulary") -> None:
+        self.lines += [other.line_of(word) for word in other.places if word not in self.places]
+        places = self._enter(other.places)
+        self._counts[places] += other._counts
+
+    def copy(self) -> "Vocabulary":
+        (plain := Vocabulary()).merge(self)
+        return plain
+
+    def _enter(self, words: Iterable[str]) -> Array:
+        places = [self.places.setdefault(word, len(self.places)) for word in words]
+        if new := len(self.places) - len(self._counts):
+            self._counts = np.pad(self._counts, (0, new))
+        return np.array(places, np.int32)
 
     def counts(self) -> dict[str, int]:
-        return dict(zip(self.places, np.bincount(self.codes()).tolist(), strict=True))
+        return dict(zip(self.places, self._counts.tolist(), strict=True))
 
     def line_of(self, word: str) -> int:
         return self.lines[self.places[word]]

@@ -23,7 +23,7 @@ _NEVER_A_CLASS = ("", "?", "？", "NaN", "nan", "#N/A", "<NA>")
 class Labels:
     classes: list[str]
     values: Array
-    codes: Array | None
+    codes: Array | None  # the class of each of the column's words
     against_rest: bool = False
     notes: list[str] = field(default_factory=list)
 
@@ -165,7 +165,7 @@ class LabelColumn(Vocabulary):
         return np.array([int(key) if is_whole else float(key) for key in numbers])
 
     def _coded(self, code_of: dict[str, int]) -> Array:
-        return np.array([code_of[word] for word in self.places], np.int32)[self.codes()]
+        return np.array([code_of[word] for word in self.places], np.int32)
 
 
 def no_labels(like: Schema) -> Labels:

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from rosenblatt.data import limits
 from rosenblatt.errors import InputError
@@ -22,18 +22,44 @@ _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _CONTROL_CODES = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
+class Part(NamedTuple):
+    """Of a file: a range of bytes that holds whole lines, or of Parquet's row groups."""
+
+    path: str
+    start: int = 0
+    stop: int | None = None  # None for the whole file
+
+
 @contextmanager
-def opened(path: str) -> Iterator[io.BufferedReader]:
-    """The bytes of a file or of standard input, decompressed."""
+def opened(path: str) -> Iterator[tuple[io.BufferedReader, io.BufferedReader]]:
+    """The bytes of a file or of standard input: decompressed, and as they are stored."""
     with ExitStack() as stack:
-        file: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-        if path == "-" or not file.seekable():
-            file = stack.enter_context(seekable_copy(file))
-        start = file.peek(8)
+        stored: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+        if path == "-" or not stored.seekable():
+            stored = io.BufferedReader(Stretch(stored))
+        file, start = stored, stored.peek(8)
         for magic, library in _COMPRESSIONS.items():
             if start.startswith(magic):
                 file = stack.enter_context(io.BufferedReader(_Expansion(file, library)))
-        yield file
+        yield file, stored
+
+
+class Stretch(io.RawIOBase):
+    """The next bytes of a stream. Unlike a pipe, it fills each read and knows its position."""
+
+    def __init__(self, stream: Any, length: int = sys.maxsize) -> None:
+        self._stream, self._length, self._done = stream, length, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._done
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._stream.readinto(memoryview(buffer)[: self._length - self._done])
+        self._done += size
+        return size
 
 
 @contextmanager

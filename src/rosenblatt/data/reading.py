@@ -5,31 +5,43 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
-from rosenblatt.data import limits
+from rosenblatt.data import limits, opening
 from rosenblatt.data.arff import is_arff, open_arff
 from rosenblatt.data.arrays import open_arrays
 from rosenblatt.data.cells import finder, in_ascii
 from rosenblatt.data.dataset import Column, Dataset, Options
 from rosenblatt.data.delimited import open_delimited
-from rosenblatt.data.encoding import read_table
+from rosenblatt.data.encoding import TableEncoder
 from rosenblatt.data.examples import example_text
-from rosenblatt.data.opening import check_expansion, opened, seekable_copy, size_of, text_blocks
+from rosenblatt.data.opening import (
+    Part,
+    Stretch,
+    check_expansion,
+    opened,
+    seekable_copy,
+    size_of,
+    text_blocks,
+)
+from rosenblatt.data.pieces import Encoder, Gathered, Piece, Settled
 from rosenblatt.data.schema import Schema
 from rosenblatt.data.table import Table
-from rosenblatt.data.wording import quoted
+from rosenblatt.data.wording import count, quoted
 from rosenblatt.errors import InputError
 
-_ZIP, _XLS, _PARQUET, _NPY = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x93NUMPY"
+_ZIP, _XLS, PARQUET, _NPY = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x93NUMPY"
+BINARY_STARTS = _ZIP, _XLS, PARQUET, _NPY
 _PAIR = re.compile(r"(qid|[-+]?\d+):[^\s:,;|]*(,\d+)?")
+
+Source = str | os.PathLike[str] | Part
 
 
 def read_dataset(
-    path: str | os.PathLike[str],
+    path: Source | list[Any],
     *,
     label: Column | None = None,
     positive: object = None,
@@ -46,7 +58,7 @@ def read_dataset(
 
     Columns and sheets are given by name, or by number from 1 as on the command line.
 
-    path      a file, "-" for standard input, or "example:NAME"
+    path      a file, "-" for standard input, or "example:NAME"; or a list of them
     label     the label column, if it is not the one that would be found
     positive  the positive class; all others become the negative one
     drop      columns to leave out
@@ -60,29 +72,105 @@ def read_dataset(
     >>> data.features, data.y.tolist()
     (['x1', 'x2'], [1, 1, -1])
     """
-    path = os.fspath(path)
-    options = Options(
-        label=label,
-        positive=None if positive is None else str(positive),
-        drop=_several(drop),
-        keep=_several(keep),
-        encoding=encoding,
-        sheet=sheet,
-        like=like,
-        exact=exact,
-        labelled=labelled or like is None,
-        carry=_several(carry),
-    )
-    name = "standard input" if path == "-" else path
-    notes: list[str] = []
+    options = make_options(
+        label=label, positive=positive, drop=drop, keep=keep, encoding=encoding, sheet=sheet,
+        like=like, exact=exact, labelled=labelled, carry=carry,
+    )  # fmt: skip
+    reading = Reading(path if isinstance(path, list) else [path], options)
+    return reading.dataset(reading.gather(reading.pieces()))
+
+
+def make_options(**given: Any) -> Options:
+    """From the keywords of `read_dataset`."""
+    given |= {name: _several(given.get(name, ())) for name in ("drop", "keep", "carry")}
+    if given.get("positive") is not None:
+        given["positive"] = str(given["positive"])
+    if given.get("like") is None:
+        given["labelled"] = True
+    return Options(**given)
+
+
+class Reading:
+    """One run through files that hold the same columns, piece by piece."""
+
+    encoder: Encoder  # from the first piece on
+
+    def __init__(self, sources: Sequence[Source], options: Options) -> None:
+        self.parts = [s if isinstance(s, Part) else Part(os.fspath(s)) for s in sources]
+        self.is_whole = not any(isinstance(source, Part) for source in sources)
+        self.names = ["standard input" if p.path == "-" else p.path for p in self.parts]
+        self.name = self.names[0] if len(sources) == 1 else count(len(sources), "file")
+        self.options, self.notes = options, list[str]()
+        self.bytes_read = 0
+
+    @property
+    def size(self) -> int | None:
+        """Of the files as they are stored, if that is known."""
+        paths = [part.path for part in self.parts]
+        return sum(map(os.path.getsize, paths)) if all(map(os.path.isfile, paths)) else None
+
+    def pieces(self) -> Iterator[Piece]:
+        for file, part in enumerate(self.parts):
+            with _named(self.names[file]), ExitStack() as stack:
+                _check_positive(self.options)
+                content, stored = _open(part, self.options, self.notes, stack)
+                if not file:
+                    self.encoder = _encoder(content, self.options, self.names)
+                before, rows = self.bytes_read, self.encoder.n_rows
+                for piece in self.encoder.pieces(content, file) if part.stop != 0 else ():
+                    self.bytes_read = before + stored.tell()
+                    yield piece
+                if self.is_whole and self.encoder.n_rows == rows:
+                    raise InputError("It has no data rows. Put one example on each line.")
+
+    def settle(self) -> Settled:
+        with _named(self.name):
+            settled = self.encoder.settle()
+        headline, *notes = dict.fromkeys(settled.summary + self.notes)
+        summary = [f"Read {self.name}: {headline}", *([" ".join(notes)] if notes else [])]
+        return settled._replace(summary=summary)
+
+    def matrix(self, piece: Piece) -> Any:
+        with _named(self.name):
+            return self.encoder.matrix(piece)
+
+    def gather(self, pieces: Iterable[Piece]) -> Piece:
+        gathered = None
+        for piece in pieces:
+            gathered = gathered or Gathered(self.encoder.blank())
+            gathered.add(piece)
+        return gathered.finish() if gathered else self.encoder.blank()
+
+    def dataset(self, whole: Piece) -> Dataset:
+        """From the piece that holds every row."""
+        schema, labels, summary, _ = self.settle()
+        codes = None if labels.codes is None else labels.codes[whole.labels]
+        data = Dataset(self.matrix(whole), schema, labels.classes, labels.values, codes, summary)
+        if not whole.n_rows:
+            data.codes = whole.labels
+        carried = (column.tolist() for column in whole.carried)
+        data.carried = dict(zip(self.encoder.carried_names, carried, strict=True))
+        if self.options.exact:
+            with _named(self.name):
+                data.require_complete()
+                data.exact = self.encoder.fractions(data.X)
+        return data
+
+
+@contextmanager
+def _named(name: str) -> Iterator[None]:
     try:
-        _check_positive(options)
-        data = _read(path, options, notes)
+        yield
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    headline, *notes = data.summary + notes
-    data.summary = [f"Read {name}: {headline}", *([" ".join(notes)] if notes else [])]
-    return data
+
+
+def _encoder(content: Table | Iterator[bytes], options: Options, names: list[str]) -> Encoder:
+    if isinstance(content, Table):
+        return TableEncoder(content, options, names)
+    from rosenblatt.data.libsvm.reading import SparseEncoder  # loads Numba
+
+    return SparseEncoder(options, names)
 
 
 def _several(columns: Column | Iterable[Column]) -> list[Column]:
@@ -102,24 +190,35 @@ def _check_positive(options: Options) -> None:
         )
 
 
-def _read(path: str, options: Options, notes: list[str]) -> Dataset:
-    if path.startswith("example:"):
-        text = example_text(path.removeprefix("example:"))
-        return _read_text(text_blocks(io.BytesIO(text.encode()), None, notes), options)
-    with ExitStack() as stack:
-        stream = stack.enter_context(opened(path))
-        start = stream.peek(8)
-        if not start.startswith((_ZIP, _XLS, _PARQUET, _NPY)):
-            return _read_text(text_blocks(stream, options.encoding, notes), options)
+def _open(
+    part: Part, options: Options, notes: list[str], stack: ExitStack
+) -> tuple[Table | Iterator[bytes], IO[bytes]]:
+    """A table or the blocks of LIBSVM text, and the stream whose position shows the progress."""
+    if part.path.startswith("example:"):
+        example = io.BytesIO(example_text(part.path.removeprefix("example:")).encode())
+        return _open_text(text_blocks(example, None, notes), options), example
+    stream, stored = stack.enter_context(opened(part.path))
+    start = stream.peek(8)
+    if start.startswith(BINARY_STARTS):
         file = stream if stream.seekable() else stack.enter_context(seekable_copy(stream))
-        return read_table(_open_binary(file, start, options), options)
+        return _open_binary(file, start, part, options), stored
+    blocks = text_blocks(stream, options.encoding, notes)
+    if not part.stop:
+        return _open_text(blocks, options), stored
+    # The top of the file gives the layout. Only there must a part know its line, to skip a header.
+    file = stack.enter_context(open(part.path, "rb"))  # noqa: SIM115
+    line = 1 + file.read(min(part.start, opening.BLOCK_BYTES)).count(b"\n")
+    file.seek(part.start)
+    stretch = io.BufferedReader(Stretch(file, part.stop - part.start))
+    own = text_blocks(stretch, options.encoding, notes)
+    return _open_text(blocks, options, own, line), stretch
 
 
-def _open_binary(file: IO[bytes], start: bytes, options: Options) -> Table:
-    if start.startswith(_PARQUET):
+def _open_binary(file: IO[bytes], start: bytes, part: Part, options: Options) -> Table:
+    if start.startswith(PARQUET):
         from rosenblatt.data.arrow import open_parquet
 
-        return open_parquet(file)
+        return open_parquet(file, range(part.start, part.stop) if part.stop else None)
     try:
         members = zipfile.ZipFile(file).infolist() if start.startswith(_ZIP) else []
         check_expansion(size_of(file), sum(member.file_size for member in members))
@@ -138,20 +237,24 @@ def _open_binary(file: IO[bytes], start: bytes, options: Options) -> Table:
         raise InputError("It is damaged or cut short. Save or fetch it again.") from None
 
 
-def _read_text(blocks: Iterator[bytes], options: Options) -> Dataset:
+def _open_text(
+    blocks: Iterator[bytes],
+    options: Options,
+    part: Iterator[bytes] | None = None,
+    part_line: int | None = None,
+) -> Table | Iterator[bytes]:
     head = next(blocks, b"")
     # Very wide rows need more than a block to be judged by.
     while head.count(b"\n") < 20 and len(head) < limits.LINE_BYTES and (more := next(blocks, b"")):
         head += more
     if re.match(rb'\s*(<[?!a-zA-Z][^>,\n]*>\s*<|\[\s*[\[{]|\{\s*"|%PDF-)', head):
         raise InputError("It is a web page, JSON or another document, not a table. Save it as CSV.")
+    blocks = part or chain([head], blocks)
     if _is_libsvm(head, options.like):
-        from rosenblatt.data.libsvm.reading import read_libsvm  # loads Numba
-
-        return read_libsvm(chain([head], blocks), options)
+        return blocks
     if is_arff(head):
-        return read_table(open_arff(chain([head], blocks)), options)
-    return read_table(open_delimited(head, blocks, options.like), options)
+        return open_arff(blocks)
+    return open_delimited(head, blocks, options.like, part_line)
 
 
 def _is_libsvm(head: bytes, like: Schema | None) -> bool:

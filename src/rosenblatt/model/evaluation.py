@@ -19,6 +19,14 @@ class Evaluation:
         pairs = true.astype(np.intp) * k + predicted
         return cls(classes, np.bincount(pairs, minlength=k * k).reshape(k, k))
 
+    def __add__(self, other: "Evaluation") -> "Evaluation":
+        """For the rows of both. Classes are matched by name."""
+        places = {name: k for k, name in enumerate(dict.fromkeys(self.classes + other.classes))}
+        confusion = np.pad(self.confusion, (0, len(places) - len(self.classes)))
+        theirs = [places[name] for name in other.classes]
+        confusion[np.ix_(theirs, theirs)] += other.confusion
+        return Evaluation(list(places), confusion)
+
     @property
     def n_rows(self) -> int:
         return int(self.confusion.sum())

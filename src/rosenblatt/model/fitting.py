@@ -11,6 +11,7 @@ from rosenblatt.data import Schema
 from rosenblatt.data.scaling import Scaling
 from rosenblatt.engine.algorithms import LEARNERS
 from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.kernel_settings import KernelSettings
 from rosenblatt.engine.learner import Learner, PassRecord, Progress
 from rosenblatt.engine.linear import AveragedLearner
 from rosenblatt.engine.rows import Array
@@ -22,6 +23,17 @@ from rosenblatt.model.model import Model
 THINNER_THAN_ROUNDING = 10**20  # as a bound on the updates
 
 
+def new_learner(
+    algorithm: str, options: Mapping[str, Any], n_classes: int, width: int, seed: int
+) -> Learner:
+    if algorithm == "auto":  # stops as the plain rule does, and keeps the average meanwhile
+        learner = AveragedLearner(Settings(**options), n_classes, width, seed)
+        learner.seeks_separation = True
+        return learner
+    kind = LEARNERS[algorithm]
+    return kind(kind.settings_type(**options), n_classes, width, seed)
+
+
 def new_model(
     schema: Schema,
     scaling: Scaling,
@@ -29,6 +41,7 @@ def new_model(
     options: Mapping[str, Any],
     seed: int,
     start: list[float] | None = None,
+    n_rows: int = 0,
 ) -> Model:
     """An untrained model. `start` is w1, …, wn, b in the file's own units."""
     if len(schema.classes) < 2:
@@ -36,14 +49,9 @@ def new_model(
             f"Every row has the label {schema.classes[0]}, and training needs two classes. "
             "If that is the wrong column, name the right one with --label."
         )
-    shape = len(schema.classes), schema.width
-    learner: Learner
-    if algorithm == "auto":  # stops as the plain rule does, and keeps the average meanwhile
-        learner = AveragedLearner(Settings(**options), *shape, seed)
-        learner.seeks_separation = True
-    else:
-        kind = LEARNERS[algorithm]
-        learner = kind(kind.settings_type(**options), *shape, seed)
+    learner = new_learner(algorithm, options, len(schema.classes), schema.width, seed)
+    if isinstance(learner.settings, KernelSettings):
+        learner.settings = learner.settings.planned(n_rows)
     if start is not None:
         if learner.n_vectors > 1:
             raise InputError("--init needs two classes. Choose one against the rest: --positive.")
@@ -64,14 +72,25 @@ def fit(
     after_pass: Callable[[list[PassRecord]], None] | None = None,
 ) -> None:
     """Train the model on rows in the file's own units."""
-    learner, examples = model.learner, Examples(model.prepare(X), codes)
-    outcome = training.train(learner, examples, progress=progress, after_pass=after_pass)
+    fit_passes(model, training.InMemory(Examples(model.prepare(X), codes)), progress, after_pass)
+
+
+def fit_passes(
+    model: Model,
+    passes: training.Passes,
+    progress: Progress | None = None,
+    after_pass: Callable[[list[PassRecord]], None] | None = None,
+) -> None:
+    """Train the model on prepared rows."""
+    learner = model.learner
+    outcome = training.train(learner, passes, progress=progress, after_pass=after_pass)
     if isinstance(learner, AveragedLearner) and learner.seeks_separation and not outcome.converged:
         last = learner.without_average()
-        if last.gets_all_right(examples):
+        if passes.gets_all_right(last):
             model.learner, outcome.converged = last, True
-    if not outcome.converged and outcome.finding is None and learner.name != "kernel":
-        outcome.finding = training.look_for_proof(learner, examples, len(outcome.history))
+    can_explain = isinstance(passes, training.InMemory) and learner.name != "kernel"
+    if not outcome.converged and outcome.finding is None and can_explain:
+        outcome.finding = training.look_for_proof(learner, passes, len(outcome.history))
     if outcome.finding and (outcome.finding.mistake_bound or 0) > THINNER_THAN_ROUNDING:
         outcome.finding = replace(outcome.finding, verdict="undecided", mistake_bound=None)
     model.outcome = outcome

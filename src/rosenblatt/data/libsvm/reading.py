@@ -2,21 +2,23 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from rosenblatt.data import limits
 from rosenblatt.data.cells import in_ascii
-from rosenblatt.data.dataset import Dataset, Options, check_exact_size, exact_value
-from rosenblatt.data.gathering import Array, Coded, Pile, in_order
-from rosenblatt.data.labels import LabelColumn, no_labels, too_many_classes
+from rosenblatt.data.dataset import Options, check_exact_size, exact_value
+from rosenblatt.data.gathering import Array, Coded, in_order
+from rosenblatt.data.labels import LabelColumn, too_many_classes
 from rosenblatt.data.libsvm.parser import HUGE_INDEX, TOO_MANY_LABELS, Parsed, parse
+from rosenblatt.data.pieces import Encoder, Piece, Settled, Tally, sparse_rows
 from rosenblatt.data.schema import Schema, numbered
+from rosenblatt.data.table import Table
 from rosenblatt.data.wording import count, quoted
 from rosenblatt.errors import InputError
 
@@ -34,50 +36,102 @@ class SparseBatch(NamedTuple):
     text: bytes
 
 
-def read_libsvm(blocks: Iterable[bytes], options: Options) -> Dataset:
-    _check_options(options)
-    like, label = options.like, LabelColumn(_LABEL, "Line {}".format)
-    values, indices, ends = Pile(np.float64), Pile(np.int32), Pile(np.int64)
-    ends.add(np.zeros(1))
-    zero_line, greatest, texts = None, -1, []
-    for batch in batches(blocks):
-        ends.add(batch.ends + values.size)
-        values.add(batch.values)
-        indices.add(batch.indices)
-        greatest = max(greatest, int(batch.indices.max(initial=-1)))
-        if zero_line is None and batch.indices.min(initial=1) == 0:
-            zero_line = _line_of(int(batch.indices.argmin()), batch.ends, batch.lines)
+class SparseEncoder(Encoder):
+    def __init__(self, options: Options, names: Sequence[str]) -> None:
+        super().__init__(options, names)
+        _check_options(options)
         if options.labelled:
-            label.add(batch.labels, batch.lines)
-            label.check_size()
-        if options.exact:
-            check_exact_size(ends.size - 1, like.width if like else greatest)
-            texts.append(batch.text)
-    if ends.size == 1:
-        raise InputError("It has no data rows. Put one example on each line.")
-    base = _index_base(like, zero_line)
-    labels = no_labels(like) if like and not options.labelled else label.read(options)
-    width, columns = greatest + 1 - base, indices.finish()
-    if width < 1 and not like:
-        raise InputError("It has labels, but no features. Add pairs such as 3:0.5.")
-    columns -= base
-    schema = like or Schema(
-        numbered(base, width),
-        labels.classes,
-        labels.values,
-        index_base=base,
-        against_rest=labels.against_rest,
-    )
-    shape = (ends.size - 1, max(width, schema.width))
-    X = csr_matrix((values.finish(), columns, ends.finish()), shape)
-    sizes = f"{count(shape[0], 'row')}, {count(schema.width, 'feature')}"
-    summary = [f"{sizes}, LIBSVM with indices from {base}.", *labels.notes]
-    if width > schema.width:
-        X = X[:, : schema.width]
-        summary.append(f"Left out the indices above {schema.width - 1 + base}: not in the model.")
-    X.has_canonical_format = True
-    exact = _fractions(texts, base, schema.width) if options.exact else None
-    return Dataset(X, schema, labels.classes, labels.values, labels.codes, summary, exact)
+            self.label = LabelColumn(_LABEL, lambda mark: "{}Line {}".format(*self.locate(mark)))
+        self.greatest, self.n_values = -1, 0
+        self.zero_line: int | None = None
+        self.texts: list[bytes] = []
+
+    @property
+    def base(self) -> int:
+        """The index of the first feature, by the model or by the rows so far."""
+        like = self.options.like
+        if like and like.index_base is not None:
+            return like.index_base
+        return 1 if self.zero_line is None else 0
+
+    @property
+    def width(self) -> int:
+        return self.options.like.width if self.options.like else self.greatest + 1 - self.base
+
+    def pieces(self, content: Any, file: int) -> Iterator[Piece]:
+        if isinstance(content, Table):
+            raise InputError(f"It is a table, but {self.names[0]} is LIBSVM. Give one kind.")
+        for batch in batches(content):
+            if not (rows := len(batch.ends)):
+                continue
+            self.n_rows, self.n_values = self.n_rows + rows, self.n_values + len(batch.values)
+            self.greatest = max(self.greatest, int(batch.indices.max(initial=-1)))
+            if self.zero_line is None and batch.indices.min(initial=1) == 0:
+                self._note_zero(_line_of(int(batch.indices.argmin()), batch.ends, batch.lines))
+            labels = np.zeros(rows, np.int32)
+            if self.label:
+                labels = self.label.add(batch.labels, self.marks(batch.lines, file))
+                self.label.check_size()
+            if self.options.exact:
+                check_exact_size(self.n_rows, self.width)
+                self.texts.append(batch.text)
+            ends = np.append(0, batch.ends).astype(np.int32)
+            X = sparse_rows(batch.values, batch.indices, ends, self.greatest + 1)
+            yield Piece(X, np.empty((rows, 0), np.int32), labels)
+
+    def _note_zero(self, line: int) -> None:
+        self.zero_line = line
+        if self.base:
+            raise InputError(
+                f"Line {line} has the index 0, but the model's indices start at 1. "
+                "Number the features as the training file does."
+            )
+
+    def blank(self) -> Piece:
+        return Piece(csr_matrix((0, 1)), np.empty((0, 0), np.int32), np.empty(0, np.int32))
+
+    def n_bytes(self) -> int:
+        return 12 * (self.n_values + self.n_rows)
+
+    def tally(self) -> Tally:
+        assert self.label
+        return Tally(self.n_rows, [self.label.copy()], self.greatest, self.zero_line)
+
+    def absorb(self, tally: Tally) -> None:
+        assert self.label
+        self.n_rows += tally.n_rows
+        self.greatest = max(self.greatest, tally.greatest_index)
+        self.zero_line = self.zero_line or tally.zero_line
+        self.label.merge(tally.vocabularies[0])
+        self.label.check_size()
+
+    def settle(self) -> Settled:
+        like, base, width = self.options.like, self.base, self.width
+        labels = self.read_labels()
+        if width < 1:
+            raise InputError("It has labels, but no features. Add pairs such as 3:0.5.")
+        schema = like or Schema(
+            numbered(base, width),
+            labels.classes,
+            labels.values,
+            index_base=base,
+            against_rest=labels.against_rest,
+        )
+        sizes = f"{count(self.n_rows, 'row')}, {count(width, 'feature')}"
+        summary = [f"{sizes}, LIBSVM with indices from {base}.", *labels.notes]
+        if self.greatest >= width + base:
+            summary.append(f"Left out the indices above {width - 1 + base}: not in the model.")
+        return Settled(schema, labels, summary, self.n_rows)
+
+    def matrix(self, piece: Piece) -> Any:
+        X, base, width = piece.numbers, self.base, self.width
+        if base:
+            X.indices -= base
+        X = sparse_rows(X.data, X.indices, X.indptr, max(X.shape[1] - base, width))
+        return X[:, :width] if X.shape[1] > width else X
+
+    def fractions(self, X: Any) -> list[list[Fraction]]:
+        return _fractions(self.texts, self.base, self.width)
 
 
 def batches(blocks: Iterable[bytes]) -> Iterator[SparseBatch]:
@@ -127,17 +181,6 @@ def _check_options(options: Options) -> None:
             "It is a LIBSVM file, which has no columns to pick. Leave out --label, --drop, "
             "--keep and --id."
         )
-
-
-def _index_base(like: Schema | None, zero_line: int | None) -> int:
-    if like is None or like.index_base is None:
-        return 1 if zero_line is None else 0
-    if like.index_base == 1 and zero_line is not None:
-        raise InputError(
-            f"Line {zero_line} has the index 0, but the model's indices start at 1. "
-            "Number the features as the training file does."
-        )
-    return like.index_base
 
 
 def _fault(parsed: Parsed, text: bytes, first_line: int) -> InputError:
