@@ -171,3 +171,14 @@ def test_only_the_first_run_compiles_and_none_imports_scikit_learn(tmp_path):
     )
     assert (first.returncode, second.returncode) == (0, 0)
     assert (first.stderr.count(b"Compiling"), second.stderr.count(b"Compiling")) == (1, 0)
+
+
+def test_the_test_rows_can_be_on_another_sheet(cli):
+    book = pytest.importorskip("openpyxl").Workbook()
+    sheets = {book.active: [[0, "a"], [9, "b"]], book.create_sheet("new"): [[1, "a"]] * 3}
+    for sheet, rows in sheets.items():
+        for row in [["x", "label"], *rows]:
+            sheet.append(row)
+    book.save("a.xlsx")
+    result = cli("train", "a.xlsx", "--test", "a.xlsx", "--test-sheet", "new", "--json").json
+    assert (result["n_train"], result["n_test"], "names" in result) == (2, 3, False)

@@ -1,25 +1,34 @@
 """`rosenblatt predict`: label the rows of a file with a saved model."""
 
 import argparse
+import codecs
+import io
+import shutil
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
 from rosenblatt.atomic import replacing
 from rosenblatt.cli.console import check_output, remark
-from rosenblatt.cli.reading import add_file_options, read_file
+from rosenblatt.cli.progress import watched
+from rosenblatt.cli.reading import add_file_options, begin_reading
 from rosenblatt.data.wording import count
 from rosenblatt.model.file import read_model
+from rosenblatt.model.model import Model
+from rosenblatt.scale.cache import temporary_space
+from rosenblatt.scale.predicting import for_predicting, matrices
 from rosenblatt.views.spreadsheet import cell, cells, write_columns, write_csv
 
 CELLS_AT_ONCE = 200_000
+DRAFT_BYTES_IN_MEMORY = 16 << 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a file saved by train or check")
     parser.add_argument(
-        "file", metavar="FILE", help="a path, - or example:NAME; labels are optional"
+        "files", metavar="FILE", nargs="+", help="a path, - or example:NAME; labels are optional"
     )
     parser.add_argument("-o", "--output", metavar="CSV", help="write here, not to standard output")
     parser.add_argument(
@@ -37,32 +46,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, args.model, args.file)
-    model = read_model(args.model)
-    data = read_file(args.file, args, like=model.schema, labelled=False, carry=args.id)
-    n_rows, classes = data.X.shape[0], model.schema.classes
-    if isinstance(data.X, np.ndarray) and np.isnan(data.X.min()):
-        gaps = int(np.isnan(data.X).any(axis=1).sum())
-        remark(f"Filled missing values from the training data in {count(gaps, 'row')}.")
-    # Everything that can fail comes before the first line of output.
-    codes = model.predict_codes(data.X)
-    scores = model.scores(data.X).reshape(n_rows, -1) if args.scores else np.empty((n_rows, 0))
+    check_output(args.output, args.model, *args.files)
+    blocks = _csv_blocks(for_predicting(read_model(args.model)), args)
+    if not args.output:
+        for _, text in blocks:
+            sys.stdout.buffer.write(text)
+        return
+    # Whether Excel needs a byte-order mark in front is known only at the end.
+    n_rows, is_ascii = 0, True
+    with SpooledTemporaryFile(DRAFT_BYTES_IN_MEMORY) as draft:
+        for rows, text in blocks:
+            n_rows, is_ascii = n_rows + rows, is_ascii and text.isascii()
+            with temporary_space():
+                draft.write(text)
+                draft.flush()
+        draft.seek(0)
+        with replacing(args.output) as file:
+            file.write(b"" if is_ascii else codecs.BOM_UTF8)
+            shutil.copyfileobj(draft, file)
+    remark(f"Wrote {count(n_rows, 'prediction')} to {args.output}.")
 
-    ours = ["prediction"]
+
+def _csv_blocks(model: Model, args: argparse.Namespace) -> Iterator[tuple[int, bytes]]:
+    """The output, with the number of rows in each block. The first one has the headings too."""
+    classes, n_vectors = model.schema.classes, model.learner.n_vectors
+    labels, ours = np.array([cell(name) for name in classes], object), ["prediction"]
     if args.scores:
-        ours += ["score"] if scores.shape[1] == 1 else [f"score {name}" for name in classes]
-    headings = [f"input {name}" if name in ours else name for name in data.carried] + ours
-    texts = [headings, classes, *data.carried.values()]
-    bom = args.output is not None and not all("".join(column).isascii() for column in texts)
-    labels = np.array([cell(name) for name in classes], object)
-    step = CELLS_AT_ONCE // len(headings) + 1
-    with replacing(args.output) if args.output else nullcontext(sys.stdout.buffer) as file:
-        write_csv(file, headings, [], bom=bom)
-        for start in range(0, n_rows, step):
-            some = slice(start, start + step)
-            columns = [cells(column[some]) for column in data.carried.values()]
-            columns.append(labels[codes[some]].tolist())
-            columns += [list(map(repr, column)) for column in scores[some].T.tolist()]
-            write_columns(file, columns)
-    if args.output:
-        remark(f"Wrote {count(n_rows, 'prediction')} to {args.output}.")
+        ours += ["score"] if n_vectors == 1 else [f"score {name}" for name in classes]
+    step, gaps, needs_headings = CELLS_AT_ONCE // (len(ours) + len(args.id)) + 1, 0, True
+    for path in args.files:
+        reading = begin_reading([path], args, like=model.schema, labelled=False, carry=args.id)
+        # On a terminal, a bar would run into the predictions.
+        pieces = reading.pieces() if sys.stdout.isatty() and not args.output else watched(reading)
+        small = (piece for parsed in pieces for piece in parsed.slices(step))
+        for piece, X in matrices(model, reading, small):
+            gaps += int(np.isnan(X).any(axis=1).sum()) if isinstance(X, np.ndarray) else 0
+            columns = [cells(column.tolist()) for column in piece.carried]
+            columns.append(labels[model.predict_codes(X)].tolist())
+            if args.scores:
+                scores = model.scores(X).reshape(piece.n_rows, -1)
+                columns += [list(map(repr, column)) for column in scores.T.tolist()]
+            text = io.BytesIO()
+            if needs_headings:
+                theirs = [f"input {n}" if n in ours else n for n in reading.encoder.carried_names]
+                write_csv(text, theirs + ours, [], bom=False)
+                needs_headings = False
+            write_columns(text, columns)
+            yield piece.n_rows, text.getvalue()
+        for line in reading.settle().summary:
+            remark(line)
+    if gaps:
+        remark(f"Filled missing values from the training data in {count(gaps, 'row')}.")

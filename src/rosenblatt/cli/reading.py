@@ -5,6 +5,7 @@ from typing import Any
 
 from rosenblatt.cli.console import remark
 from rosenblatt.data import Dataset, read_dataset
+from rosenblatt.data.reading import Reading, make_options
 
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +38,10 @@ def file_options(args: argparse.Namespace) -> dict[str, Any]:
     """The options as `read_dataset` takes them."""
     names = ("label", "positive", "drop", "keep", "encoding", "sheet")
     return {name: getattr(args, name) for name in names}
+
+
+def begin_reading(paths: list[str], args: argparse.Namespace, **more: Any) -> Reading:
+    return Reading(paths, make_options(**file_options(args) | more))
 
 
 def read_file(path: str | list[str], args: argparse.Namespace, **more: Any) -> Dataset:

@@ -62,8 +62,8 @@ class TableEncoder(Encoder):
             raise InputError(f"It is LIBSVM, but {self.names[0]} is a table. Give one kind.")
         label = [self.roles.label] if self.label and self.roles.label is not None else []
         wanted, own = list(dict.fromkeys(self.texts + label + self.carried)), self._columns(content)
-        request = Request(*([own[c] for c in some] for some in (self.numeric, wanted)), False)
-        for batch in content.batches(content, request._replace(exact=self.options.exact)):
+        numbers, texts = ([own[column] for column in some] for some in (self.numeric, wanted))
+        for batch in content.batches(content, Request(numbers, texts, self.options.exact)):
             rows, lines = len(batch.numbers), self.marks(batch.lines, file)
             self.n_rows += rows
             coded = dict(zip(wanted, batch.texts, strict=True))

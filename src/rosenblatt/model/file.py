@@ -4,7 +4,7 @@ import json
 import os
 import zipfile
 from collections.abc import Mapping
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,7 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
     history = [[record["mistakes"], record["loss"]] for record in outcome.history]
     arrays: dict[str, Any] = {
         **learner.arrays(),
-        **(asdict(model.scaling) if model.scaling else {}),
+        **{f.name: getattr(model.scaling, f.name) for f in fields(Scaling) if model.scaling},
         "generator": learner.generator,
         "history": np.array(history, float).reshape(-1, 2),
     }
