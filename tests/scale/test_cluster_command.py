@@ -122,6 +122,16 @@ def test_a_workers_error_is_the_usual_message_and_nothing_else(cli, tmp_path):
     assert (done.returncode, done.stderr) == (2, cli("train", "bad.libsvm").err)
 
 
+def test_a_lost_scheduler_is_one_sentence():
+    with cluster_client.local_client(1) as client:
+        words = ["example:xor", "--epochs", "1000000", "--scheduler", client.scheduler.address]
+        command = subprocess.Popen([*COMMAND, *words], stderr=subprocess.PIPE, text=True)
+        assert any(line.startswith("Training on") for line in command.stderr)
+    with command:
+        message = "rosenblatt: error: The connection to the Dask scheduler was lost.\n"
+        assert (command.stderr.read(), command.wait()) == (message, 2)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_ctrl_c_leaves_no_process(tmp_path):
     words = ["example:xor", "--workers", "2", "--epochs", "1000000", "-o", tmp_path / "model.npz"]

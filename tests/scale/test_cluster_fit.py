@@ -116,8 +116,11 @@ def test_one_wrong_row_in_the_last_partition_is_not_convergence():
     assert model.stop_reason_ in ("stall", "not separable")
 
 
-def test_noisy_data_stops_with_a_proof():
-    model = fit(Perceptron(), *chunked(*data(2_000), 500))
+def test_noisy_data_sorted_by_label_stops_with_a_proof():
+    X, y = data(60_000)
+    rows = np.r_[np.flatnonzero(y)[:20_000], np.flatnonzero(1 - y)[:20_000]]
+    model = fit(Perceptron(), *chunked(X[rows], y[rows], 10_000))
+    assert model.score(X, y) > Perceptron().fit(X[rows], y[rows]).score(X, y) - 0.005
     assert (model.converged_, model.stop_reason_) == (False, "not separable")
 
 

@@ -64,9 +64,10 @@ def joined_client(address: str) -> Iterator["distributed.Client"]:
 @contextmanager
 def _plain_failures() -> Iterator[None]:
     """Silence Dask's log, and say in a sentence what went wrong with the cluster."""
-    for name in ("distributed", "asyncio", "tornado"):  # for good: some of it comes at exit
-        log = logging.getLogger(name)
-        log.handlers, log.propagate = [logging.NullHandler()], False
+    for name in list(logging.root.manager.loggerDict):  # for good: some of it comes at exit
+        if name.partition(".")[0] in ("distributed", "asyncio", "tornado"):
+            log = logging.getLogger(name)
+            log.handlers, log.propagate = [logging.NullHandler()], False
     try:
         yield
     except distributed.KilledWorker:

@@ -19,7 +19,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
 from rosenblatt.scale import cluster
-from rosenblatt.scale.mixing import Block, Shard, Start
+from rosenblatt.scale.mixing import Block, Shard, Start, one_in
 
 PART_BYTES = 2**22
 SHARD_BYTES = 2**25
@@ -132,8 +132,8 @@ def _held_out(partition: Partition) -> Block | None:
 
 def _sample(most_rows: int, partition: Partition) -> tuple[Any, Array]:
     X, codes, _ = partition.training
-    step = math.ceil(len(codes) / most_rows)
-    return X[::step], codes[::step]
+    rows = one_in(math.ceil(len(codes) / most_rows), np.arange(len(codes)))
+    return X[rows], codes[rows]
 
 
 def _scaled(scaling: Scaling, partition: Partition) -> Block:

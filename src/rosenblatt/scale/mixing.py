@@ -108,7 +108,12 @@ def measure(shard: Shard) -> Array:
 
 
 def thin_out(step: int, shard: Shard) -> Block:
-    return shard.block.select(shard.examples.visits[::step])
+    return shard.block.select(one_in(step, shard.examples.visits))
+
+
+def one_in(step: int, rows: Array) -> Array:
+    """Drawn at random: even steps through interleaved classes could meet only one of them."""
+    return np.sort(np.random.default_rng(0).permutation(rows)[::step])
 
 
 def local_pass(start: Start, shard: Shard, index: int) -> Change:
