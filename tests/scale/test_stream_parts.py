@@ -14,7 +14,11 @@ from rosenblatt.data.scaling import Scaling
 from rosenblatt.data.statistics import Statistics
 
 ROWS = [(k / 8, "red" if k < 280 else "blue", k // 100) for k in range(300)]
-CSV = "A title\n\nsize,colour,label\n" + "".join("{},{},{}\n".format(*row) for row in ROWS)
+CSV = (
+    "A long title " * 20
+    + "\n\nsize,colour,label\n"
+    + "".join("{},{},{}\n".format(*row) for row in ROWS)
+)
 LIBSVM = "".join(f"{k // 100} {(k + 1) % 290}:{k}\n" for k in range(300))
 
 
@@ -24,7 +28,7 @@ def settled(path, size):
     return parts, settle([path], tallies)
 
 
-@pytest.mark.parametrize("size", [20, 700])
+@pytest.mark.parametrize("size", [100, 700])
 @pytest.mark.parametrize(
     "text", [CSV, CSV.replace("\n", "\r\n"), LIBSVM, None], ids=lambda text: ""
 )

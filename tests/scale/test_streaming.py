@@ -15,7 +15,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from rosenblatt import Perceptron, read_dataset, save_model
+from rosenblatt import AveragedPerceptron, read_dataset, save_model
 from rosenblatt.model.file import read_model
 from rosenblatt.scale import cache, checkpoint, chunks, memory
 
@@ -209,8 +209,9 @@ def test_a_separable_sample_proves_nothing(cli):
 
 
 def test_a_late_index_0_counts_for_a_model_from_python(cli):
-    late = X * (np.arange(3000) > 2900)[:, None] ** np.array([1, 0, 0, 0, 0, 0])
-    save_model(model := Perceptron(max_iter=3, tol=None, penalty="l2").fit(late, Y), "m.npz")
+    late = X.copy()
+    late[:2900, 0] = 0
+    save_model(model := AveragedPerceptron().fit(late, Y), "m.npz")
     result = cli("evaluate", "m.npz", write("data", *libsvm(late, base=0)), "--json").json
     assert result["accuracy"] == model.score(late, Y)
 
