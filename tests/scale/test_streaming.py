@@ -280,3 +280,10 @@ def test_the_bars_show_speed_time_and_mistakes(cli, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     shown = cli("train", write("data", *libsvm()), "--stream").err
     assert all(part in shown for part in ("Reading", "rows/s", "left", "% mistakes", "pass 3"))
+
+
+@pytest.mark.parametrize("options", [(), ("--stream",)])
+def test_a_test_file_without_labels_is_refused_before_training(cli, options):
+    files = write("data", HEADER, *table()), "--test", write("new", "a,b,c,d,e,f\n1,2,3,4,5,6\n")
+    assert "no label column" in cli("train", *files, *options, "-o", "m.npz").err
+    assert not Path("m.npz").exists()

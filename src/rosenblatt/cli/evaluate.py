@@ -1,6 +1,7 @@
 """rosenblatt evaluate MODEL FILE…"""
 
 import argparse
+import os
 from functools import reduce
 from operator import add
 
@@ -11,7 +12,7 @@ from rosenblatt.data.reading import Reading
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.file import read_model
 from rosenblatt.model.model import Model
-from rosenblatt.scale.predicting import evaluate_reading, for_predicting
+from rosenblatt.scale.predicting import evaluate_reading, for_predicting, require_labels
 from rosenblatt.views import report
 
 
@@ -42,6 +43,20 @@ def run(args: argparse.Namespace) -> None:
         return
     summary = f"Accuracy: {report.accuracy(evaluation)}"
     print(summary, report.by_class(evaluation), report.confusion(evaluation), sep="\n\n")
+
+
+def begin_test_file(args: argparse.Namespace, model: Model) -> Reading:
+    """The file of `train --test`."""
+    sheet = args.sheet if args.test_sheet is None else args.test_sheet
+    return begin_reading([args.test], args, like=model.schema, sheet=sheet)
+
+
+def try_test_file(args: argparse.Namespace, model: Model) -> None:
+    """Read its first rows before training, so that wrong columns cost no work."""
+    if args.test and os.path.isfile(args.test):
+        reading = begin_test_file(args, model)
+        next(reading.pieces())
+        require_labels(reading)
 
 
 def evaluate_file(model: Model, reading: Reading) -> Evaluation:

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from rosenblatt.cli.console import check_output, print_json, remark
-from rosenblatt.cli.evaluate import evaluate_file
+from rosenblatt.cli.evaluate import begin_test_file, evaluate_file, try_test_file
 from rosenblatt.cli.progress import pass_bar, watched
 from rosenblatt.cli.reading import begin_reading
 from rosenblatt.cli.train_options import add_arguments as add_arguments
@@ -25,7 +25,6 @@ from rosenblatt.errors import InputError
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.file import write_model
 from rosenblatt.model.fitting import fit, new_model
-from rosenblatt.model.model import Model
 from rosenblatt.scale import memory
 
 ROWS_AT_ONCE = 2048  # of those that were in memory when streaming began
@@ -44,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
         write_model(model, args.output)
         remark(f"Saved the model to {args.output}")
     if args.test:
-        result.tested = evaluate_file(model, _test_reading(args, model))
+        result.tested = evaluate_file(model, begin_test_file(args, model))
     if args.json:
         print_json(as_json(result))
     else:
@@ -130,8 +129,7 @@ def _train_in_memory(args: argparse.Namespace, dataset: Dataset) -> Result:
     scaling = Scaling.learn(X, standardise=not args.no_scale)
     algorithm, options = chosen_algorithm(args), given_settings(args)
     model = new_model(dataset.schema, scaling, algorithm, options, args.seed, args.init, len(codes))
-    if args.test and os.path.isfile(args.test):
-        next(_test_reading(args, model).pieces())  # so that wrong columns cost no training
+    try_test_file(args, model)
 
     with pass_bar(model.learner.settings.max_iter, len(codes), model.learner) as callbacks:
         fit(model, X, codes, **callbacks)
@@ -144,8 +142,3 @@ def _train_in_memory(args: argparse.Namespace, dataset: Dataset) -> Result:
     trained = Evaluation.of(classes, codes, model.predict_codes(X))
     n_filled = int(np.isnan(dataset.X).sum()) if isinstance(X, np.ndarray) else 0
     return Result(model, dataset.X.shape[0], n_filled, trained, tested, (X, codes))
-
-
-def _test_reading(args: argparse.Namespace, model: Model) -> Reading:
-    sheet = args.sheet if args.test_sheet is None else args.test_sheet
-    return begin_reading([args.test], args, like=model.schema, sheet=sheet)

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 
 from rosenblatt.cli.console import remark
+from rosenblatt.cli.evaluate import try_test_file
 from rosenblatt.cli.progress import pass_bar
 from rosenblatt.cli.train_options import chosen_algorithm, given_settings
 from rosenblatt.cli.train_report import Result
@@ -65,6 +66,7 @@ def train_streamed(
             remark(line)
         scaling = Scaling.of(intake.statistics, standardise=not args.no_scale)
         model = new_model(settled.schema, scaling, algorithm, options, args.seed, args.init)
+        try_test_file(args, model)
         position = head_start.hand_over(model.learner, settled) if head_start else Position()
         if checkpoint:
             rows = cache.checksums, cache.n_chunks, settled.labels.codes.tolist()  # type: ignore[union-attr]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.data.labels import LabelColumn
 from rosenblatt.data.pieces import Piece, Settled
 from rosenblatt.data.reading import Reading
 from rosenblatt.errors import InputError
@@ -57,8 +58,7 @@ def evaluate_reading(
     k = len(model.schema.classes)
     counts = np.zeros((0, k), np.int64)
     for piece, X in matrices(model, reading, pieces):
-        if (label := reading.encoder.label) is None:
-            raise _unlabelled(reading)
+        label = require_labels(reading)
         if len(label.places) > len(counts):
             counts = np.pad(counts, [(0, len(label.places) - len(counts)), (0, 0)])
         np.add.at(counts.reshape(-1), piece.labels.astype(np.intp) * k + model.predict_codes(X), 1)
@@ -68,6 +68,12 @@ def evaluate_reading(
     confusion = np.zeros((len(labels.classes),) * 2, np.int64)
     np.add.at(confusion[:, :k], labels.codes, counts)
     return Evaluation(labels.classes, confusion), settled
+
+
+def require_labels(reading: Reading) -> LabelColumn:
+    if reading.encoder.label is None:
+        raise _unlabelled(reading)
+    return reading.encoder.label
 
 
 def _unlabelled(reading: Reading) -> InputError:
