@@ -8,7 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.engine.rows import Array, Row, plain_dot, quick_dot
+from rosenblatt.engine.rows import (
+    Array,
+    Row,
+    plain_dot,
+    prefetch_sparse,
+    quick_dot,
+)
+from rosenblatt.engine.simd import assume
 from rosenblatt.jit import inlined
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -25,11 +32,11 @@ class Goal(NamedTuple):
 
 
 @inlined
-def count_vectors(bias: Array, several: Any) -> int:
-    """`several` is None for one weight vector: known when compiling, so the loops over it go."""
+def sized(scores: Array, several: Any) -> Array:
+    """`several` is None for one weight vector. The length is then a constant, so loops go."""
     if several is None:
-        return 1
-    return len(bias)
+        assume(len(scores) == 1)
+    return scores
 
 
 @inlined
@@ -45,9 +52,26 @@ def slack(columns: Any, width: int, magnitude: float) -> float:
 
 
 @inlined
-def score_quickly(row: Row, weights: Array, bias: Array, scale: float, scores: Array) -> None:
+def score_quickly(
+    row: Row, weights: Array, bias: Array, scale: float, scores: Array, upcoming: Row
+) -> None:
+    """Sum in whichever order is fastest, and ask memory for the `upcoming` row."""
+    prefetch_sparse(*upcoming)
     for c in range(len(scores)):
-        scores[c] = quick_dot(row[0], row[1], weights[c]) * scale + bias[c]
+        scores[c] = _dot(row[0], row[1], weights[c], upcoming[0]) * scale + bias[c]
+
+
+@inlined
+def _dot(values: Array, columns: Any, w: Array, upcoming: Array) -> float:
+    if columns is None:
+        return quick_dot(values, w, upcoming)
+    return plain_dot((values, columns), w)  # a sparse row gains nothing from SIMD
+
+
+@inlined
+def add_bias(dots: Array, bias: Array, scores: Array) -> None:
+    for c in range(len(scores)):
+        scores[c] = dots[c] + bias[c]
 
 
 @inlined
@@ -108,9 +132,8 @@ def winner(scores: Array) -> tuple[int, float]:
 
 
 @inlined
-def predict_row(row: Row, weights: Array, bias: Array, magnitude: float, scores: Array) -> int:
-    """Fill `scores`, and return the class that the plain sums predict."""
-    score_quickly(row, weights, bias, 1.0, scores)
+def settled_winner(row: Row, weights: Array, bias: Array, magnitude: float, scores: Array) -> int:
+    """The class that the plain sums predict. Quick `scores` that cannot tell are redone."""
     best, clearness = winner(scores)
     if clearness > slack(row[1], len(row[0]), magnitude):
         return best

@@ -78,7 +78,7 @@ class KernelLearner(Learner):
             step = self._auto_step if settings.average else 1.0
         rule = Rule(
             self.goal, float(settings.eta0), float(step * settings.fit_intercept),
-            ORDERS[settings.order], False,
+            ORDERS[settings.order],
         )  # fmt: skip
         record = self._passes.run(self, rule, most_updates, progress)
         if record["mistakes"] == most_updates:  # some rows have not heard of the last updates

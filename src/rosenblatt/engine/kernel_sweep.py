@@ -79,7 +79,7 @@ def sweep(
 
         clock = float(stretch.clock + (position if rule.order == CYCLIC else updates))
         for c in range(len(scores)):
-            changes, step, cost = correction(data, rule, i, scores, c, lead, rival)
+            changes, step, cost = correction(data, rule, i, label, scores, c, lead, rival)
             if not changes:
                 continue
             loss += cost

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.engine import seeds, sweep
+from rosenblatt.engine.blocks import new_block
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import Learner, PassRecord, Progress, checked
 from rosenblatt.engine.matrix import Matrix
@@ -14,7 +15,15 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, overflow
 from rosenblatt.engine.screening import Screen, Screener
 from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.simd import CACHE_LINE, LANES
 from rosenblatt.engine.threads import WORK_IN_ONE_CALL
+
+
+def _aligned_zeros(count: int, width: int) -> Array:
+    """Starting on a cache line, so that no SIMD load straddles two."""
+    room = np.zeros(count * width + LANES)
+    start = -room.ctypes.data % CACHE_LINE // room.itemsize
+    return room[start : start + count * width].reshape(count, width)
 
 
 class PlainLearner(Learner):
@@ -26,7 +35,7 @@ class PlainLearner(Learner):
 
     def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
         super().__init__(settings, n_classes, width, seed)
-        self.weights, self.bias = np.zeros((self.n_vectors, width)), np.zeros(self.n_vectors)
+        self.weights, self.bias = _aligned_zeros(self.n_vectors, width), np.zeros(self.n_vectors)
         self.weight_lags, self.bias_lags = np.zeros((0, 0)), np.zeros(0)
         self.penalty_paid, self.penalty_totals = np.zeros((0, 0)), np.array([1.0, 0.0])
         self._screener: Screener | None = None
@@ -47,11 +56,13 @@ class PlainLearner(Learner):
             seeds.shuffle(visits, self.generator)
         screen = self._screen(examples, shuffled) if cyclic and penalty is None else None
         data = sweep.Data.of(examples)
+        rule = sweep.Rule(goal, float(settings.eta0), float(settings.fit_intercept), order)
         state = sweep.State(
             self.weights, self.bias, self.weight_lags, self.bias_lags, self.generator,
             np.empty(self.n_vectors),
         )  # fmt: skip
         several = True if self.n_vectors > 1 else None
+        block = new_block(matrix.dense and cyclic and penalty is None, self.n_vectors)
         journal = np.empty((self.journal_lines * self.n_vectors, 4)) if self.journal_lines else None
         most_rows = WORK_IN_ONE_CALL // (self.n_vectors * (matrix.row_length + 20)) + 1
         most_updates = most_updates if cyclic else min(most_updates, len(visits))
@@ -59,15 +70,11 @@ class PlainLearner(Learner):
         clock, position, mistakes, loss, status = self.n_steps, 0, 0, 0.0, sweep.PAUSED
         while status != sweep.FINISHED and mistakes < most_updates:
             route = visits if screen is None else visits[screen.positions]
-            rule = sweep.Rule(
-                goal, float(settings.eta0), float(settings.fit_intercept), order,
-                shuffled or screen is not None,
-            )  # fmt: skip
             allowed = min(most_updates - mistakes, self.journal_lines or most_updates)
             now = clock if cyclic else self.n_steps
             stretch = sweep.Stretch(route, position, most_rows, allowed, now, loss)
             status, position, updates, loss, lines = sweep.sweep(
-                data, rule, state, stretch, several, penalty, screen, journal
+                data, rule, state, stretch, several, block, penalty, screen, journal
             )
             mistakes += updates
             self.n_updates += updates

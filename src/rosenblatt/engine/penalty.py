@@ -4,6 +4,7 @@ L2 shrinks a common scale instead of each weight. L1 is the cumulative penalty o
 and Ananiadou (2009): a weight pays what it owes just before a row next uses it.
 """
 
+import math
 from typing import NamedTuple
 
 from rosenblatt.engine.rows import Array, Row, column
@@ -21,9 +22,8 @@ class Penalty(NamedTuple):
 
 @inlined
 def _truncated(weight: float, paid: float, scale: float, owed: float) -> float:
-    due = (owed + (paid if weight > 0 else -paid)) / scale
-    lowered = max(0.0, weight - due) if weight > 0 else min(0.0, weight + due)
-    return lowered if weight != 0 else weight
+    sign = math.copysign(1.0, weight)  # a branch on it would be a coin toss
+    return sign * max(0.0, abs(weight) - max(0.0, owed + sign * paid) / scale) + 0.0
 
 
 @inlined

@@ -10,7 +10,7 @@ from rosenblatt.engine import decisions
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import PassRecord, Progress, checked
 from rosenblatt.engine.linear import PlainLearner
-from rosenblatt.engine.rows import Array, add_row, row_at
+from rosenblatt.engine.rows import Array, add_row, row_at, rows_ahead
 from rosenblatt.engine.scoring import leads, linear_scores, winners
 from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.sweep import Data, look_ahead
@@ -128,9 +128,9 @@ def _next_better(
     weights: Array, bias: Array, bias_input: float, several: Any, scratch: Array,
 ) -> tuple[int, float]:  # fmt: skip
     """Apply lines of the journal until the errors are below `to_beat`; give lines and errors."""
-    scores = scratch[: decisions.count_vectors(bias, several)]
+    scores = decisions.sized(scratch, several)
     reach = decisions.largest_weight(row_at(data.rows, 0)[1], weights, bias, 1.0)
-    longest = weights.shape[1] * data.largest + 1.0
+    longest, ahead = weights.shape[1] * data.largest + 1.0, rows_ahead(data.rows)
     for line in range(len(journal)):
         vector, step = int(journal[line, 2]), journal[line, 3]
         add_row(row_at(data.rows, int(journal[line, 1])), step, weights[vector])
@@ -140,11 +140,10 @@ def _next_better(
             continue  # the same update changes another vector
         errors = 0.0
         for position in range(len(suspects)):
-            look_ahead(data, suspects, position)
-            i = suspects[position]
-            best = decisions.predict_row(
-                row_at(data.rows, i), weights, bias, reach * longest, scores
-            )
+            i, upcoming = suspects[position], look_ahead(data, suspects, position + ahead)
+            row = row_at(data.rows, i)
+            decisions.score_quickly(row, weights, bias, 1.0, scores, upcoming)
+            best = decisions.settled_winner(row, weights, bias, reach * longest, scores)
             errors += row_weights[i] * (best != data.codes[i])
             if errors >= to_beat:
                 break

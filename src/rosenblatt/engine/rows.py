@@ -7,18 +7,26 @@ A row is the pair (values, columns), where `columns` is None if it is dense.
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic, overload
+from numba.core import types
+from numba.extending import overload
 
+from rosenblatt.engine.simd import (
+    LANES,
+    add_scaled,
+    assume,
+    load,
+    multiply_add,
+    prefetch,
+    total,
+    zeros,
+)
 from rosenblatt.jit import INLINE_OPTIONS, inlined, inlined_sum
 
 Array = np.ndarray[Any, Any]
 Rows = Array | tuple[Array, Array, Array]
 Row = tuple[Array, Any]
 
-CACHE_LINE = 64
-PREFETCHED_BYTES = 1024  # the processor follows a longer row by itself
+BYTES_AHEAD, MOST_ROWS_AHEAD = 8192, 32  # far enough for memory to answer, near enough to stay
 
 
 def row_at(rows: Rows, i: int) -> Row:
@@ -34,6 +42,9 @@ def _row_at(rows: Any, i: Any) -> Any:
     def sparse(rows: Any, i: int) -> Row:
         data, indices, indptr = rows
         start, stop = indptr[np.uintp(i)], indptr[np.uintp(i + 1)]
+        # Matrix has checked all this, so the slices need not.
+        assume((np.intp(start) >= 0) & (np.intp(start) <= np.intp(stop)))
+        assume((np.intp(stop) <= len(data)) & (np.intp(stop) <= len(indices)))
         return data[start:stop], indices[start:stop]
 
     return dense if isinstance(rows, types.Array) else sparse
@@ -44,73 +55,95 @@ def column(columns: Any, k: int) -> Any:
     """The column of a row's k-th value; unsigned, which spares the test for a negative index."""
     if columns is None:
         return np.uintp(k)
-    return np.uintp(columns[k])
+    return np.uintp(columns[np.uintp(k)])
 
 
 @inlined
 def plain_dot(row: Row, w: Array) -> float:
     """The sum that defines a score: left to right, in float64, with no fused multiply-add."""
     values, columns = row
-    total = 0.0
+    dot = 0.0
     for k in range(len(values)):
-        total += w[column(columns, k)] * values[k]
-    return total
-
-
-@inlined_sum
-def _reordered_dot(values: Array, w: Array) -> float:
-    total = 0.0
-    for k in range(len(values)):
-        total += w[k] * values[k]
-    return total
+        dot += w[column(columns, k)] * values[k]
+    return dot
 
 
 @inlined
-def quick_dot(values: Array, columns: Any, w: Array) -> float:
-    """The dot product in whichever order is fastest. A sparse row gains nothing from SIMD."""
-    if columns is None:
-        return _reordered_dot(values, w)
-    return plain_dot((values, columns), w)
+def quick_dot(values: Array, w: Array, upcoming: Array) -> float:
+    """A dense row's dot product in SIMD order. Meanwhile it asks memory for a later row."""
+    count, k, dot = len(values), 0, 0.0
+    if count >= LANES:
+        first = second = zeros()
+        while k + 2 * LANES <= count:
+            prefetch(upcoming, k)
+            prefetch(upcoming, k + LANES)
+            first = multiply_add(load(values, k), load(w, k), first)
+            second = multiply_add(load(values, k + LANES), load(w, k + LANES), second)
+            k += 2 * LANES
+        if count & LANES:
+            prefetch(upcoming, k)
+            first = multiply_add(load(values, k), load(w, k), first)
+            k += LANES
+        dot = total(first, second)
+    prefetch(upcoming, min(k, count - 1))
+    prefetch(upcoming, count - 1)
+    return dot + rest_of_dot(values, w)
+
+
+@inlined
+def rest_of_dot(values: Array, w: Array) -> float:
+    """One by one: a masked load would wait for memory beyond the row's end."""
+    start, dot = len(values) & -LANES, -0.0  # adding to -0.0 compiles to nothing
+    for k in range(len(values) & (LANES - 1)):
+        dot += w[np.uintp(start + k)] * values[np.uintp(start + k)]
+    return dot
 
 
 @inlined
 def add_row(row: Row, step: float, w: Array) -> None:
-    values, columns = row
-    for k in range(len(values)):
-        w[column(columns, k)] += step * values[k]
+    _add_row(row[0], row[1], step, w)
+
+
+@inlined
+def _add_row(values: Array, columns: Any, step: float, w: Array) -> None:
+    start, rest = 0, len(values)
+    if columns is None:  # in the pieces that `quick_dot` will read, so that it need not wait
+        start, rest = len(values) & -LANES, len(values) & (LANES - 1)
+        for k in range(0, start, LANES):
+            add_scaled(w, k, step, load(values, k))
+    for k in range(rest):
+        w[column(columns, start + k)] += step * values[np.uintp(start + k)]
 
 
 @inlined_sum
 def squared_norm(values: Array) -> float:
-    total = 0.0
+    square = 0.0
     for k in range(len(values)):
-        total += np.float64(values[k]) * values[k]
-    return total
-
-
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Ask for `array[index]` ahead of its use. An index out of range does no harm."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        offset = context.cast(builder, args[1], signature.args[1], types.intp)
-        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
-        word = cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, word(0), word(3), word(1)])  # read, keep, data
-
-    return types.none(array, index), generate
-
-
-prefetch: Any = intrinsic(_prefetch)
+        square += np.float64(values[k]) * values[k]
+    return square
 
 
 @inlined
-def prefetch_start(array: Any) -> None:
-    if array is not None:
-        stride = CACHE_LINE // array.itemsize
-        count = min(len(array), PREFETCHED_BYTES // array.itemsize)
-        for k in range(0, count, stride):
-            prefetch(array, k)
-        prefetch(array, count - 1)
+def rows_ahead(rows: Rows) -> int:
+    """How many visits before its own a row should be asked for."""
+    values, columns = row_at(rows, 0)
+    return _rows_ahead(values, columns)
+
+
+@inlined
+def _rows_ahead(values: Array, columns: Any) -> int:
+    if columns is None:
+        return min(BYTES_AHEAD // max(values.nbytes, 1) + 1, MOST_ROWS_AHEAD)
+    return MOST_ROWS_AHEAD // 4
+
+
+@inlined
+def prefetch_sparse(values: Array, columns: Any) -> None:
+    """A dense row is asked for piece by piece, in `quick_dot`."""
+    if columns is not None:
+        for k in range(0, len(values), 2 * LANES):
+            prefetch(values, k)
+            prefetch(values, min(k + LANES, len(values) - 1))
+            prefetch(columns, k)
+        prefetch(values, len(values) - 1)
+        prefetch(columns, len(values) - 1)

@@ -4,16 +4,19 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.engine.blocks import BLOCK_ROWS, fill_block, new_block
 from rosenblatt.engine.decisions import (
     Goal,
+    add_bias,
     all_finite,
-    count_vectors,
     judge,
     largest_weight,
-    predict_row,
+    score_quickly,
+    settled_winner,
+    sized,
 )
 from rosenblatt.engine.matrix import Matrix
-from rosenblatt.engine.rows import Array, Rows, row_at, squared_norm
+from rosenblatt.engine.rows import Array, Rows, row_at, rows_ahead, squared_norm
 from rosenblatt.engine.threads import in_parts
 from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled
@@ -33,7 +36,8 @@ def linear_scores(matrix: Matrix, weights: Array, bias: Array, n_jobs: int | Non
     several = True if len(bias) > 1 else None
 
     def fill(start: int, stop: int) -> bool:
-        return _fill_scores(matrix.rows, start, stop, weights, bias, several, scores)
+        block = new_block(matrix.dense, len(bias))
+        return _fill_scores(matrix.rows, start, stop, weights, bias, several, block, scores)
 
     if not all(in_parts(fill, matrix.n_rows, len(bias) * matrix.row_length, n_jobs)):
         matrix.refuse_non_finite()
@@ -61,16 +65,30 @@ def _fill_leads(scores: Array, codes: Array, goal: Goal, out: Array) -> None:
 
 @compiled
 def _fill_scores(
-    rows: Rows, start: int, stop: int, weights: Array, bias: Array, several: Any, out: Array
+    rows: Rows,
+    start: int,
+    stop: int,
+    weights: Array,
+    bias: Array,
+    several: Any,
+    block: Any,
+    out: Array,
 ) -> bool:
     if start == stop:
         return True
     reach = largest_weight(row_at(rows, start)[1], weights, bias, 1.0)
-    finite = True
+    finite, ahead = True, rows_ahead(rows)
     for i in range(start, stop):
-        row, scores = row_at(rows, i), out[i, : count_vectors(bias, several)]
+        row, scores = row_at(rows, i), sized(out[i], several)
+        if block is None:
+            score_quickly(row, weights, bias, 1.0, scores, row_at(rows, min(i + ahead, stop - 1)))
+        else:
+            place = (i - start) % BLOCK_ROWS
+            if place == 0:
+                fill_block(rows, None, i, weights, block)
+            add_bias(block[place], bias, scores)
         # Generous, but needs no root: the sum of |x_j| is at most (count + |x|^2) / 2.
         magnitude = reach * (len(row[0]) + squared_norm(row[0]) + 1.0)
-        predict_row(row, weights, bias, magnitude, scores)
+        settled_winner(row, weights, bias, magnitude, scores)
         finite &= all_finite(scores)
     return finite

@@ -12,18 +12,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rosenblatt.engine import decisions
+from rosenblatt.engine.blocks import BLOCK_ROWS, fill_block, refresh_block
 from rosenblatt.engine.decisions import Goal, judge
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.penalty import shrink, truncate
-from rosenblatt.engine.rows import Array, Row, Rows, add_row, prefetch, prefetch_start, row_at
+from rosenblatt.engine.rows import Array, Row, Rows, add_row, row_at, rows_ahead
 from rosenblatt.engine.screening import holds
 from rosenblatt.engine.seeds import draw_next
+from rosenblatt.engine.simd import prefetch
 from rosenblatt.jit import compiled, inlined
 
 CYCLIC, FIRST, RANDOM = range(3)
 ORDERS = {"cyclic": CYCLIC, "first": FIRST, "random": RANDOM}
 PAUSED, FINISHED, OVERFLOWED, UNSCREENED = range(4)
-ROWS_AHEAD = 8
 
 
 class Data(NamedTuple):
@@ -44,7 +45,6 @@ class Rule(NamedTuple):
     eta: float
     bias_input: float  # 1, or 0 to leave the bias alone
     order: int
-    scattered: bool  # whether the rows are visited out of their order in memory
 
 
 class State(NamedTuple):
@@ -70,23 +70,23 @@ class Stretch(NamedTuple):
 @compiled
 def sweep(
     data: Data, rule: Rule, state: State, stretch: Stretch,
-    several: Any, penalty: Any, screen: Any, journal: Any,
+    several: Any, block: Any, penalty: Any, screen: Any, journal: Any,
 ) -> tuple[int, int, int, float, int]:  # fmt: skip
-    """Apply the rule along `stretch`. What is None among the last four is compiled away.
+    """Apply the rule along `stretch`. What is None among the last five is compiled away.
 
     `journal` gets a line (clock, row, vector, step) for each change to a weight vector. Returns
     why it ended, the next position, the updates, the loss, and the lines written.
     """
     weights, bias, goal, visits = state.weights, state.bias, rule.goal, stretch.visits
-    scores = state.scores[: decisions.count_vectors(bias, several)]
+    scores = decisions.sized(state.scores, several)
     joint = len(scores) > 1 and goal.joint
     position, updates, loss, lines = stretch.start, 0, stretch.loss, 0
-    scale, owed, status = 1.0, 0.0, PAUSED
+    scale, owed, status, used = 1.0, 0.0, PAUSED, BLOCK_ROWS
     if penalty is not None:
         scale, owed = penalty.totals[0], penalty.totals[1]
     width, columns = weights.shape[1], row_at(data.rows, 0)[1]
     reach = decisions.largest_weight(columns, weights, bias, scale)
-    longest = width * data.largest + 1.0
+    longest, ahead = width * data.largest + 1.0, rows_ahead(data.rows)
 
     for _ in range(stretch.most_rows):
         if position == len(visits):
@@ -94,8 +94,7 @@ def sweep(
             break
         if rule.order == RANDOM:  # the first mistake in a random order is a uniform draw
             draw_next(visits, position, state.generator)
-        elif rule.scattered:
-            look_ahead(data, visits, position)
+        upcoming = look_ahead(data, visits, position + ahead)
         i = visits[np.uintp(position)]
         row, label = row_at(data.rows, i), data.codes[i]
         position += 1
@@ -103,7 +102,14 @@ def sweep(
         if penalty is not None and penalty.charge > 0:
             truncate(row, weights, penalty, scale, owed)
             owed += penalty.charge
-        decisions.score_quickly(row, weights, bias, scale, scores)
+        if block is None:
+            decisions.score_quickly(row, weights, bias, scale, scores, upcoming)
+        else:
+            if used == BLOCK_ROWS:
+                fill_block(data.rows, visits, position - 1, weights, block)
+                used = 0
+            decisions.add_bias(block[used], bias, scores)
+            used += 1
         lead, clearness, rival = judge(goal, label, scores)
         if not clearness > decisions.slack(columns, width, reach * longest):
             decisions.score_plainly(row, weights, bias, scale, scores)
@@ -121,12 +127,14 @@ def sweep(
             place = screen.positions[place]
         clock = stretch.clock + (place if rule.order == CYCLIC else updates)
         for c in range(len(scores)):
-            changes, step, cost = correction(data, rule, i, scores, c, lead, rival)
+            changes, step, cost = correction(data, rule, i, label, scores, c, lead, rival)
             if not changes:
                 continue
             loss += cost
             _update(state, c, row, step, rule.bias_input, scale, clock)
             reach += abs(step) * max(data.largest, 1.0)
+            if block is not None:
+                refresh_block(data.rows, visits, position - used, used, weights[c], block[:, c])
             if journal is not None:
                 journal[lines, 0], journal[lines, 1] = clock, i
                 journal[lines, 2], journal[lines, 3] = c, step
@@ -147,16 +155,18 @@ def sweep(
 
 @inlined
 def correction(
-    data: Data, rule: Rule, i: int, scores: Array, c: int, lead: float, rival: int
+    data: Data, rule: Rule, i: int, label: int, scores: Array, c: int, lead: float, rival: int
 ) -> tuple[bool, float, float]:
     """Whether the mistake on row i changes vector c, by what step, and its part of the loss."""
-    label, alone = data.codes[i], len(scores) == 1
+    alone = len(scores) == 1
     sign, joint = decisions.sign_for(rule.goal, label, c), not alone and rule.goal.joint
     if joint:
         changes, cost = (c == label) | (c == rival), -lead * (c == label)
     else:
         cost = -(lead if alone else decisions.excess(rule.goal, sign, scores[c]))
         changes = alone or cost >= 0
+    if not len(data.sample_weight) + len(data.class_weight):
+        return changes, sign * rule.eta, cost
     weight = data.sample_weight[i] if len(data.sample_weight) else 1.0
     # One-vs-rest weighs only a vector's own class, as scikit-learn does.
     if len(data.class_weight) and (joint or alone or sign > 0):
@@ -176,10 +186,8 @@ def _update(
 
 
 @inlined
-def look_ahead(data: Data, visits: Array, position: int) -> None:
-    if position + ROWS_AHEAD < len(visits):
-        i = visits[np.uintp(position + ROWS_AHEAD)]
-        values, columns = row_at(data.rows, i)
-        prefetch_start(values)
-        prefetch_start(columns)
-        prefetch(data.codes, i)
+def look_ahead(data: Data, visits: Array, position: int) -> Row:
+    """The row that is visited at this later position, or the last. Its label is asked for."""
+    i = visits[np.uintp(min(position, len(visits) - 1))]
+    prefetch(data.codes, i)
+    return row_at(data.rows, i)

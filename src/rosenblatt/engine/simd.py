@@ -1,0 +1,120 @@
+"""Vectors of eight float64 for compiled code, and hints to the optimiser and the cache.
+
+LLVM vectorises a plain loop only if it holds nothing else, and ours ask for a later row as they
+go. It splits these vectors into whatever the processor has.
+"""
+
+from functools import reduce
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, models, register_model
+
+LANES = 8
+CACHE_LINE = 64
+_DOUBLE = ir.DoubleType()
+_IR_VECTOR = ir.VectorType(_DOUBLE, LANES)
+_intrinsic: Any = intrinsic  # its first argument is not passed, which mypy cannot follow
+
+
+class _Vector(types.Type):
+    pass
+
+
+_VECTOR = _Vector("rosenblatt vector")
+
+
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _IR_VECTOR)
+
+
+def _call(builder: Any, name: str, result: Any, *args: Any, **options: Any) -> Any:
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args, **options)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.gep(
+        context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]]
+    )
+
+
+@_intrinsic
+def zeros(_: Any) -> Any:
+    return _VECTOR(), lambda *_: ir.Constant(_IR_VECTOR, None)
+
+
+@_intrinsic
+def load(_: Any, array: Any, start: Any) -> Any:
+    """`array[start : start + LANES]`, as float64."""
+
+    def generate(context: Any, builder: Any, *call: Any) -> Any:
+        kind = ir.VectorType(context.get_data_type(array.dtype), LANES)
+        address = builder.bitcast(_address(context, builder, *call), kind.as_pointer())
+        widen = builder.fpext if isinstance(array.dtype, types.Float) else builder.uitofp
+        values = builder.load(address, align=1)
+        return values if kind == _IR_VECTOR else widen(values, _IR_VECTOR)
+
+    return _VECTOR(array, types.intp), generate
+
+
+@_intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _call(builder, f"llvm.fmuladd.v{LANES}f64", _IR_VECTOR, *args)
+
+    return _VECTOR(a, b, c), generate
+
+
+@_intrinsic
+def add_scaled(_: Any, array: Any, start: Any, step: Any, vector: Any) -> Any:
+    """`array[start : start + LANES] += step * vector`, rounding the product as plain code does."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(
+            _address(context, builder, signature, args), _IR_VECTOR.as_pointer()
+        )
+        steps = ir.Constant(_IR_VECTOR, None)
+        for lane in range(LANES):
+            steps = builder.insert_element(steps, args[2], cgutils.int32_t(lane))
+        sums = builder.fadd(builder.load(address, align=1), builder.fmul(steps, args[3]))
+        builder.store(sums, address, align=1)
+
+    return types.none(array, types.intp, types.float64, vector), generate
+
+
+@_intrinsic
+def total(_: Any, *vectors: Any) -> Any:
+    """The sum of all the lanes, in any order."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = reduce(builder.fadd, cgutils.unpack_tuple(builder, args[0]))
+        name = f"llvm.vector.reduce.fadd.v{LANES}f64"
+        return _call(builder, name, _DOUBLE, _DOUBLE(-0.0), lanes, fastmath=["reassoc"])
+
+    return types.float64(types.StarArgTuple.from_types(vectors)), generate
+
+
+@_intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for `array[index]` ahead of its use. An index out of range does no harm."""
+
+    def generate(context: Any, builder: Any, *call: Any) -> None:
+        address = builder.bitcast(_address(context, builder, *call), cgutils.voidptr_t)
+        to_read, to_keep, as_data = map(cgutils.int32_t, (0, 3, 1))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, to_read, to_keep, as_data)
+
+    return types.none(array, types.intp), generate
+
+
+@_intrinsic
+def assume(_: Any, fact: Any) -> Any:
+    """Tell the optimiser something that is certain."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.assume(args[0])
+
+    return types.none(types.boolean), generate
