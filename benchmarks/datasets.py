@@ -47,7 +47,7 @@ def text_like(rows, columns, each, **options):
     return X, labels(X, rng, **options)
 
 
-def thin_margin(rows, columns, gap=5e-4):
+def thin_margin(rows, columns, gap=2e-3):
     """Separable, with no row nearer to the boundary than `gap`."""
     rng = np.random.default_rng(0)
     X, w = rng.normal(size=(rows, columns)), rng.normal(size=columns)

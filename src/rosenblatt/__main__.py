@@ -1,3 +1,3 @@
-from rosenblatt.cli.main import main
+from rosenblatt.cli.main import console_main
 
-raise SystemExit(main())
+raise SystemExit(console_main())

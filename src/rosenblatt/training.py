@@ -93,7 +93,7 @@ def train(
                 outcome.stop_reason = STALL
                 break
             outcome.finding = look_for_proof(learner, passes, len(outcome.history))
-        if outcome.finding and (reason := _reason_to_give_up(outcome.finding, outcome.history)):
+        if outcome.finding and (reason := _reason_to_give_up(learner, passes, outcome)):
             outcome.stop_reason = reason
             break
     learner.finish()
@@ -124,13 +124,18 @@ def _allowed_updates(learner: Learner) -> int:
     return min(int(learner.settings.max_updates or sys.maxsize), sys.maxsize)
 
 
-def _reason_to_give_up(finding: "Finding", history: list[PassRecord]) -> str | None:
-    """After a stall. With no proof, go on while doubling the passes cuts mistakes by a tenth."""
-    if finding.verdict != "undecided":
-        return NOT_SEPARABLE if finding.verdict == "not separable" else None
-    mistakes = [record["mistakes"] for record in history]
+def _reason_to_give_up(learner: Learner, passes: Passes, outcome: Outcome) -> str | None:
+    """After a stall. With no proof, go on while that is cheap, or the mistakes fall by a tenth
+    as the passes double."""
+    if outcome.finding and outcome.finding.verdict != "undecided":
+        return NOT_SEPARABLE if outcome.finding.verdict == "not separable" else None
+    mistakes = [record["mistakes"] for record in outcome.history]
     half = len(mistakes) // 2
-    return STALL if min(mistakes[half:]) > 0.9 * min(mistakes[:half]) else None
+    if min(mistakes[half:]) <= 0.9 * min(mistakes[:half]):
+        return None
+    # Counted by the width, so that wide sparse data is never cheap.
+    work = len(mistakes) * passes.n_rows * learner.width * learner.n_vectors
+    return STALL if work > LEAST_BUDGET else None
 
 
 def _stall_test(learner: Learner, passes: Passes) -> Callable[[PassRecord], bool]:
@@ -179,9 +184,8 @@ def look_for_proof(learner: Learner, passes: Passes, n_passes: int) -> "Finding"
         budget=max(LEAST_BUDGET, n_passes * len(matrix.values) * learner.n_vectors),
     )
     if len(examples.visits) < passes.n_rows and finding.verdict == "separable":
-        return replace(
-            finding, verdict="undecided", mistake_bound=None
-        )  # the other rows may not be
+        # The other rows may not be.
+        return replace(finding, verdict="undecided", mistake_bound=None)
     if counted is None:
         return finding
     return replace(finding, rows=tuple(counted[list(finding.rows)].tolist()))

@@ -117,3 +117,12 @@ def test_a_workbook_in_the_old_format():
     assert (data.features, data.y.tolist()) == (["密度", "含糖率"], ["是", "是", "否", "否"])
     expected = [[0.697, 0.46], [0.774, np.nan], [-0.5, 0.091], [2, 0.267]]
     np.testing.assert_array_equal(data.X, expected)
+
+
+def test_a_lone_missing_value_keeps_its_row(read):
+    schema = read("x,label\n1.5,a\n2.5,b").schema
+    assert str(read('x\n""\n3\n', like=schema).X.tolist()) == "[[nan], [3.0]]"
+
+
+def test_the_chinese_list_comma_separates(read):
+    assert read("3、3、1\n4、3、1\n1、1、-1").X.tolist() == [[3, 3], [4, 3], [1, 1]]

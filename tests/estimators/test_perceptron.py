@@ -1,5 +1,7 @@
 """Published answers, and the reasons for stopping."""
 
+import pickle
+
 import numpy as np
 import plain
 import pytest
@@ -46,6 +48,10 @@ def test_defaults_finish_separable_data(data, seed):
 
 def test_without_a_proof_it_goes_on_while_the_mistakes_fall():
     assert Perceptron().fit(*load_digits(return_X_y=True)).converged_
+    rng = np.random.default_rng(0)
+    X = rng.random((2000, 400))
+    scores = X @ rng.normal(size=400)
+    assert Perceptron().fit(X, scores > np.median(scores)).converged_
 
 
 def test_one_vs_rest_cannot_single_out_a_middle_class():
@@ -90,6 +96,31 @@ def test_history_has_the_mistakes_and_loss_of_each_pass():
     assert [record["loss"] for record in history] == [7, 4, 1, 7, 2, 0]
 
 
+@pytest.mark.parametrize(("k", "options"), [(2, {"margin": (0, 0.1)}), (4, {"eta0": 0.1})])
+def test_row_by_row_is_the_plain_rule(k, options):
+    X, y = plain.problem(0, "ties", n=300, d=19, k=k)
+    model, classes, mistakes = Perceptron(**options), range(k), 0
+    for i in range(len(y)):
+        model.partial_fit(X[i : i + 1], y[i : i + 1] if i % 2 else [y[i]], classes)
+        mistakes += model.history_[0]["mistakes"]
+        assert model.converged_ == (model.history_[0]["mistakes"] == 0)
+        if i == 100:
+            model = pickle.loads(pickle.dumps(model))
+            with pytest.raises(InputError, match="NaN"):
+                model.partial_fit(X[:1], y[:1], sample_weight=0).partial_fit(X[:1] * np.nan, y[:1])
+    expected = plain.run(X, y, max_iter=1, **options)
+    assert plain.planes(model).tolist() == expected.last.tolist()
+    assert (model.n_updates_, mistakes, model.t_) == (*expected.mistakes * 2, 301)
+
+
+def test_row_by_row_heeds_new_weights_parameters_and_labels():
+    one, model = np.ones((1, 1)), Perceptron(fit_intercept=False).partial_fit([[1], [-1]], [1, 0])
+    model.coef_ = np.array([[5.0]])
+    assert model.partial_fit(one, [0]).partial_fit(one, [0]).coef_ == 3
+    assert model.set_params(eta0=2).partial_fit(one, [0]).coef_ == 1
+    assert model.partial_fit(one, [7]).classes_.tolist() == [0, 1, 7]
+
+
 def test_a_score_of_zero_predicts_the_positive_class():
     assert Perceptron(order="first").fit(*BOOK).predict([[1.5, 1.5]]).tolist() == [1]
 
@@ -105,7 +136,7 @@ def test_overflow_is_an_error(layout, size, options):
     assert not hasattr(model, "coef_")
 
 
-@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("layout", [np.asarray, np.asfortranarray, sparse.csr_array])
 def test_nan_is_refused_with_its_place(layout):
     X = layout(np.array([[0, 1], [1, 0], [2, np.nan]]))
     for call in (lambda: Perceptron().fit(X, BOOK[1]), lambda: Perceptron().fit(*BOOK).predict(X)):

@@ -11,11 +11,11 @@ from contextlib import ExitStack, redirect_stderr
 
 import numpy as np
 
-from rosenblatt.cli.console import add_json_option, check_output, print_json, remark
-from rosenblatt.cli.reading import add_file_options, read_file
+from rosenblatt.cli.console import check_output, print_json, remark
+from rosenblatt.cli.reading import read_file
 from rosenblatt.data import Dataset, limits
 from rosenblatt.errors import InputError
-from rosenblatt.separability.check import BUDGET, check_classes
+from rosenblatt.separability.check import check_classes
 from rosenblatt.separability.inputs import shortest_decimals
 from rosenblatt.separability.result import SEPARABLE, Separability
 from rosenblatt.separability.system import ExactRows
@@ -23,31 +23,6 @@ from rosenblatt.views import verdict
 
 # A file with more values than this is not read a second time, digit by digit.
 TYPED_VALUES = 250_000
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", metavar="FILE", help="a path, - for standard input, or example:NAME"
-    )
-    parser.add_argument("-o", "--output", metavar="MODEL", help="save the widest separator")
-    parser.add_argument(
-        "--plot",
-        metavar="PICTURE",
-        help="draw the hulls, and the margin or the point they share (.png, .svg or .pdf)",
-    )
-    parser.add_argument(
-        "--budget",
-        metavar="WORK",
-        type=float,
-        default=BUDGET,
-        help="the most multiply-adds to spend on each class (default: %(default)g)",
-    )
-    add_json_option(parser)
-    add_file_options(parser)
-    parser.epilog = """examples:
-  rosenblatt check example:book -o widest.npz
-  rosenblatt check example:xor --plot xor.png
-  rosenblatt check example:iris --positive setosa"""
 
 
 def run(args: argparse.Namespace) -> None:

@@ -5,25 +5,15 @@ import os
 from functools import reduce
 from operator import add
 
-from rosenblatt.cli.console import add_json_option, print_json, remark
+from rosenblatt.cli.console import print_json, remark
 from rosenblatt.cli.progress import watched
-from rosenblatt.cli.reading import add_file_options, begin_reading
+from rosenblatt.cli.reading import begin_reading
 from rosenblatt.data.reading import Reading
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.file import read_model
 from rosenblatt.model.model import Model
 from rosenblatt.scale.predicting import evaluate_reading, for_predicting, require_labels
 from rosenblatt.views import report
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "example:\n  rosenblatt evaluate model.npz test.csv"
-    parser.add_argument("model", metavar="MODEL", help="a file saved by train -o")
-    parser.add_argument(
-        "files", metavar="FILE", nargs="+", help="labelled rows: a path, - or example:NAME"
-    )
-    add_file_options(parser)
-    add_json_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 """The `rosenblatt` command: pick the subcommand, run it, turn failures into messages."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -13,7 +14,7 @@ import rosenblatt
 from rosenblatt.cli.console import remark
 from rosenblatt.errors import InputError
 
-# Each is a module of this package with `add_arguments(parser)` and `run(args)`.
+# Each has a module here with `run(args)`, and one in options/ with `add_arguments(parser)`.
 COMMANDS = {
     "train": "fit a model, report on it, and save it",
     "predict": "label the rows of a file with a saved model",
@@ -57,6 +58,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def console_main() -> int:
+    """The whole process. Walking all of Numba's objects for cycles would take a fifth of it."""
+    gc.set_threshold(200_000)
+    code = main()
+    gc.freeze()  # or the exit walks them once more
+    return code
+
+
 def _run(words: list[str]) -> None:
     layout = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(
@@ -64,21 +73,19 @@ def _run(words: list[str]) -> None:
     )
     parser.add_argument("--version", action="store_true", help="show the version")
     parser.add_argument("--completion", choices=SHELLS, help="print a script for tab completion")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
     for name, job in COMMANDS.items():
         command = commands.add_parser(name, help=job, description=job, formatter_class=layout)
         # Only the chosen command pays for its imports.
         if words and (words[0] == name or words[0].startswith("--c")):
-            module = import_module(f"rosenblatt.cli.{name}")
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
+            import_module(f"rosenblatt.cli.options.{name}").add_arguments(command)
     args = parser.parse_args(words)
     if args.version:
         print("rosenblatt", rosenblatt.__version__)
     elif args.completion:
         print(_completion_script(parser, commands.choices, args.completion))
-    elif "run" in args:
-        args.run(args)
+    elif args.command:
+        import_module(f"rosenblatt.cli.{args.command}").run(args)
     else:
         parser.print_help(sys.stderr)
         parser.exit(2)

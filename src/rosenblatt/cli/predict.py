@@ -13,7 +13,7 @@ import numpy as np
 from rosenblatt.atomic import replacing
 from rosenblatt.cli.console import check_output, remark
 from rosenblatt.cli.progress import watched
-from rosenblatt.cli.reading import add_file_options, begin_reading
+from rosenblatt.cli.reading import begin_reading
 from rosenblatt.data.wording import count
 from rosenblatt.model.file import read_model
 from rosenblatt.model.model import Model
@@ -23,26 +23,6 @@ from rosenblatt.views.spreadsheet import cell, cells, write_columns, write_csv
 
 CELLS_AT_ONCE = 200_000
 DRAFT_BYTES_IN_MEMORY = 16 << 20
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a file saved by train or check")
-    parser.add_argument(
-        "files", metavar="FILE", nargs="+", help="a path, - or example:NAME; labels are optional"
-    )
-    parser.add_argument("-o", "--output", metavar="CSV", help="write here, not to standard output")
-    parser.add_argument(
-        "--id",
-        metavar="COLUMN",
-        action="append",
-        default=[],
-        help="copy this column of FILE to the output; may be repeated",
-    )
-    parser.add_argument("--scores", action="store_true", help="add each row's score, w·x + b")
-    add_file_options(parser)
-    parser.epilog = """examples:
-  rosenblatt predict model.npz new.csv
-  rosenblatt predict model.npz new.xlsx --id Id --scores -o predictions.csv"""
 
 
 def run(args: argparse.Namespace) -> None:

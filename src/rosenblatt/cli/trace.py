@@ -5,45 +5,13 @@ import re
 import shutil
 import sys
 
-from rosenblatt.cli.console import add_json_option, check_output, remark
-from rosenblatt.cli.reading import add_file_options, read_file
+from rosenblatt.cli.console import check_output, remark
+from rosenblatt.cli.options.trace import items
+from rosenblatt.cli.reading import read_file
 from rosenblatt.errors import InputError
 from rosenblatt.textbook import run as textbook
 from rosenblatt.textbook.problem import Problem, check_size
 from rosenblatt.views.trace import formats
-from rosenblatt.views.trace.words import LANGUAGES
-
-EXAMPLES = """examples:
-  rosenblatt trace example:book
-  rosenblatt trace example:book --form dual --lang zh -o handout.tex
-  rosenblatt trace example:book --order 1,3,3,3,2,3,3,3,1,3,3 --explain
-  rosenblatt trace example:and --eta 0.1 --plot steps.gif
-  rosenblatt trace in.txt -o steps.html"""
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = EXAMPLES
-    parser.add_argument("file", metavar="FILE", help="labelled rows: a path, - or example:NAME")
-    add_file_options(parser)
-
-    add = parser.add_argument_group("the run").add_argument
-    add("--form", choices=textbook.FORMS, default="primal", help="table 2.1 or 2.2 (primal)")
-    add("--order", default="first", help="first (the default), cyclic, random, or rows: 1,3,3")
-    add("--eta", default="1", help="the learning rate, such as 0.1 or 1/3 (1)")
-    add("--init", type=_items, metavar="w1,...,wn,b", help="the starting weights (0)")
-    add("--seed", type=int, default=0, help="for --order random (0)")
-    cap = textbook.DEFAULT_CAP
-    add("--max-updates", type=int, default=cap, metavar="N", help=f"stop after N updates ({cap})")
-
-    add = parser.add_argument_group("output").add_argument
-    add("--explain", action="store_true", help="show the arithmetic of each update")
-    add("--lang", choices=LANGUAGES, default="en", help="English or Chinese (en)")
-    add(
-        "-o", "--output", metavar="OUT", help=f"write it all to a file: {' '.join(formats.FORMATS)}"
-    )
-    add("--plot", metavar="PICTURE", help="draw it as PNG, SVG, PDF, or an animated GIF")
-    add("--format", choices=formats.FORMATS.values(), help="print it all in this format")
-    add_json_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -102,15 +70,10 @@ def _problem(args: argparse.Namespace) -> Problem:
     return Problem(dataset.exact, y, args.eta, args.init, list(dataset.schema.names), classes)
 
 
-def _items(text: str) -> list[str]:
-    """Split at commas, Chinese ones too, or else at spaces."""
-    return re.split(r"\s*[,，、]\s*|\s+", text.strip("()[] ").rstrip(",，"))
-
-
 def _order(text: str) -> str | list[int]:
     if text in textbook.ORDERS:
         return text
-    rows = [item.removeprefix("x") for item in _items(text)]
+    rows = [item.removeprefix("x") for item in items(text)]
     if not all(re.fullmatch(r"\d{1,9}", row) for row in rows):
         raise InputError(
             f"There is no order '{text}'. Choose first, cyclic or random, or list the rows to "

@@ -10,10 +10,9 @@ import numpy as np
 
 from rosenblatt.cli.console import check_output, print_json, remark
 from rosenblatt.cli.evaluate import begin_test_file, evaluate_file, try_test_file
+from rosenblatt.cli.options.train import chosen_algorithm, given_settings
 from rosenblatt.cli.progress import pass_bar, watched
 from rosenblatt.cli.reading import begin_reading
-from rosenblatt.cli.train_options import add_arguments as add_arguments
-from rosenblatt.cli.train_options import chosen_algorithm, given_settings
 from rosenblatt.cli.train_report import Result, as_json, as_text
 from rosenblatt.cli.train_stream import obstacle, open_checkpoint, train_streamed
 from rosenblatt.data import Dataset

@@ -4,15 +4,15 @@ import argparse
 import os
 
 from rosenblatt.cli.console import remark
+from rosenblatt.cli.options.train import chosen_algorithm, given_settings
 from rosenblatt.cli.progress import pass_bar
 from rosenblatt.cli.reading import file_options
-from rosenblatt.cli.train_options import chosen_algorithm, given_settings
 from rosenblatt.cli.train_report import Result
 from rosenblatt.data.scaling import Scaling
+from rosenblatt.data.wording import count
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.model.fitting import fit_passes, new_model
-from rosenblatt.views.report import counted
 
 PLOTTED_ROWS = 5_000
 
@@ -38,7 +38,7 @@ def train_on_cluster(args: argparse.Namespace) -> Result:
         sample = files.sample(PLOTTED_ROWS) if args.plot else None
         shards = files.into_shards(scaling)
         traded = ", which traded rows to even out the classes" if shards.dealt else ""
-        remark(f"Training on {counted(len(shards.kept), 'partition')}{traded}.")
+        remark(f"Training on {count(len(shards.kept), 'partition')}{traded}.")
         with pass_bar(model.learner.settings.max_iter) as callbacks:
             fit_passes(model, shards, **callbacks)
         trained, tested = cluster_files.evaluate(model, shards), files.evaluate(model)

@@ -4,6 +4,7 @@ import argparse
 from dataclasses import dataclass
 from typing import Any
 
+from rosenblatt.data.wording import count
 from rosenblatt.engine.rows import Array
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
@@ -55,7 +56,7 @@ def as_text(result: Result, args: argparse.Namespace) -> str:
     if args.split and tested:
         lines["Rows"] += f" ({result.trained.n_rows:,} to train, {tested.n_rows:,} to test)"
     if result.n_filled:
-        filled = report.counted(result.n_filled, "missing value")
+        filled = count(result.n_filled, "missing value")
         lines["Filled"] = f"{filled}, with the mean of the training rows"
     lines["Algorithm"] = model.learner.name + ("" if args.no_scale else ", on scaled features")
     lines["Stopped"] = report.why_it_stopped(model)

@@ -7,8 +7,8 @@ from functools import partial
 
 from rosenblatt.cli.console import remark
 from rosenblatt.cli.evaluate import try_test_file
+from rosenblatt.cli.options.train import chosen_algorithm, given_settings
 from rosenblatt.cli.progress import pass_bar
-from rosenblatt.cli.train_options import chosen_algorithm, given_settings
 from rosenblatt.cli.train_report import Result
 from rosenblatt.data.pieces import Piece
 from rosenblatt.data.reading import Reading

@@ -18,8 +18,8 @@ from rosenblatt.errors import InputError
 
 # In order of preference. A space stands for any run of spaces and tabs, and a full-width
 # separator for any mixture of it and its ASCII form.
-_SEPARATORS = "\t;|,，； "
-_ASCII_FORMS = {"，": ",", "；": ";"}
+_SEPARATORS = "\t;|,，；、 "
+_ASCII_FORMS = {"，": ",", "；": ";", "、": ","}
 _ONE_COLUMN = "\x1f"
 _OTHER_SEPARATOR = re.compile(r"\d\s*[\t;|,，；]|[\t;|,，；]\s*[-+.]?\d|\d\s+[-+−.]?\d")
 
@@ -80,6 +80,8 @@ def _split(text: str, separator: str, number: int = 1) -> Iterator[Row]:
         cells = list(map(clean, cells))
         if any(cells):
             yield Row(number, cells)
+        elif separator == _ONE_COLUMN and '"' in line:  # how pandas writes a lone missing value
+            yield Row(number, ["?"])
         number += taken
 
 

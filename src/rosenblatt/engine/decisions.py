@@ -12,6 +12,7 @@ from rosenblatt.engine.rows import (
     Array,
     Row,
     plain_dot,
+    plain_dots,
     prefetch_sparse,
     quick_dot,
 )
@@ -56,16 +57,20 @@ def score_quickly(
     row: Row, weights: Array, bias: Array, scale: float, scores: Array, upcoming: Row
 ) -> None:
     """Sum in whichever order is fastest, and ask memory for the `upcoming` row."""
-    prefetch_sparse(*upcoming)
-    for c in range(len(scores)):
-        scores[c] = _dot(row[0], row[1], weights[c], upcoming[0]) * scale + bias[c]
+    _score_quickly(row[0], row[1], weights, bias, scale, scores, upcoming)
 
 
 @inlined
-def _dot(values: Array, columns: Any, w: Array, upcoming: Array) -> float:
+def _score_quickly(
+    values: Array, columns: Any, weights: Array, bias: Array, scale: float, scores: Array,
+    upcoming: Row,
+) -> None:  # fmt: skip
     if columns is None:
-        return quick_dot(values, w, upcoming)
-    return plain_dot((values, columns), w)  # a sparse row gains nothing from SIMD
+        for c in range(len(scores)):
+            scores[c] = quick_dot(values, weights[c], upcoming[0]) * scale + bias[c]
+    else:  # a sparse row's own sum gains nothing from SIMD
+        prefetch_sparse(*upcoming)
+        score_plainly((values, columns), weights, bias, scale, scores)
 
 
 @inlined
@@ -76,8 +81,12 @@ def add_bias(dots: Array, bias: Array, scores: Array) -> None:
 
 @inlined
 def score_plainly(row: Row, weights: Array, bias: Array, scale: float, scores: Array) -> None:
+    if len(scores) == 1:
+        scores[0] = plain_dot(row, weights[0])
+    else:
+        plain_dots(row, weights, scores)
     for c in range(len(scores)):
-        scores[c] = plain_dot(row, weights[c]) * scale + bias[c]
+        scores[c] = scores[c] * scale + bias[c]
 
 
 @inlined

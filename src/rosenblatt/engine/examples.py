@@ -9,6 +9,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
 
 UNWEIGHTED = np.empty(0)
+FAR_BEYOND_DATA = 1e15
 
 
 class Examples:
@@ -51,11 +52,11 @@ class Examples:
         return weights
 
     def may_overflow(self, eta: float) -> bool:
-        """Whether a pass meets numbers far beyond ordinary data's."""
+        """Whether a pass meets numbers large enough for that to be a risk."""
         heaviest = [
             weights.max() for weights in (self.sample_weight, self.class_weight) if len(weights)
         ]
-        return max(self.largest, eta, *heaviest) > 1e15
+        return max(self.largest, eta, *heaviest) > FAR_BEYOND_DATA
 
     def require_rows(self) -> None:
         if not len(self.visits):

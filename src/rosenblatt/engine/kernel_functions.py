@@ -89,7 +89,7 @@ class Space:
     def between(self, A: Points, B: Points) -> Array:
         """K(A, B) in one piece."""
         with np.errstate(all="ignore"):
-            return np.require(self.device.to_host(self._values(A, B)), requirements="CW")
+            return np.require(self.device.to_host(self._values(A, B)), requirements=["C", "W"])
 
     def combine(self, A: Points, B: Points, coefficients: Array) -> Array:
         """K(A, B) @ coefficients."""

@@ -36,7 +36,8 @@ class PlainLearner(Learner):
     def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
         super().__init__(settings, n_classes, width, seed)
         self.weights, self.bias = _aligned_zeros(self.n_vectors, width), np.zeros(self.n_vectors)
-        self.weight_lags, self.bias_lags = np.zeros((0, 0)), np.zeros(0)
+        self.weight_lags: Array = np.zeros((0, 0))
+        self.bias_lags = np.zeros(0)
         self.penalty_paid, self.penalty_totals = np.zeros((0, 0)), np.array([1.0, 0.0])
         self._screener: Screener | None = None
 
@@ -50,6 +51,8 @@ class PlainLearner(Learner):
         settings, matrix, visits = self.settings, examples.matrix, examples.visits
         order, goal, penalty = sweep.ORDERS[settings.order], self.goal, self._penalty()
         matrix.require_shape(self.weights, self.bias)
+        # A sparse row uses a few columns of every vector, so those are kept side by side.
+        self.weights = np.asarray(self.weights, order="C" if matrix.dense else "F")
         cyclic = order == sweep.CYCLIC
         shuffled = cyclic and bool(settings.shuffle)
         if shuffled:
@@ -82,11 +85,8 @@ class PlainLearner(Learner):
                 raise overflow()
             done = position
             if screen is not None:
-                done = (
-                    len(visits)
-                    if status == sweep.FINISHED
-                    else int(screen.positions[position - 1]) + 1
-                )
+                finished = status == sweep.FINISHED
+                done = len(visits) if finished else int(screen.positions[position - 1]) + 1
             if status == sweep.UNSCREENED and self._screener:
                 self._screener.discard()
                 screen, position = None, done
@@ -179,11 +179,8 @@ class AveragedLearner(PlainLearner):
         """The same run, predicting with its last weights."""
         plain = PlainLearner(self.settings, self.n_classes, self.width)
         plain.start_from(self.weights, self.bias)
-        plain.n_steps, plain.n_updates, plain.generator = (
-            self.n_steps,
-            self.n_updates,
-            self.generator,
-        )
+        plain.n_steps, plain.n_updates = self.n_steps, self.n_updates
+        plain.generator = self.generator
         return plain
 
     def hyperplanes(self) -> tuple[Array, Array]:

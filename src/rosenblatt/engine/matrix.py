@@ -14,18 +14,23 @@ _SORTED, _UNSORTED, _CORRUPT = range(3)
 
 
 class Matrix:
-    """A 2-D array or a CSR matrix. It is copied only if its layout or type is of no use."""
+    """A 2-D array or a CSR matrix. It is copied only if its layout or type is of no use.
 
-    __slots__ = ("X", "dense", "n_rows", "rows", "values", "width")
+    A linear model can score Fortran order, a DataFrame's usual one, as it is. With `any_order`,
+    `rows` then holds the columns.
+    """
 
-    def __init__(self, X: Any) -> None:
+    __slots__ = ("X", "by_column", "dense", "n_rows", "rows", "values", "width")
+
+    def __init__(self, X: Any, *, any_order: bool = False) -> None:
         self.n_rows, self.width = X.shape
         self.dense = isinstance(X, np.ndarray)
+        self.by_column = any_order and self.dense and X.flags.fnc
         self.X: Any
         self.rows: Rows
         if self.dense:
-            self.X = self.rows = _frozen(X, _usable_type(X.dtype))
-            self.values = self.X.reshape(-1)
+            self.rows = _frozen(X.T if self.by_column else X, _usable_type(X.dtype))
+            self.X, self.values = self.rows.T if self.by_column else self.rows, self.rows.ravel()
         else:
             self.X, self.rows = _canonical(X)
             self.values = self.rows[0]
@@ -60,9 +65,9 @@ class Matrix:
         if place is None or np.isfinite(self.values[place]):
             return
         if self.dense:
-            row, column = divmod(place, self.width)
+            row, column = np.unravel_index(place, self.X.shape, "F" if self.by_column else "C")
         else:
-            row = int(np.searchsorted(self.X.indptr, place, side="right")) - 1
+            row = np.searchsorted(self.X.indptr, place, side="right") - 1
             column = self.X.indices[place]
         found = "NaN" if np.isnan(self.values[place]) else "infinity"
         raise InputError(

@@ -69,6 +69,18 @@ def plain_dot(row: Row, w: Array) -> float:
 
 
 @inlined
+def plain_dots(row: Row, weights: Array, dots: Array) -> None:
+    """The same sums for several vectors side by side; fastest if `weights` is in Fortran order."""
+    values, columns = row
+    for c in range(len(dots)):
+        dots[c] = 0.0
+    for k in range(len(values)):
+        j, value = column(columns, k), values[k]
+        for c in range(len(dots)):
+            dots[c] += weights[c, j] * value
+
+
+@inlined
 def quick_dot(values: Array, w: Array, upcoming: Array) -> float:
     """A dense row's dot product in SIMD order. Meanwhile it asks memory for a later row."""
     count, k, dot = len(values), 0, 0.0

@@ -14,12 +14,16 @@ from rosenblatt.engine.decisions import (
     score_quickly,
     settled_winner,
     sized,
+    winner,
 )
 from rosenblatt.engine.matrix import Matrix
-from rosenblatt.engine.rows import Array, Rows, row_at, rows_ahead, squared_norm
+from rosenblatt.engine.rows import Array, Rows, add_row, row_at, rows_ahead, squared_norm
 from rosenblatt.engine.threads import in_parts
 from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled
+
+ROW_WORK = 10  # what a row costs beside its multiply-adds
+ROWS_BY_COLUMN = 1024
 
 
 def overflow() -> InputError:
@@ -31,18 +35,44 @@ def overflow() -> InputError:
 
 def linear_scores(matrix: Matrix, weights: Array, bias: Array, n_jobs: int | None = None) -> Array:
     """w·x + b for each row and weight vector. Signs and winners are those of the plain sums."""
-    matrix.require_shape(weights, bias)
     scores = np.empty((matrix.n_rows, len(bias)))
-    several = True if len(bias) > 1 else None
+    _score(matrix, weights, bias, n_jobs, scores, np.empty(matrix.n_rows, np.intp))
+    return scores
+
+
+def linear_winners(matrix: Matrix, weights: Array, bias: Array, n_jobs: int | None = None) -> Array:
+    """`winners(linear_scores(...))`, without holding the scores."""
+    best = np.empty(matrix.n_rows, np.intp)
+    _score(matrix, weights, bias, n_jobs, None, best)
+    return best
+
+
+def _score(
+    matrix: Matrix,
+    weights: Array,
+    bias: Array,
+    n_jobs: int | None,
+    scores: Array | None,
+    best: Array,
+) -> None:
+    matrix.require_shape(weights, bias)
+    k, several = len(bias), True if len(bias) > 1 else None
+    if matrix.dense or not weights.flags.f_contiguous:
+        weights = np.ascontiguousarray(weights)
 
     def fill(start: int, stop: int) -> bool:
-        block = new_block(matrix.dense, len(bias))
-        return _fill_scores(matrix.rows, start, stop, weights, bias, several, block, scores)
+        out = np.empty((1, k)) if scores is None else scores
+        if matrix.by_column:
+            sums = np.empty((k, min(stop - start, ROWS_BY_COLUMN)))
+            return _fill_by_column(
+                matrix.rows, start, stop, weights, bias, several, sums, out, best
+            )
+        block = new_block(matrix.dense, k)
+        return _fill_by_row(matrix.rows, start, stop, weights, bias, several, block, out, best)
 
-    if not all(in_parts(fill, matrix.n_rows, len(bias) * matrix.row_length, n_jobs)):
+    if not all(in_parts(fill, matrix.n_rows, k * matrix.row_length + ROW_WORK, n_jobs)):
         matrix.refuse_non_finite()
         raise overflow()
-    return scores
 
 
 def winners(scores: Array) -> Array:
@@ -64,22 +94,17 @@ def _fill_leads(scores: Array, codes: Array, goal: Goal, out: Array) -> None:
 
 
 @compiled
-def _fill_scores(
-    rows: Rows,
-    start: int,
-    stop: int,
-    weights: Array,
-    bias: Array,
-    several: Any,
-    block: Any,
-    out: Array,
-) -> bool:
+def _fill_by_row(
+    rows: Rows, start: int, stop: int, weights: Array, bias: Array, several: Any, block: Any,
+    out: Array, best: Array,
+) -> bool:  # fmt: skip
+    """`out` has a line for each row, or one to use again and again."""
     if start == stop:
         return True
     reach = largest_weight(row_at(rows, start)[1], weights, bias, 1.0)
     finite, ahead = True, rows_ahead(rows)
     for i in range(start, stop):
-        row, scores = row_at(rows, i), sized(out[i], several)
+        row, scores = row_at(rows, i), sized(out[np.uintp(min(i, len(out) - 1))], several)
         if block is None:
             score_quickly(row, weights, bias, 1.0, scores, row_at(rows, min(i + ahead, stop - 1)))
         else:
@@ -89,6 +114,27 @@ def _fill_scores(
             add_bias(block[place], bias, scores)
         # Generous, but needs no root: the sum of |x_j| is at most (count + |x|^2) / 2.
         magnitude = reach * (len(row[0]) + squared_norm(row[0]) + 1.0)
-        settled_winner(row, weights, bias, magnitude, scores)
+        best[np.uintp(i)] = settled_winner(row, weights, bias, magnitude, scores)
         finite &= all_finite(scores)
+    return finite
+
+
+@compiled
+def _fill_by_column(
+    columns: Array, start: int, stop: int, weights: Array, bias: Array, several: Any, sums: Array,
+    out: Array, best: Array,
+) -> bool:  # fmt: skip
+    """The plain sums of many rows side by side, for data that is stored column by column."""
+    finite = True
+    for first in range(start, stop, ROWS_BY_COLUMN):
+        last = min(first + ROWS_BY_COLUMN, stop)
+        sums[:] = 0.0
+        for j in range(len(columns)):
+            for c in range(len(bias)):
+                add_row((columns[j, first:last], None), weights[c, j], sums[c])
+        for i in range(first, last):
+            scores = sized(out[np.uintp(min(i, len(out) - 1))], several)
+            add_bias(sums[:, np.uintp(i - first)], bias, scores)
+            best[np.uintp(i)] = winner(scores)[0]
+            finite &= all_finite(scores)
     return finite

@@ -34,20 +34,22 @@ class Screen(NamedTuple):
 @inlined
 def holds(screen: Screen, weights: Array, bias: Array, joint: bool) -> bool:
     """Whether the rows left out are still certain to be right."""
-    now, then = weights.reshape(-1), screen.weights.reshape(-1)
-    along = size = 0.0
-    for new, old in ((now, then), (bias, screen.bias)):
-        for j in range(len(new)):
-            along += new[j] * old[j]
-            size += old[j] * old[j]
+    along = size = apart = 0.0
+    for c in range(len(bias)):
+        along, size = along + bias[c] * screen.bias[c], size + screen.bias[c] ** 2
+        for j in range(weights.shape[1]):
+            along += weights[c, j] * screen.weights[c, j]
+            size += screen.weights[c, j] ** 2
     stretch = max(1.0, along / size)
-    apart = 0.0
-    for new, old in ((now, then), (bias, screen.bias)):
-        for j in range(len(new)):
-            apart += (new[j] - stretch * old[j]) ** 2
+    for c in range(len(bias)):
+        apart += (bias[c] - stretch * screen.bias[c]) ** 2
+        for j in range(weights.shape[1]):
+            apart += (weights[c, j] - stretch * screen.weights[c, j]) ** 2
     distance = math.sqrt(2 * apart if joint else apart)
     # Room for the rounding of both leads and of the sums above, and for squares that underflow.
-    rounding = 16 * (len(now) + len(bias) + 2) * EPSILON * (distance + stretch * math.sqrt(size))
+    rounding = (
+        16 * (weights.size + len(bias) + 2) * EPSILON * (distance + stretch * math.sqrt(size))
+    )
     return distance + rounding + 1e-150 < stretch * screen.radius
 
 

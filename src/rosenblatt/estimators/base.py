@@ -32,6 +32,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
     """A subclass names its learner, and hands its parameters to `_keep` in `__init__`."""
 
     _learner_type: ClassVar[type[Learner]]
+    _scores_any_order: ClassVar[bool] = False
     _learner: Learner | None
     classes_: Array
     class_weight: Any
@@ -124,20 +125,21 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> Array:
         """The class of each row. A score of exactly 0 predicts the positive class."""
-        best = winners(self._scores(self._matrix(X)))
+        best = self._winners(self._matrix(X))
         return self.classes_.take(best, mode="clip")  # partial_fit may have met one class only
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows that are predicted right."""
         y = labels.as_labels(y)
-        if hasattr(self, "classes_") and self.classes_.dtype == object:  # metrics know few types
-            return float(
-                accuracy_score(y == self.predict(X), [True] * len(y), sample_weight=sample_weight)
-            )
-        return float(accuracy_score(y, self.predict(X), sample_weight=sample_weight))
+        predicted = self.predict(X)
+        if predicted.dtype == object:  # scikit-learn's metrics know few types
+            y, predicted = y == predicted, np.ones(len(y), bool)
+        return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
     def __setattr__(self, name: str, value: Any) -> None:
+        """Forget what `partial_fit` keeps ready between calls."""
         self.__dict__.pop("_checked", None)
+        self.__dict__.pop("_ready", None)
         super().__setattr__(name, value)
 
     def __sklearn_tags__(self) -> Tags:
@@ -199,7 +201,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
     def _matrix(self, X: Any) -> Matrix:
         if not hasattr(self, "classes_"):
             check_is_fitted(self, "classes_")
-        return Matrix(self._features(X))
+        return Matrix(self._features(X), any_order=self._scores_any_order)
 
     def _examples(
         self,
@@ -244,17 +246,25 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         assert self._learner is not None
         return self._learner.scores(matrix)
 
+    def _winners(self, matrix: Matrix) -> Array:
+        return winners(self._scores(matrix))
+
     def _publish(self, learner: Learner, classes: Array, outcome: training.Outcome) -> None:
         """Set the fitted attributes."""
-        self._learner, self.classes_ = learner, classes
-        self.converged_, self.stop_reason_ = outcome.converged, outcome.stop_reason
-        self.history_, self.n_iter_ = outcome.history, len(outcome.history)
-        self.n_updates_, self.t_ = learner.n_updates, learner.n_steps + 1.0
+        self._learner = learner
+        self.__dict__.update(
+            classes_=classes,
+            converged_=outcome.converged,
+            stop_reason_=outcome.stop_reason,
+            history_=outcome.history,
+            n_iter_=len(outcome.history),
+            n_updates_=learner.n_updates,
+            t_=learner.n_steps + 1.0,
+        )
 
     def _show(self, history: list[PassRecord]) -> None:
-        print(
-            "-- Pass {}: {mistakes} mistakes, loss {loss:.6g}".format(len(history), **history[-1])
-        )
+        last = history[-1]
+        print(f"-- Pass {len(history)}: {last['mistakes']} mistakes, loss {last['loss']:.6g}")
 
     def _warn_of_cap(self, learner: Learner, outcome: training.Outcome) -> None:
         """For the other algorithms, a set number of passes is the plan."""

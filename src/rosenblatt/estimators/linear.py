@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
-from rosenblatt.engine.scoring import linear_scores
+from rosenblatt.engine.scoring import linear_scores, linear_winners
 from rosenblatt.estimators.base import BasePerceptron, starting
 from rosenblatt.training import Outcome
 
@@ -17,6 +17,7 @@ from rosenblatt.training import Outcome
 class LinearPerceptron(BasePerceptron):
     """As in scikit-learn, `coef_` and `intercept_` may be replaced, and then they are the model."""
 
+    _scores_any_order = True
     coef_: Any
     intercept_: Array
     n_jobs: int | None
@@ -36,9 +37,14 @@ class LinearPerceptron(BasePerceptron):
         return self
 
     def _scores(self, matrix: Matrix) -> Array:
-        weights = self.coef_ if isinstance(self.coef_, np.ndarray) else self.coef_.toarray()
-        bias = np.ascontiguousarray(self.intercept_, np.float64)
-        return linear_scores(matrix, np.ascontiguousarray(weights, np.float64), bias, self.n_jobs)
+        return linear_scores(matrix, *self._planes(), self.n_jobs)
+
+    def _winners(self, matrix: Matrix) -> Array:
+        return linear_winners(matrix, *self._planes(), self.n_jobs)
+
+    def _planes(self) -> tuple[Array, Array]:
+        weights = self.coef_.toarray() if hasattr(self.coef_, "toarray") else self.coef_
+        return np.asarray(weights, np.float64), np.ascontiguousarray(self.intercept_, np.float64)
 
     def _resumed(self) -> Learner | None:
         if not hasattr(self, "coef_"):

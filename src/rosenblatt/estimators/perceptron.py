@@ -1,9 +1,10 @@
 """The plain perceptron."""
 
-from typing import Any
+from typing import Any, Self
 
 from rosenblatt.engine.linear import PlainLearner
 from rosenblatt.estimators.linear import LinearPerceptron
+from rosenblatt.estimators.next_row import NextRow
 
 
 class Perceptron(LinearPerceptron):
@@ -84,3 +85,12 @@ class Perceptron(LinearPerceptron):
         multiclass: str = "joint",
     ) -> None:
         self._keep(locals())
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Make one pass over these rows, going on from all before. A new label adds a class."""
+        ready = self.__dict__.get("_ready")
+        if ready and sample_weight is None and ready.learn(self, X, y, classes):
+            return self
+        super().partial_fit(X, y, classes, sample_weight)
+        self.__dict__["_ready"] = NextRow.for_estimator(self, classes)
+        return self

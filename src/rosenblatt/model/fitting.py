@@ -11,7 +11,6 @@ from rosenblatt.data import Schema
 from rosenblatt.data.scaling import Scaling
 from rosenblatt.engine.algorithms import LEARNERS
 from rosenblatt.engine.examples import Examples
-from rosenblatt.engine.kernel_settings import KernelSettings
 from rosenblatt.engine.learner import Learner, PassRecord, Progress
 from rosenblatt.engine.linear import AveragedLearner
 from rosenblatt.engine.rows import Array
@@ -50,8 +49,7 @@ def new_model(
             "If that is the wrong column, name the right one with --label."
         )
     learner = new_learner(algorithm, options, len(schema.classes), schema.width, seed)
-    if isinstance(learner.settings, KernelSettings):
-        learner.settings = learner.settings.planned(n_rows)
+    learner.settings = learner.settings.planned(n_rows)
     if start is not None:
         if learner.n_vectors > 1:
             raise InputError("--init needs two classes. Choose one against the rest: --positive.")

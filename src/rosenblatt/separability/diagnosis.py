@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -13,11 +12,12 @@ from rosenblatt.separability.decide import decide
 from rosenblatt.separability.result import NOT_SEPARABLE, SEPARABLE, UNDECIDED
 from rosenblatt.separability.search import least_work
 from rosenblatt.separability.separator import mistake_bound, squared_radius
-from rosenblatt.separability.system import System
+from rosenblatt.separability.system import BLOCK_CELLS, System
 from rosenblatt.separability.witness import Cancellation
 
 # What setting up one problem costs, however small, so that many classes cannot add up unseen.
 SETUP_WORK = 100_000
+SORTING_WORK, SAMPLED_ROWS = 100, 500
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,16 @@ def _examine(systems: Iterable[System], budget: Budget) -> Finding:
 
 
 def _pairs(whole: System, budget: Budget) -> Iterable[System]:
-    for first, second in combinations(range(whole.n_classes), 2):
+    """The nearest classes first, judged by a sample, since they are the likeliest to overlap."""
+    budget.spend(whole.n_classes**2 * (whole.X.shape[1] + SORTING_WORK))
+    ids = whole.spread(min(SAMPLED_ROWS, BLOCK_CELLS // whole.X.shape[1] + 1))
+    belongs = whole.codes[whole.rows(ids)] == np.arange(whole.n_classes)[:, None]
+    with np.errstate(all="ignore"):
+        centres = belongs @ whole.floats(ids) / belongs.sum(axis=1, keepdims=True)
+        products = centres @ centres.T
+        apart = products.diagonal() + products.diagonal()[:, None] - 2 * products
+    pairs = np.column_stack(np.triu_indices(whole.n_classes, 1))
+    for first, second in pairs[np.argsort(apart[*pairs.T], kind="stable")]:
         budget.spend(SETUP_WORK + len(whole.codes))
         members = np.flatnonzero((whole.codes == first) | (whole.codes == second))
         if len(members):

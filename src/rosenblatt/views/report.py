@@ -3,6 +3,7 @@
 import numpy as np
 
 from rosenblatt import training
+from rosenblatt.data.wording import count
 from rosenblatt.engine.rows import Array
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
@@ -10,10 +11,6 @@ from rosenblatt.views.terminal import inert, table
 
 MOST_WEIGHTS_SHOWN = 40
 MOST_CLASSES_SHOWN = 20
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
 def accuracy(evaluation: Evaluation) -> str:
@@ -43,8 +40,9 @@ def why_it_stopped(model: Model) -> str:
         training.MAX_ITER: "reached the cap on passes (--epochs)",
         training.MAX_UPDATES: "reached the cap on updates (--max-updates)",
     }[outcome.stop_reason]
-    work = counted(model.learner.n_updates, "update"), counted(len(outcome.history), "pass")
-    return f"{reason}, after {work[0]} in {work[1]}"
+    work = count(model.learner.n_updates, "update"), count(len(outcome.history), "pass")
+    in_passes = f" in {work[1]}" if model.learner.settings.order == "cyclic" else ""
+    return f"{reason}, after {work[0]}{in_passes}"
 
 
 def confusion(evaluation: Evaluation, title: str = "Confusion matrix") -> str:

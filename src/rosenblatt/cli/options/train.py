@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rosenblatt.cli.console import add_json_option
-from rosenblatt.cli.reading import add_file_options
+from rosenblatt.cli.options.files import add_file_options
 from rosenblatt.engine import settings
 from rosenblatt.errors import InputError
 

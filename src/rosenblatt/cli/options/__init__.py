@@ -1,0 +1,1 @@
+"""The options of each command. They import little, so help and usage errors come at once."""

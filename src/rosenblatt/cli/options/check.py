@@ -1,0 +1,32 @@
+"""The options of `rosenblatt check`."""
+
+import argparse
+
+from rosenblatt.cli.console import add_json_option
+from rosenblatt.cli.options.files import add_file_options
+from rosenblatt.separability.check import BUDGET
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", metavar="FILE", help="a path, - for standard input, or example:NAME"
+    )
+    parser.add_argument("-o", "--output", metavar="MODEL", help="save the widest separator")
+    parser.add_argument(
+        "--plot",
+        metavar="PICTURE",
+        help="draw the hulls, and the margin or the point they share (.png, .svg or .pdf)",
+    )
+    parser.add_argument(
+        "--budget",
+        metavar="WORK",
+        type=float,
+        default=BUDGET,
+        help="the most multiply-adds to spend on each class (default: %(default)g)",
+    )
+    add_json_option(parser)
+    add_file_options(parser)
+    parser.epilog = """examples:
+  rosenblatt check example:book -o widest.npz
+  rosenblatt check example:xor --plot xor.png
+  rosenblatt check example:iris --positive setosa"""

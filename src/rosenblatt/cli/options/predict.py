@@ -1,0 +1,25 @@
+"""The options of `rosenblatt predict`."""
+
+import argparse
+
+from rosenblatt.cli.options.files import add_file_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a file saved by train or check")
+    parser.add_argument(
+        "files", metavar="FILE", nargs="+", help="a path, - or example:NAME; labels are optional"
+    )
+    parser.add_argument("-o", "--output", metavar="CSV", help="write here, not to standard output")
+    parser.add_argument(
+        "--id",
+        metavar="COLUMN",
+        action="append",
+        default=[],
+        help="copy this column of FILE to the output; may be repeated",
+    )
+    parser.add_argument("--scores", action="store_true", help="add each row's score, w·x + b")
+    add_file_options(parser)
+    parser.epilog = """examples:
+  rosenblatt predict model.npz new.csv
+  rosenblatt predict model.npz new.xlsx --id Id --scores -o predictions.csv"""
