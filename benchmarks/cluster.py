@@ -13,7 +13,7 @@ from datasets import dense, text_like
 from distributed import wait
 from sklearn import linear_model
 from sklearn.exceptions import ConvergenceWarning
-from timing import duration, heading, line, race, versus
+from timing import duration, heading, headline, line, race, versus
 
 import rosenblatt
 from rosenblatt import AveragedPerceptron, Perceptron
@@ -61,6 +61,8 @@ def compare(client, name, X, y):
     models += [single, mixed(AveragedPerceptron, *parts)]
     by_label = np.argsort(y, kind="stable")
     models.append(mixed(AveragedPerceptron, *on_workers(client, X[by_label], y[by_label])))
+    if hasattr(X, "nnz"):  # where the two are closest
+        headline("fit on two Dask workers, sparse", "dask-ml", peer / ours, 2)
     return (
         [name, *versus(ours, peer)],
         [name, *(f"{model.score(*test):.2%}" for model in models)],

@@ -9,10 +9,10 @@ import tracemalloc
 
 from datasets import fashion_mnist
 from sklearn.svm import SVC
-from timing import duration, heading, line, race, versus
+from timing import duration, heading, headline, line, race, versus
 
 from rosenblatt import InputError
-from rosenblatt.engine.kernel_devices import find_device
+from rosenblatt.engine.kernel.devices import find_device
 from rosenblatt.estimators.kernel import KernelPerceptron
 
 
@@ -29,6 +29,8 @@ def against_svc(X, y, X_test, y_test):
     fit, predict = race(lambda: ours.fit(X, y), lambda: ours.predict(X_test))
     line("fit", *versus(fit, peer_fit))
     line(f"predict {len(X_test):,} rows", *versus(predict, peer_predict))
+    headline("RBF kernel, fit", "SVC", peer_fit / fit, 15)
+    headline("RBF kernel, predict", "SVC", peer_predict / predict, 40)
     line("accuracy", f"{ours.score(X_test, y_test):.2%}", f"{(predicted == y_test).mean():.2%}", "")
     line("support rows", f"{len(ours.support_):,}", f"{len(peer.support_):,}", "")
 

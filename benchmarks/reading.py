@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_svmlight_file
-from timing import heading, line, race, versus
+from timing import heading, headline, line, race, versus
 
 from rosenblatt import read_dataset
 
@@ -28,7 +28,7 @@ before = peak()
 read(sys.argv[1])
 print(peak() - before)
 """
-OURS = "import pyarrow.csv; from rosenblatt import read_dataset as read"
+OURS = "import rosenblatt.data.scanning.rows; from rosenblatt import read_dataset as read"
 PANDAS = "from pandas import read_csv as read"
 
 
@@ -69,6 +69,7 @@ def peak_memory(imports, path, array_bytes):
 
 
 def compare_libsvm(path, megabytes):
+    ratios = []
     heading("LIBSVM, 40 pairs a row", "values", "file", "rosenblatt", "scikit-learn", "ratio")
     for name, form in FORMS.items():
         size = fill(path, libsvm_text(form), megabytes)
@@ -77,9 +78,12 @@ def compare_libsvm(path, megabytes):
         del ours, X, y
         times = race(partial(read_dataset, path), partial(load_svmlight_file, path))
         line(name, size, *versus(*times))
+        ratios.append(times[1] / times[0])
+    headline("reading LIBSVM, the worst", "scikit-learn", min(ratios), 10)
 
 
 def compare_csv(path, megabytes):
+    ratios = []
     columns = ["rosenblatt", "pandas", "ratio", "our memory / array", "pandas' memory / array"]
     heading("CSV", "values", "features", "file", *columns)
     for name, width in [("6 digits", 20), ("17 digits", 20), ("6 digits", 1000)]:
@@ -91,6 +95,8 @@ def compare_csv(path, megabytes):
         del X
         times = race(partial(read_dataset, path), partial(pd.read_csv, path))
         line(name, width, size, *versus(*times), *memory)
+        ratios.append(times[1] / times[0])
+    headline("reading CSV, the worst", "pandas", min(ratios), 1)
 
 
 def main(megabytes=150):

@@ -30,8 +30,8 @@ TOP = """# Performance
 
 ## Method
 
-`pip install ".[bench]"`, then `python benchmarks/run.py` rewrites this page. Each section comes from
-the script of its name in `benchmarks/`. Fashion-MNIST is Debian's `dataset-fashion-mnist`.
+`pip install ".[bench]"`, then `python benchmarks/run.py` rewrites this page. Each section comes
+from the script of its name in `benchmarks/`. Fashion-MNIST is Debian's `dataset-fashion-mnist`.
 
 Contenders take turns in one run, on the same data and the same passes, and the best time of each
 counts. Times are of whole calls or whole processes, with compiled code already in the disk cache.

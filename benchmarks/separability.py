@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 from scipy.optimize import linprog
-from timing import duration, heading, line, race, versus
+from timing import duration, heading, headline, line, race, versus
 
 from rosenblatt import check_separable
 
@@ -54,7 +54,7 @@ def main(share=1.0):
             differs = f" (HiGHS: {verdicts[-1]})" * (verdicts[-1] != verdicts[0])
             line(f"{len(X):,} × {d}", kind, verdicts[0] + differs, *versus(our_time, peer_time))
             ratios.append(peer_time / our_time)
-    print(f"\nGeometric mean {statistics.geometric_mean(ratios):.1f}×, least {min(ratios):.1f}×.")
+    headline("separability, geometric mean", "HiGHS", statistics.geometric_mean(ratios), 20)
 
     heading("Many rows", "data", "labels", "verdict", "rosenblatt")
     for kind, recipe in KINDS.items():

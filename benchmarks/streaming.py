@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from timing import duration, heading, line, race, versus
+from timing import duration, heading, headline, line, race, versus
 
 BITS, PAIRS, DISTINCT_ROWS = 18, 40, 50_000
 MODES = {"default": [], "--no-scale --no-shuffle": ["--no-scale", "--no-shuffle"]}
@@ -80,6 +80,8 @@ def against_wabbit(folder, rows, megabytes):
         *times, peer = race(*runs, partial(wabbit, theirs, passes), rounds=2)
         for mode, seconds in zip(MODES, times, strict=True):
             line(passes, mode, *versus(seconds, peer), f"{megabytes / seconds:.0f}")
+        name = "streaming, one pass" if passes == 1 else f"streaming, {passes} passes"
+        headline(name, "Vowpal Wabbit", peer / times[0], 2)
     for path in folder.iterdir():
         path.unlink()
 

@@ -9,7 +9,7 @@ from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
-from timing import duration, heading, line, race, versus
+from timing import duration, heading, headline, line, race, versus
 
 from rosenblatt.textbook import orders, rules
 
@@ -31,6 +31,7 @@ def start_up(rounds):
     heading("The book's example, as a whole process", "trace", "scikit-learn script", "ratio")
     times = race(partial(trace, "example:book"), partial(python, "-c", SCRIPT), rounds=rounds)
     line(*versus(*times))
+    headline("trace example:book", "a scikit-learn script", times[1] / times[0], 3)
 
 
 def long_trace(n_rows, n_updates, rounds):

@@ -33,7 +33,7 @@ def duration(seconds):
 
 def versus(ours, peer):
     """The cells for our time, the peer's time and their ratio."""
-    return duration(ours), duration(peer), f"{peer / ours:.1f}×"
+    return duration(ours), duration(peer), f"{peer / ours:.{1 if peer > ours / 5 else 2}f}×"
 
 
 def headline(work, peer, ratio, target):

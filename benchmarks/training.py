@@ -8,7 +8,7 @@ from functools import partial
 import datasets
 import numpy as np
 from sklearn import linear_model
-from timing import heading, line, race, versus
+from timing import heading, headline, line, race, versus
 
 from rosenblatt import AveragedPerceptron, Perceptron
 
@@ -66,8 +66,10 @@ def plain_rule():
     means["sparse"] = both_orders("sparse 300,000 × 2¹⁸, 40 a row", X, y, limit)
     X, y, *_ = datasets.fashion_mnist()
     means["Fashion-MNIST"] = both_orders("Fashion-MNIST, float64", X / 255, y, limit, n_jobs=2)
-    summary = ", ".join(f"{k} {statistics.geometric_mean(v):.1f}×" for k, v in means.items())
-    print(f"\nGeometric means: {summary}. One core reads {limit / 1e9:.0f} GB/s.")
+    print(f"\nOne core reads {limit / 1e9:.0f} GB/s.")
+    for name, target in {"float64": 5, "float32": 8, "sparse": 3, "Fashion-MNIST": 10}.items():
+        mean = statistics.geometric_mean(means[name])
+        headline(f"fit, {name}, geometric mean", "scikit-learn", mean, target)
 
 
 def variants():
@@ -76,13 +78,16 @@ def variants():
         "perceptron", average=True, penalty=None, learning_rate="constant", eta0=1, **PASSES
     )
     sets = {"dense": datasets.dense(200_000, 100), "sparse": datasets.text_like(300_000, 2**18, 40)}
+    averages, penalised = [], []
     for name, (X, y) in sets.items():
-        compare(f"averaged, {name}", X, y, AveragedPerceptron(**PASSES), averaged)
+        averages.append(compare(f"averaged, {name}", X, y, AveragedPerceptron(**PASSES), averaged))
         for penalty in ("l2", "l1", "elasticnet"):
             pair = (
                 kind(penalty=penalty, **PASSES) for kind in (Perceptron, linear_model.Perceptron)
             )
-            compare(f"{penalty}, {name}", X, y, *pair)
+            penalised.append(compare(f"{penalty}, {name}", X, y, *pair))
+    headline("averaged fit, the worst", "scikit-learn", min(averages), 3)
+    headline("fit with a penalty, the worst", "scikit-learn", min(penalised), 2)
 
 
 def stopping():
@@ -94,7 +99,8 @@ def stopping():
     X, y = datasets.thin_margin(100_000, 20)
     ours = Perceptron(shuffle=False, tol=None, max_iter=100_000).fit(X, y)
     peer = linear_model.Perceptron(shuffle=False, tol=None, max_iter=ours.n_iter_)
-    compare(f"to convergence, 100,000 × 20, {ours.n_iter_:,} passes", X, y, ours, peer, rounds=2)
+    name = f"to convergence, 100,000 × 20, {ours.n_iter_:,} passes"
+    headline("fit to convergence", "scikit-learn", compare(name, X, y, ours, peer, rounds=2), 25)
     assert ours.converged_ and np.array_equal(ours.coef_, peer.coef_)
 
 

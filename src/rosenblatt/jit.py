@@ -1,15 +1,17 @@
 """Numba compilation with the settings that all our loops share."""
 
-import inspect
 import logging
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 # Our loops allocate nothing, so they go without Numba's runtime and its atomic reference counts.
 OPTIONS: dict[str, Any] = {"fastmath": False, "error_model": "numpy", "_nrt": False}
@@ -18,16 +20,25 @@ INLINE_OPTIONS: Any = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile a loop that Python calls: on first use, cached on disk, without the GIL."""
-    # Numba's cache watches only the function's own file. The name makes it watch the folder.
-    function.__qualname__ += "_" + _fingerprint(Path(inspect.getfile(function)).parent)
-    try:
-        return numba.njit(cache=True, nogil=True, **OPTIONS)(function)
-    except RuntimeError:  # no folder is writable
-        return numba.njit(nogil=True, **OPTIONS)(function)
+    # Numba's cache watches only the function's own file. The name makes it watch the layer.
+    function.__qualname__ += "_" + _fingerprint(function.__module__.split(".")[1])
+    dispatcher: Any = numba.njit(nogil=True, **OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder is writable
+        dispatcher._cache = _QuickCache(function)
+    return dispatcher
+
+
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing the whole compiler, a third of a short command."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """Compile a helper into the loops of its own folder that call it."""
+    """Compile a helper into the loops of its own layer that call it."""
     return numba.njit(**INLINE_OPTIONS)(function)
 
 
@@ -57,6 +68,6 @@ event.register("numba:compile", _CompileNotice())
 
 
 @cache
-def _fingerprint(folder: Path) -> str:
-    sources = [Path(__file__), *sorted(folder.glob("*.py"))]
+def _fingerprint(layer: str) -> str:
+    sources = [Path(__file__), *sorted(Path(__file__).with_name(layer).rglob("*.py"))]
     return f"{zlib.crc32(b''.join(path.read_bytes() for path in sources)):08x}"

@@ -208,4 +208,4 @@ def test_heavy_libraries_load_only_for_their_format(tmp_path):
             read_dataset(name)
             print(sorted(heavy & set(sys.modules)))"""
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert printed.split() == ["[]", "[]", "['pyarrow']"]
+    assert printed.splitlines() == ["[]", "[]", "['numba', 'scipy']"]

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_svmlight_file
 
-from rosenblatt.data.libsvm.parser import parse
-from rosenblatt.data.libsvm.reading import batches
+from rosenblatt.data.libsvm import batches
+from rosenblatt.data.scanning.pairs import parse
 
 FLOATS = st.floats(allow_nan=False, allow_infinity=False, min_value=-1e308, max_value=1e308)
 
@@ -131,7 +131,7 @@ def test_a_time_of_day_does_not_make_a_table_libsvm(read):
 FUZZ = """
 import random
 from rosenblatt import InputError
-from rosenblatt.data.libsvm.reading import batches
+from rosenblatt.data.libsvm import batches
 
 random.seed(0)
 pieces = [*"0123456789:::   \\n\\n#.-+eq\\0,", "qid:", "1:1", "e-330", "e308", "9" * 20]

@@ -6,7 +6,8 @@ import gzip
 import numpy as np
 import pytest
 
-from rosenblatt.data import arrow, limits
+from rosenblatt.data import limits
+from rosenblatt.data.scanning import rows as scanner
 
 RANDOM = np.random.default_rng(1)
 X = RANDOM.normal(size=(400, 3)) * 10.0 ** RANDOM.integers(-30, 30, (400, 3))
@@ -37,8 +38,8 @@ def with_line(number, line):
     ids=lambda content: "",
 )
 def test_blocks_give_the_nearest_floats_on_the_fast_path(read, small_blocks, monkeypatch, content):
-    results, parse = [], arrow.parse_block
-    monkeypatch.setattr(arrow, "parse_block", lambda *a: results.append(r := parse(*a)) or r)
+    results, parse = [], scanner.parse_block
+    monkeypatch.setattr(scanner, "parse_block", lambda *a: results.append(r := parse(*a)) or r)
     data = read(content)
     assert np.array_equal(data.X, X)
     assert data.y.tolist() == ["a", "b"] * 200

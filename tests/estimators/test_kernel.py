@@ -17,8 +17,9 @@ from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
 from rosenblatt import InputError, Perceptron, load_model, save_model
-from rosenblatt.engine import kernel_functions, kernel_settings
-from rosenblatt.engine.kernel_settings import KernelSettings
+from rosenblatt.engine.kernel import functions as kernel_functions
+from rosenblatt.engine.kernel import settings as kernel_settings
+from rosenblatt.engine.kernel.settings import KernelSettings
 from rosenblatt.estimators.kernel import KernelPerceptron
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

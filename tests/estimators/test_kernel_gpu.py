@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from rosenblatt import InputError
-from rosenblatt.engine.kernel_devices import find_device
+from rosenblatt.engine.kernel.devices import find_device
 from rosenblatt.estimators.kernel import KernelPerceptron
 
 try:

@@ -59,8 +59,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def console_main() -> int:
-    """The whole process. Walking all of Numba's objects for cycles would take a fifth of it."""
-    gc.set_threshold(200_000)
+    """The whole process, with settings that a library must leave to its caller."""
+    gc.set_threshold(200_000)  # or walking Numba's objects takes a fifth of a short command
     code = main()
     gc.freeze()  # or the exit walks them once more
     return code

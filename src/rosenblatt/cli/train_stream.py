@@ -18,6 +18,7 @@ from rosenblatt.scale.checkpoint import Checkpoint
 from rosenblatt.scale.chunks import Chunks, Position, evaluate_cache
 from rosenblatt.scale.head_start import HeadStart
 from rosenblatt.scale.intake import Intake
+from rosenblatt.scale.memory import reuse_freed_memory
 
 _DECISIVE = (
     "algorithm", "epochs", "max_updates", "eta", "init", "margin", "multiclass", "seed",
@@ -49,6 +50,7 @@ def train_streamed(
     checkpoint: Checkpoint | None,
 ) -> Result:
     """`reading` has begun, and `pieces` are all that it gives."""
+    reuse_freed_memory()
     algorithm, options = chosen_algorithm(args), given_settings(args)
     needs_every_row = not (args.no_scale and args.no_shuffle) or args.init or args.max_updates
     head_start = None

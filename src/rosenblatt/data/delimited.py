@@ -21,6 +21,7 @@ from rosenblatt.errors import InputError
 _SEPARATORS = "\t;|,，；、 "
 _ASCII_FORMS = {"，": ",", "；": ";", "、": ","}
 _ONE_COLUMN = "\x1f"
+_SCANNED = "\t;|, " + _ONE_COLUMN  # by the compiled scanner
 _OTHER_SEPARATOR = re.compile(r"\d\s*[\t;|,，；]|[\t;|,，；]\s*[-+.]?\d|\d\s+[-+−.]?\d")
 
 
@@ -118,8 +119,13 @@ def _batches(
     following = list(islice(rest, 1))
     blocks = chain([head[start:]], following, rest)
     attempts: Iterator[tuple[bytes, Batch | None]] = ((block, None) for block in blocks)
-    if following and separator.isascii() and not request.exact:
-        from rosenblatt.data.arrow import parse_block  # too slow to import for a small file
+    if (
+        following
+        and separator in _SCANNED
+        and separator != table.decimal_mark
+        and not request.exact
+    ):
+        from rosenblatt.data.scanning.rows import parse_block  # too slow to import for a small file
 
         attempts = in_order(lambda b: (b, parse_block(b, separator, table, request)), blocks)
     rows = 0

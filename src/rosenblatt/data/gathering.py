@@ -54,7 +54,9 @@ class Pile:
         return self._array
 
     def _resize(self, rows: int) -> None:
+        self._array.flags.writeable = False  # or NumPy fills the new room with zeros
         self._array.resize((rows, *self._array.shape[1:]), refcheck=False)
+        self._array.flags.writeable = True
 
 
 class Coded(NamedTuple):

@@ -20,7 +20,7 @@ def split_file(path: str, size: int) -> list[Part]:
     with opened(path) as (file, stored):
         head = file.read(BLOCK_BYTES) if file is stored else None
         if head and head.startswith(PARQUET):
-            from rosenblatt.data.arrow import row_group_cuts
+            from rosenblatt.data.parquet import row_group_cuts
 
             cuts = row_group_cuts(file, size)
         elif head and _has_a_row_on_each_line(head):

@@ -168,7 +168,7 @@ def _named(name: str) -> Iterator[None]:
 def _encoder(content: Table | Iterator[bytes], options: Options, names: list[str]) -> Encoder:
     if isinstance(content, Table):
         return TableEncoder(content, options, names)
-    from rosenblatt.data.libsvm.reading import SparseEncoder  # loads Numba
+    from rosenblatt.data.libsvm import SparseEncoder  # loads Numba
 
     return SparseEncoder(options, names)
 
@@ -216,7 +216,7 @@ def _open(
 
 def _open_binary(file: IO[bytes], start: bytes, part: Part, options: Options) -> Table:
     if start.startswith(PARQUET):
-        from rosenblatt.data.arrow import open_parquet
+        from rosenblatt.data.parquet import open_parquet
 
         return open_parquet(file, range(part.start, part.stop) if part.stop else None)
     try:

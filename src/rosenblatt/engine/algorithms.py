@@ -1,6 +1,6 @@
 """The learners, by the names that the command and the model file use."""
 
-from rosenblatt.engine.kernel import KernelLearner
+from rosenblatt.engine.kernel.learner import KernelLearner
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.linear import AveragedLearner, PlainLearner
 from rosenblatt.engine.pocket import PocketLearner

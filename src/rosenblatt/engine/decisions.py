@@ -16,7 +16,7 @@ from rosenblatt.engine.rows import (
     prefetch_sparse,
     quick_dot,
 )
-from rosenblatt.engine.simd import assume
+from rosenblatt.engine.simd import LANES, assume
 from rosenblatt.jit import inlined
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -47,8 +47,8 @@ def slack(columns: Any, width: int, magnitude: float) -> float:
     `magnitude` is at least the sum of |w_j x_j| and |b|. Any order errs by at most about
     width * EPSILON / 2 of that (Higham, Accuracy and Stability of Numerical Algorithms, 3.1).
     """
-    if columns is not None:
-        return -1.0  # a sparse row is always summed plainly
+    if columns is not None or width < LANES:
+        return -1.0  # such a row is always summed plainly
     return (4.0 * magnitude) * ((width + 2) * EPSILON) + UNDERFLOW
 
 

@@ -43,7 +43,7 @@ class Learner(ABC):
         self.n_steps = self.n_updates = 0
         if self.n_vectors * width > MOST_WEIGHTS:
             raise InputError(
-                f"{n_classes:,} classes of {width:,} features need more than {MOST_WEIGHTS:,} "
+                f"{n_classes:,} classes of {width:,} features pass the limit of {MOST_WEIGHTS:,} "
                 "weights. Use fewer features, for example by hashing them."
             )
 

@@ -157,7 +157,7 @@ class PlainLearner(Learner):
 @dataclass(frozen=True)
 class AveragedSettings(Settings):
     tol: float | None = None  # the mean goes on improving after the mistakes have stalled
-    max_iter: int = 20
+    max_iter: int = 10
 
 
 class AveragedLearner(PlainLearner):

@@ -133,7 +133,7 @@ def _inspect(indices: Array, indptr: Array, width: int) -> int:
 @compiled
 def _largest_bits(bits: Array) -> int:
     unsigned = bits.dtype.type
-    without_sign = unsigned(np.iinfo(bits.dtype).max >> unsigned(1))
+    without_sign = unsigned(unsigned(-1) >> unsigned(1))
     largest = unsigned(0)
     for k in range(len(bits)):
         largest = max(largest, unsigned(bits[k] & without_sign))

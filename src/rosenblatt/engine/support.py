@@ -8,6 +8,7 @@ import numpy as np
 from rosenblatt.engine.learner import checked
 from rosenblatt.engine.matrix import USABLE_TYPES, Matrix
 from rosenblatt.engine.rows import Array
+from rosenblatt.layouts import as_dense, csr, is_sparse
 
 WIDE = 16  # columns for each stored value, from which the empty ones slow a sparse product most
 
@@ -18,21 +19,7 @@ def stack(parts: list[Any]) -> Any:
         return np.concatenate(parts)
     from scipy import sparse
 
-    return sparse.vstack([as_sparse(part) for part in parts], format="csr")
-
-
-def is_sparse(rows: Any) -> bool:
-    return hasattr(rows, "nnz")
-
-
-def as_sparse(rows: Any) -> Any:
-    from scipy import sparse
-
-    return sparse.csr_array(rows)
-
-
-def as_dense(rows: Any) -> Any:
-    return rows.toarray() if is_sparse(rows) else rows
+    return sparse.vstack([csr(part) for part in parts], format="csr")
 
 
 def inner_products(A: Any, B: Any) -> Any:
@@ -67,9 +54,7 @@ def rows_from_arrays(arrays: Mapping[str, Array], width: int) -> Any:
         rows = arrays["support"]
         dtype = rows.dtype if rows.dtype in USABLE_TYPES else np.float64
         return checked({"support": rows}, "support", dtype, None, width)
-    from scipy import sparse
-
     data = checked(arrays, "support_data", np.float64, None)
     indices = checked(arrays, "support_indices", np.int64, len(data))
     indptr = checked(arrays, "support_indptr", np.int64, None)
-    return Matrix(sparse.csr_array((data, indices, indptr), (len(indptr) - 1, width))).X
+    return Matrix(csr((data, indices, indptr), (len(indptr) - 1, width))).X

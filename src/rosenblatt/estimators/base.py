@@ -26,6 +26,7 @@ from rosenblatt.engine.scoring import winners
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.estimators import labels
+from rosenblatt.layouts import as_dense
 
 
 class BasePerceptron(ClassifierMixin, BaseEstimator):
@@ -300,7 +301,7 @@ def starting(name: str, value: Any, shape: tuple[int, ...]) -> Array:
     """Weights or biases that the user gave, as a float64 array of this shape."""
     if value is None:
         return np.zeros(shape)
-    array = np.asarray(value.toarray() if hasattr(value, "toarray") else value, np.float64)
+    array = np.asarray(as_dense(value), np.float64)
     if array.shape != shape and not (shape[0] == 1 and array.size == shape[-1]):
         raise InputError(f"Provided {name} has shape {array.shape}; this data needs {shape}.")
     if not np.isfinite(array).all():

@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from rosenblatt.engine.kernel import KernelLearner
+from rosenblatt.engine.kernel.learner import KernelLearner
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.rows import Array
 from rosenblatt.estimators.base import BasePerceptron

@@ -11,6 +11,7 @@ from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, linear_winners
 from rosenblatt.estimators.base import BasePerceptron, starting
+from rosenblatt.layouts import as_dense
 from rosenblatt.training import Outcome
 
 
@@ -32,8 +33,7 @@ class LinearPerceptron(BasePerceptron):
     def densify(self) -> Self:
         """Make `coef_` an array again."""
         check_is_fitted(self, "coef_")
-        if sparse.issparse(self.coef_):
-            self.coef_ = self.coef_.toarray()
+        self.coef_ = as_dense(self.coef_)
         return self
 
     def _scores(self, matrix: Matrix) -> Array:
@@ -43,8 +43,9 @@ class LinearPerceptron(BasePerceptron):
         return linear_winners(matrix, *self._planes(), self.n_jobs)
 
     def _planes(self) -> tuple[Array, Array]:
-        weights = self.coef_.toarray() if hasattr(self.coef_, "toarray") else self.coef_
-        return np.asarray(weights, np.float64), np.ascontiguousarray(self.intercept_, np.float64)
+        return np.asarray(as_dense(self.coef_), np.float64), np.ascontiguousarray(
+            self.intercept_, np.float64
+        )
 
     def _resumed(self) -> Learner | None:
         if not hasattr(self, "coef_"):

@@ -31,7 +31,7 @@ class Position:
 
 
 class Chunks:
-    """The `Passes` that training takes. A thread reads and prepares the next chunk meanwhile."""
+    """The `Passes` that training takes. Two threads read and prepare the next chunks meanwhile."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class Chunks:
         if self._passes <= len(at.history):
             return at.history[self._passes - 1]
         plan = self.cache.chunks([self.seed, self._passes] if learner.settings.shuffle else None)
-        with closing(in_order(self._examples, islice(plan, at.chunks, None), 1)) as chunks:
+        with closing(in_order(self._examples, islice(plan, at.chunks, None), 2)) as chunks:
             while at.mistakes < most_updates and (examples := next(chunks, None)):
                 record = learner.run_pass(examples, most_updates - at.mistakes)
                 at.chunks, at.mistakes = at.chunks + 1, at.mistakes + record["mistakes"]

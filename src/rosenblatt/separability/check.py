@@ -8,10 +8,10 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from rosenblatt.errors import InputError
 from rosenblatt.labels import read_labels
+from rosenblatt.layouts import csr, is_sparse
 from rosenblatt.separability.arithmetic import nearest_floats
 from rosenblatt.separability.budget import Budget, OutOfBudget
 from rosenblatt.separability.decide import decide
@@ -179,10 +179,10 @@ def _is_wide(system: System) -> bool:
 def _without_empty_columns(system: System) -> tuple[System, Any]:
     """The same problem on the columns that sparse data uses, and which those are."""
     X, exact = system.X, system.exact
-    if not sparse.issparse(X) or not X.nnz:
+    if not is_sparse(X) or not X.nnz:
         return system, slice(None)
     columns, indices = np.unique(X.indices, return_inverse=True)
-    X = sparse.csr_array((X.data, indices, X.indptr), (X.shape[0], len(columns)))
+    X = csr((X.data, indices, X.indptr), (X.shape[0], len(columns)))
     narrowed = (lambda rows, some: exact(rows, columns[some])) if exact else None
     return replace(system, X=X, exact=narrowed), columns
 
@@ -215,7 +215,7 @@ def _rounded(system: System, separator: Separator) -> np.ndarray:
         )
         if len(small):
             peaks = abs(system.X[:, small]).max(axis=0)
-            peaks = peaks.toarray().ravel() if sparse.issparse(peaks) else peaks
+            peaks = peaks.toarray().ravel() if is_sparse(peaks) else peaks
             plane[small[abs(plane[small]) * peaks < 1e-15]] = 0
     if abs(plane[-1]) < 1e-15:
         plane[-1] = 0

@@ -7,8 +7,8 @@ Accelerated projected gradient descent, with restarts, on the SVM's dual: minimi
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
+from rosenblatt.layouts import is_sparse
 from rosenblatt.separability.budget import Budget
 from rosenblatt.separability.system import System
 from rosenblatt.separability.widest import GAP
@@ -27,7 +27,7 @@ def descend(system: System, budget: Budget) -> Descent:
     """Use up to half of the budget."""
     X, positive = system.X, system.codes.astype(bool)
     signs = np.where(positive, 1.0, -1.0)
-    step_work = X.size * (8 if sparse.issparse(X) else 2) + 100 * len(signs) + 10 * system.width
+    step_work = X.size * (8 if is_sparse(X) else 2) + 100 * len(signs) + 10 * system.width
     alpha, scores = np.zeros(len(signs)), np.zeros(len(signs))
     alpha_ahead, scores_ahead, run, curvature = alpha, scores, 0, 0.0
     plane, converged = np.zeros(system.width), False

@@ -6,9 +6,9 @@ from numbers import Rational
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from rosenblatt.errors import InputError
+from rosenblatt.layouts import as_dense, csr, is_sparse
 from rosenblatt.separability.arithmetic import nearest_floats
 from rosenblatt.separability.system import ExactRows
 
@@ -20,7 +20,7 @@ MOST_EXPONENT = 1000
 
 def read_points(X: Any) -> tuple[Any, ExactRows | None]:
     """A float64 array or canonical CSR, and the true rows if that only rounds them."""
-    if sparse.issparse(X):
+    if is_sparse(X):
         return _read_sparse(X)
     try:
         table = np.asarray(X)
@@ -47,7 +47,7 @@ def _read_sparse(X: Any) -> tuple[Any, ExactRows | None]:
     _require_table(X)
     if X.dtype.kind not in "biuf":
         raise InputError(f"X holds {X.dtype} values. Give real numbers.")
-    given = sparse.csr_array(X, copy=True)
+    given = csr(X, copy=True)
     given.check_format()
     given.sum_duplicates()
     floats = given.astype(float, copy=False)
@@ -105,7 +105,7 @@ def shortest_decimals(X: Any) -> ExactRows:
 
     def exact(rows: np.ndarray, columns: Any) -> np.ndarray:
         floats = X[rows][:, columns]
-        floats = floats.toarray() if sparse.issparse(floats) else floats
+        floats = as_dense(floats)
         values, used = np.zeros(floats.shape, dtype=object), floats != 0
         values[used] = [Fraction(Decimal(repr(value))) for value in floats[used].tolist()]
         return values

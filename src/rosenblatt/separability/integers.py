@@ -4,7 +4,6 @@ import math
 from fractions import Fraction
 
 import numpy as np
-import scipy.linalg
 
 from rosenblatt.separability.budget import OBJECT_COST, Budget
 
@@ -46,6 +45,8 @@ def untangle(matrix: np.ndarray, budget: Budget) -> np.ndarray:
     height, width = matrix.shape
     budget.spend(height * width * (min(height, width) + OBJECT_COST))
     floats, units = unit_columns(matrix)
+    import scipy.linalg  # slow to import, and seldom needed
+
     triangle, order = scipy.linalg.qr(floats, mode="r", pivoting=True, check_finite=False)
     pivots = abs(np.diag(triangle))
     rank = np.count_nonzero(pivots > 1e-6 * pivots[0])

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from scipy import sparse
 
+from rosenblatt.layouts import is_sparse
 from rosenblatt.separability.arithmetic import nearest_floats
 from rosenblatt.separability.budget import OBJECT_COST, Budget
 from rosenblatt.separability.integers import as_integers
@@ -85,7 +85,7 @@ def squared_radius(system: System) -> Fraction:
     for block in system.blocks:
         rows = system.block(block)
         with np.errstate(all="ignore"):
-            if sparse.issparse(rows):
+            if is_sparse(rows):
                 square = rows.power(2).sum(axis=1).max()
             else:
                 square = np.einsum("ij,ij->i", rows, rows).max()

@@ -12,8 +12,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
+from rosenblatt.layouts import as_dense
 from rosenblatt.separability.integers import as_integers, lowest_terms
 
 # Takes row numbers, and column numbers or a slice, and gives a 2-D array of fractions.
@@ -77,7 +77,7 @@ class System:
 
     def floats(self, ids: np.ndarray) -> np.ndarray:
         rows = self.X[self.rows(ids)]
-        return (rows.toarray() if sparse.issparse(rows) else rows).astype(float, copy=False)
+        return as_dense(rows).astype(float, copy=False)
 
     def values(self, ids: np.ndarray) -> np.ndarray:
         """The true rows, as floats or fractions."""

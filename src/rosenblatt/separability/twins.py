@@ -1,8 +1,8 @@
 """Identical rows with different labels: the plainest witness, and the commonest."""
 
 import numpy as np
-from scipy import sparse
 
+from rosenblatt.layouts import csr, is_sparse
 from rosenblatt.separability.system import System
 from rosenblatt.separability.witness import Cancellation
 
@@ -14,8 +14,8 @@ def fingerprints(system: System) -> np.ndarray:
     keys = []
     for block in system.blocks:
         rows = system.block(block)
-        if sparse.issparse(rows):
-            bits = sparse.csr_array((_bits(rows.data), rows.indices, rows.indptr), rows.shape)
+        if is_sparse(rows):
+            bits = csr((_bits(rows.data), rows.indices, rows.indptr), rows.shape)
         else:
             bits = _bits(rows)
         keys.append(bits @ factors)

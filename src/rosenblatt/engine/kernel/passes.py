@@ -12,8 +12,8 @@ import numpy as np
 
 from rosenblatt.engine import seeds
 from rosenblatt.engine.examples import Examples
-from rosenblatt.engine.kernel_functions import Points, Space, spans
-from rosenblatt.engine.kernel_sweep import UNCACHED, Dual, Window, sweep
+from rosenblatt.engine.kernel.functions import Points, Space, spans
+from rosenblatt.engine.kernel.sweep import UNCACHED, Dual, Window, sweep
 from rosenblatt.engine.learner import PassRecord, Progress
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import overflow
@@ -21,7 +21,7 @@ from rosenblatt.engine.sweep import CYCLIC, FINISHED, OVERFLOWED, Data, Rule, St
 from rosenblatt.engine.threads import WORK_IN_ONE_CALL
 
 if TYPE_CHECKING:
-    from rosenblatt.engine.kernel import KernelLearner
+    from rosenblatt.engine.kernel.learner import KernelLearner
 
 # Shrinking keeps the rows that were nearest to wrong: the larger of these two numbers of them.
 # With fewer for each mistake, wrong labels would outweigh the right ones around them.

@@ -7,19 +7,20 @@ from numba import uint64
 
 from rosenblatt.data import limits
 from rosenblatt.data.gathering import Array
-from rosenblatt.data.libsvm.decimals import (
+from rosenblatt.data.scanning.decimals import (
     Powers,
     byte_at,
     digit_at,
     is_digit_at,
+    leading_digits,
     parse_decimal,
     powers_of_ten,
 )
+from rosenblatt.data.scanning.words import Words, room_for, word_number
 from rosenblatt.jit import compiled, inlined
 
 FINE, NOT_A_PAIR, HUGE_INDEX, TOO_MANY_LABELS = range(4)
-_LINE_FEED, _SPACE, _HASH, _COLON, _Q, _I, _D = b"\n #:qid"
-_SLOTS = 1 << (2 * limits.CLASSES).bit_length()  # of the hash table of labels
+_LINE_FEED, _SPACE, _HASH, _COLON, _POINT, _Q, _I, _D = b"\n #:.qid"
 
 
 class Parsed(NamedTuple):
@@ -41,12 +42,12 @@ def parse(block: bytes) -> Parsed:
     most_pairs, most_rows = len(block) // 3 + 1, len(block) // 2 + 1
     values, indices = np.empty(most_pairs), np.empty(most_pairs, np.int32)
     rows, undecided = np.empty((most_rows, 3), np.int32), np.empty((most_pairs, 2), np.int32)
-    labels, slots = np.empty((limits.CLASSES, 2), np.int32), np.full(_SLOTS, -1, np.int32)
+    labels = room_for(limits.CLASSES)
     text = np.frombuffer(block, np.uint8)
     fault, stop, n_lines, is_sorted, n_pairs, n_rows, n_labels, n_undecided = _parse(
-        text, powers_of_ten(), values, indices, rows, labels, slots, undecided
+        text, powers_of_ten(), values, indices, rows, labels, undecided
     )
-    filled = values[:n_pairs], indices[:n_pairs], rows[:n_rows], labels[:n_labels]
+    filled = values[:n_pairs], indices[:n_pairs], rows[:n_rows], labels[0][:n_labels, :2]
     return Parsed(fault, stop, n_lines, is_sorted, *filled, undecided[:n_undecided])
 
 
@@ -57,8 +58,7 @@ def _parse(
     values: Array,
     indices: Array,
     rows: Array,
-    labels: Array,
-    slots: Array,
+    labels: Words,
     undecided: Array,
 ) -> tuple[int, int, int, bool, int, int, int, int]:
     at = line = n_pairs = n_rows = n_labels = n_undecided = 0
@@ -70,7 +70,7 @@ def _parse(
                 at += 1
             if byte_at(text, at) == _COLON:  # the row has no label
                 at = start
-            label = _label_number(text, start, at, labels, slots, n_labels)
+            label = word_number(text, start, at, 0, labels, n_labels)
             if label < 0:
                 fault = TOO_MANY_LABELS
                 break
@@ -79,7 +79,8 @@ def _parse(
                 at = _skip_spaces(text, at)
                 if _ends_line(byte_at(text, at)):
                     break
-                start, index = at, 0
+                start, (index, count) = at, leading_digits(text, at)
+                at += count
                 while is_digit_at(text, at) and index <= limits.FEATURE_INDEX:
                     index, at = index * 10 + digit_at(text, at), at + 1
                 if index > limits.FEATURE_INDEX or at == start or byte_at(text, at) != _COLON:
@@ -88,7 +89,7 @@ def _parse(
                         continue
                     fault, at = HUGE_INDEX if index > limits.FEATURE_INDEX else NOT_A_PAIR, start
                     break
-                value, stop = parse_decimal(text, at + 1, powers)
+                value, stop = parse_decimal(text, at + 1, _POINT, powers)
                 if value != value or not _ends_word(byte_at(text, stop)):
                     undecided[n_undecided, 0], undecided[n_undecided, 1] = n_pairs, start
                     n_undecided, stop = n_undecided + 1, _skip_word(text, stop)
@@ -137,25 +138,3 @@ def _is_query(text: Array, at: int) -> bool:
         and byte_at(text, at + 2) == _D
         and byte_at(text, at + 3) == _COLON
     )
-
-
-@inlined
-def _label_number(
-    text: Array, start: int, stop: int, labels: Array, slots: Array, n_labels: int
-) -> int:
-    """The label's number among those seen, `n_labels` if it is new, or -1 if there is no room."""
-    slot = 0
-    for at in range(start, stop):
-        slot = (slot * 131 + byte_at(text, at)) & (_SLOTS - 1)
-    while slots[slot] >= 0:
-        known = slots[slot]
-        same = labels[known, 1] - labels[known, 0] == stop - start
-        for k in range(stop - start if same else 0):
-            same &= text[labels[known, 0] + k] == text[start + k]
-        if same:
-            return known
-        slot = (slot + 1) & (_SLOTS - 1)
-    if n_labels == len(labels):
-        return -1
-    slots[slot], labels[n_labels, 0], labels[n_labels, 1] = n_labels, start, stop
-    return n_labels

@@ -22,6 +22,7 @@ Powers = tuple[Array, Array, Array]
 _LEAST_POWER, _GREATEST_POWER = -330, 308
 _ZERO, _POINT, _PLUS, _MINUS, _LOWER_E = b"0.+-e"
 _ROOM_FOR_A_DIGIT = np.uint64(10**18)
+_ROOM_FOR_EIGHT = np.uint64(10**11)
 
 
 @cache
@@ -55,6 +56,35 @@ def _leading_zeros(typing: Any, a: Any) -> Any:
     return types.int64(types.uint64), build
 
 
+@intrinsic
+def _eight_bytes(typing: Any, text: Any, at: Any) -> Any:
+    """The first is the lowest, on every processor that Numba runs on."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(text)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(64).as_pointer())
+        return builder.load(address, align=1)
+
+    return types.uint64(text, types.int64), build
+
+
+@inlined
+def leading_digits(text: Array, at: int) -> tuple[int, int]:
+    """The value and the count of up to 8 digits, with no branch to guess. None near the end."""
+    if at + 8 > len(text):
+        return 0, 0
+    eight = _eight_bytes(text, at) ^ uint64(0x3030303030303030)  # type: ignore[call-arg]
+    above_nine = (eight | (eight + uint64(0x7676767676767676))) & uint64(0x8080808080808080)
+    before_first = ~above_nine & (above_nine - uint64(1))
+    count = (64 - _leading_zeros(before_first)) >> 3
+    # Drop the other bytes, then join neighbours: into twos, fours and the eight.
+    shift = uint64(32 - 4 * count)
+    eight = eight << shift << shift
+    eight = (eight * uint64(10) + (eight >> uint64(8))) & uint64(0x00FF00FF00FF00FF)
+    eight = (eight * uint64(100) + (eight >> uint64(16))) & uint64(0x0000FFFF0000FFFF)
+    return int64((eight * uint64(10000) + (eight >> uint64(32))) & uint64(0xFFFFFFFF)), count
+
+
 @inlined
 def byte_at(text: Array, place: int) -> int:
     return int64(text[uint64(place)])
@@ -71,7 +101,7 @@ def is_digit_at(text: Array, place: int) -> bool:
 
 
 @inlined
-def parse_decimal(text: Array, at: int, powers: Powers) -> tuple[float, int]:
+def parse_decimal(text: Array, at: int, mark: int, powers: Powers) -> tuple[float, int]:
     """The number that starts at `at`, or NaN, and where it ends. The text ends with a line feed."""
     sign = byte_at(text, at)
     at += (sign == _MINUS) | (sign == _PLUS)
@@ -82,8 +112,17 @@ def parse_decimal(text: Array, at: int, powers: Powers) -> tuple[float, int]:
         else:
             power, is_cut = power + 1, True
         at += 1
-    if byte_at(text, at) == _POINT:
+    if byte_at(text, at) == mark:
         at, start = at + 1, start + 1
+        if mark != _POINT and not is_digit_at(text, at):
+            return np.nan, at
+        for _ in range(2):
+            if digits < _ROOM_FOR_EIGHT:
+                more, count = leading_digits(text, at)
+                digits = digits * uint64(int64(powers[0][uint64(count)])) + uint64(more)
+                at, power = at + count, power - count
+                if count < 8:
+                    break
         while is_digit_at(text, at):
             if digits < _ROOM_FOR_A_DIGIT:
                 digits, power = digits * uint64(10) + uint64(digit_at(text, at)), power - 1

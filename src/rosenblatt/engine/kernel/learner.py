@@ -8,12 +8,12 @@ import numpy as np
 
 from rosenblatt.engine.decisions import Goal
 from rosenblatt.engine.examples import Examples
-from rosenblatt.engine.kernel_devices import CPU, device_or_cpu, find_device
-from rosenblatt.engine.kernel_expansion import Expansion
-from rosenblatt.engine.kernel_functions import Kernel
-from rosenblatt.engine.kernel_passes import Passes
-from rosenblatt.engine.kernel_settings import KERNELS, KernelSettings, plan
-from rosenblatt.engine.kernel_sweep import RECENCY, Dual
+from rosenblatt.engine.kernel.devices import CPU, device_or_cpu, find_device
+from rosenblatt.engine.kernel.expansion import Expansion
+from rosenblatt.engine.kernel.functions import Kernel
+from rosenblatt.engine.kernel.passes import Passes
+from rosenblatt.engine.kernel.settings import KERNELS, KernelSettings, plan
+from rosenblatt.engine.kernel.sweep import RECENCY, Dual
 from rosenblatt.engine.learner import Learner, PassRecord, Progress, checked
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array

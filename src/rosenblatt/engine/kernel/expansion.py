@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from rosenblatt.engine import seeds, support
-from rosenblatt.engine.kernel_devices import Device, device_or_cpu
-from rosenblatt.engine.kernel_functions import Kernel, Space
+from rosenblatt.engine.kernel.devices import Device, device_or_cpu
+from rosenblatt.engine.kernel.functions import Kernel, Space
 from rosenblatt.engine.learner import checked
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array

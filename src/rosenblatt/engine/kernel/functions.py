@@ -8,11 +8,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from rosenblatt.engine import support
-from rosenblatt.engine.kernel_devices import CPU, Device
-from rosenblatt.engine.kernel_settings import KernelSettings
+from rosenblatt.engine.kernel.devices import CPU, Device
+from rosenblatt.engine.kernel.settings import KernelSettings
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import overflow
 from rosenblatt.errors import InputError
+from rosenblatt.layouts import as_dense, csr, is_sparse
 
 SPARSE_COST = 16  # of a multiply-add, against one in a dense product
 SAMPLED_ROWS = 32
@@ -45,7 +46,7 @@ class Kernel(NamedTuple):
         if self.function == "precomputed":
             return _Given(self, X, CPU)
         kind = _Gaussian if self.function == "rbf" else Space
-        return kind(self, X, CPU if support.is_sparse(X) else device)
+        return kind(self, X, CPU if is_sparse(X) else device)
 
 
 @dataclass
@@ -68,7 +69,7 @@ class Space:
     dtype: Any = np.float64
 
     def __init__(self, kernel: Kernel, X: Any, device: Device) -> None:
-        self.kernel, self.device, self.dense = kernel, device, not support.is_sparse(X)
+        self.kernel, self.device, self.dense = kernel, device, not is_sparse(X)
         cost = X.shape[1] if self.dense else SPARSE_COST * X.nnz // X.shape[0]
         self.tile = min(device.tile, math.isqrt(int(device.work) // (cost + 1)) + 1)
         with np.errstate(all="ignore"):
@@ -107,7 +108,7 @@ class Space:
     def scores(self, X: Any, coefficients: Array) -> Array:
         """K(X, own rows) @ coefficients."""
         sums = np.empty((X.shape[0], coefficients.shape[1]))
-        in_own_layout = support.as_dense if self.dense else support.as_sparse
+        in_own_layout = as_dense if self.dense else csr
         for a in spans(X.shape[0], self.tile):
             with np.errstate(all="ignore"):
                 points = self._points(in_own_layout(X[a]))
@@ -148,7 +149,7 @@ class _Gaussian(Space):
             self._centre = self.device.xp.asarray(sample.mean(axis=0))
         else:  # only a column without zeros can lie far from 0 for its spread
             full = np.bincount(sample.indices, minlength=X.shape[1]) == sample.shape[0]
-            self._centre = support.as_sparse(np.asarray(sample.mean(axis=0)).reshape(1, -1) * full)
+            self._centre = csr(np.asarray(sample.mean(axis=0)).reshape(1, -1) * full)
         self._far = 0.0
         if self.dense and X.shape[0] >= FEWEST_FLOAT32_ROWS:
             self.dtype = np.float32
@@ -164,7 +165,7 @@ class _Gaussian(Space):
     def _points(self, X: Any) -> Points:
         xp, scale = self.device.xp, math.sqrt(2 * self.kernel.gamma)
         if not self.dense:
-            rows = (X - support.as_sparse(np.ones((X.shape[0], 1))) @ self._centre) * scale
+            rows = (X - csr(np.ones((X.shape[0], 1))) @ self._centre) * scale
             return Points(rows, _squares(rows) / 2)
         points = Points(xp.empty(X.shape, self.dtype), xp.empty(X.shape[0], self.dtype))
         for part in spans(X.shape[0], self.device.chunk // X.shape[1] + 1):
@@ -193,14 +194,14 @@ class _Given(Space):
         return Points(np.arange(X.shape[0]))
 
     def _values(self, A: Points, B: Points) -> Any:
-        return support.as_dense(self._gram[np.ix_(A.rows, B.rows)]).astype(np.float64, copy=False)
+        return as_dense(self._gram[np.ix_(A.rows, B.rows)]).astype(np.float64, copy=False)
 
 
 class _Called(Space):
     """The user's function of two matrices."""
 
     def _values(self, A: Points, B: Points) -> Any:
-        values = np.asarray(support.as_dense(self.kernel.function(A.rows, B.rows)), np.float64)
+        values = np.asarray(as_dense(self.kernel.function(A.rows, B.rows)), np.float64)
         if values.shape != (len(A), len(B)):
             raise InputError(
                 f"The kernel function gave shape {values.shape} for {len(A)} rows against "
@@ -222,7 +223,7 @@ def _sample(X: Any) -> Any:
 
 
 def _squares(rows: Any) -> Any:
-    if support.is_sparse(rows):
+    if is_sparse(rows):
         return np.asarray(rows.multiply(rows).sum(axis=1)).ravel()
     return np.vecdot(rows, rows) if isinstance(rows, np.ndarray) else (rows * rows).sum(axis=1)
 
@@ -230,7 +231,7 @@ def _squares(rows: Any) -> Any:
 def _variance(X: Any, device: Device) -> float:
     """Of all the values together, summed about a guess at their mean so that nothing cancels."""
     count = X.shape[0] * X.shape[1]
-    values = X.data[: X.nnz] if support.is_sparse(X) else X.reshape(-1)
+    values = X.data[: X.nnz] if is_sparse(X) else X.reshape(-1)
     with np.errstate(all="ignore"):
         guess = float(_sample(X).astype(np.float64).mean())
         total, squares = (count - len(values)) * -guess, (count - len(values)) * guess * guess

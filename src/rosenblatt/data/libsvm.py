@@ -15,8 +15,8 @@ from rosenblatt.data.cells import in_ascii
 from rosenblatt.data.dataset import Options, check_exact_size, exact_value
 from rosenblatt.data.gathering import Array, Coded, in_order
 from rosenblatt.data.labels import LabelColumn, too_many_classes
-from rosenblatt.data.libsvm.parser import HUGE_INDEX, TOO_MANY_LABELS, Parsed, parse
 from rosenblatt.data.pieces import Encoder, Piece, Settled, Tally, sparse_rows
+from rosenblatt.data.scanning.pairs import HUGE_INDEX, TOO_MANY_LABELS, Parsed, parse
 from rosenblatt.data.schema import Schema, numbered
 from rosenblatt.data.table import Table
 from rosenblatt.data.wording import count, quoted

@@ -1,88 +1,20 @@
-"""The formats that PyArrow parses: large delimited text, and Parquet.
+"""Parquet, through PyArrow.
 
 Its `to_numpy` imports pandas, so arrays come out as tensors or through DLPack.
 """
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv
 
-from rosenblatt.data.cells import MISSING, clean
+from rosenblatt.data.cells import clean
 from rosenblatt.data.gathering import Array, Coded
 from rosenblatt.data.opening import check_expansion, size_of
 from rosenblatt.data.table import Batch, Request, Row, Table, check_width, sample_size
 from rosenblatt.errors import InputError
-
-_WORDS = pa.dictionary(pa.int32(), pa.string())
-_NULLS = [space + word for word in MISSING for space in ("", " ")]
-_COMMENT_LINE = re.compile(rb"\n[ \t]*(?:#|%|//)")
-
-
-def parse_block(block: bytes, separator: str, table: Table, request: Request) -> Batch | None:
-    """Parse a block that has one tidy row on each line. For any other, return None."""
-    if separator == " ":
-        block = _single_spaced(block)
-    if set(request.numbers) & set(request.texts) or _is_unusual(block, separator):
-        return None
-    first_line = block[: block.find(b"\n")]
-    trailing = first_line.count(separator.encode()) == table.width and b'"' not in first_line
-    spare = [table.width] if trailing else []
-    types = dict.fromkeys(map(str, request.numbers), pa.float64())
-    types |= dict.fromkeys(map(str, request.texts + spare), _WORDS)
-    names = [str(column) for column in range(table.width + trailing)]
-    pool = pa.system_memory_pool()  # the default pool holds on to what is freed
-    try:
-        parsed = csv.read_csv(
-            pa.BufferReader(block),
-            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
-            csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            csv.ConvertOptions(
-                column_types=types,
-                include_columns=list(types),
-                null_values=_NULLS,
-                decimal_point=table.decimal_mark or ".",
-            ),
-            memory_pool=pool,
-        )
-        (batch,) = parsed.to_batches()
-    except ValueError:
-        return None
-    if b'"' in block and batch.num_rows != block.count(b"\n"):
-        return None
-    width = len(request.numbers)
-    numbers = _matrix(batch.select(range(width)), batch.num_rows)
-    texts = [_coded(column) for column in batch.columns[width:]]
-    if trailing and any(map(clean, texts.pop().words)):
-        return None
-    if not np.isfinite(numbers).all() and np.isinf(numbers).any():
-        return None
-    maybe_blank = np.flatnonzero(np.isnan(numbers[:, :1]).all(axis=1))
-    maybe_blank = maybe_blank[np.isnan(numbers[maybe_blank]).all(axis=1)]
-    for words, codes in texts:
-        if any("\n" in word for word in words):  # a quote left open on the last line
-            return None
-        if len(maybe_blank):
-            maybe_blank = maybe_blank[np.array([not clean(w) for w in words])[codes[maybe_blank]]]
-    return None if len(maybe_blank) else Batch(numbers, texts, np.empty(0))
-
-
-def _is_unusual(block: bytes, separator: str) -> bool:
-    """Whether there are comments, or quotes that PyArrow would take for part of a cell."""
-    if any(mark in block for mark in b"#%/") and _COMMENT_LINE.search(b"\n" + block):
-        return True
-    return separator != " " and b'"' in block and f'{separator} "'.encode() in block
-
-
-def _single_spaced(block: bytes) -> bytes:
-    block = block.replace(b"\t", b" ")
-    while b"  " in block and b'"' not in block:
-        block = block.replace(b"  ", b" ")
-    return block.replace(b"\n ", b"\n").replace(b" \n", b"\n").removeprefix(b" ")
 
 
 def _matrix(columns: Any, rows: int) -> Array:

@@ -1,1 +1,0 @@
-"""LIBSVM files. The compiled parser has a folder to itself, as its cache watches the folder."""
