@@ -1,5 +1,6 @@
 """The command as a process, in unkind surroundings."""
 
+import errno
 import multiprocessing
 import os
 import signal
@@ -23,9 +24,9 @@ MELONS = "密度,含糖率,好瓜\n0.7,0.46,是\n0.77,0.38,是\n0.24,0.27,否\n0
 
 def start(*words, before="", **environment):
     """The command, after the Python statements `before`."""
-    script = f"import sys\nfrom rosenblatt.cli.main import main\n{before}\nsys.exit(main())"
+    script = f"import sys\nfrom rosenblatt.cli.main import console_main\n{before}\n"
     return subprocess.Popen(
-        [sys.executable, "-c", script, *map(str, words)],
+        [sys.executable, "-c", script + "sys.exit(console_main())", *map(str, words)],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env=os.environ | environment,
@@ -68,6 +69,23 @@ def test_ctrl_c_ends_a_long_command(words):
     assert os.listdir() == ["noise.csv"]
 
 
+CTRL_C_IN_LLVM = """
+import signal
+from numba.core.codegen import JITCodeLibrary as Library
+hook, pending = Library._object_compiled_hook, [signal.SIGINT]
+def interrupted(*args):
+    if pending:
+        signal.raise_signal(pending.pop())
+    hook(*args)
+Library._object_compiled_hook = interrupted
+"""
+
+
+def test_ctrl_c_is_not_lost_in_the_compiler(tmp_path):
+    process = start("train", "example:book", before=CTRL_C_IN_LLVM, NUMBA_CACHE_DIR=str(tmp_path))
+    assert b"Interrupted" in finish(process, 130)[1]
+
+
 @posix
 @pytest.mark.parametrize(
     ("before", "code"),
@@ -94,6 +112,15 @@ def test_no_output_overwrites_the_input(cli, words):
     cli("train", "a.csv", "-o", "model.npz")
     assert "overwrite" in cli(*words, "a.csv", "-o", "./a.csv").err
     assert Path("a.csv").read_text(encoding="utf-8") == MELONS
+
+
+def test_a_read_only_file_is_not_replaced(cli):
+    Path("model.npz").write_bytes(b"keep")
+    Path("model.npz").chmod(0o444)
+    assert "read-only" in cli("train", "example:book", "-o", "model.npz").err
+    with pytest.raises(PermissionError):
+        rosenblatt.save_model(Perceptron().fit([[0], [1]], [0, 1]), "model.npz")
+    assert (os.listdir(), Path("model.npz").read_bytes()) == (["model.npz"], b"keep")
 
 
 def bomb(path):
@@ -169,6 +196,22 @@ def test_a_closed_pipe_is_no_error():
     assert (process.wait(PATIENCE), b"Error" in process.stderr.read()) == (0, False)
 
 
+def test_a_closed_pipe_on_windows_is_no_error():
+    windows = (
+        "import rosenblatt.cli.main as cli; sys.platform = 'win32'\n"
+        f"def closed(words): raise OSError({errno.EINVAL}, 'Invalid argument')\n"
+        "cli._run = closed"
+    )
+    assert finish(start(before=windows)) == (b"", b"")
+
+
+def test_the_model_is_saved_though_nobody_reads_the_remarks():
+    process = start("train", "example:book", "-o", "model.npz")
+    process.stderr.close()
+    assert b"100.0%" in process.stdout.read()
+    assert (process.wait(PATIENCE), os.listdir()) == (0, ["model.npz"])
+
+
 def test_help_version_and_completion(cli):
     assert cli("--version").out == f"rosenblatt {rosenblatt.__version__}\n"
     assert "--no-shuffle" in cli("--completion", "bash").out
@@ -189,8 +232,38 @@ def test_it_works_with_nowhere_to_cache():
 def test_processes_share_a_cold_cache(cli, tmp_path):
     words, cache = ("train", "example:iris", "--json"), {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     outputs = [finish(process)[0] for process in [start(*words, **cache) for _ in range(3)]]
-    outputs.append(finish(start(*words, **cache))[0])
+    out, err = finish(start(*words, **cache))
+    assert b"Compiling" not in err
+    outputs.append(out)
     assert {output.decode().strip() for output in outputs} == {cli(*words).out.strip()}
+
+
+LARGEST = """
+import numpy as np
+from rosenblatt.engine.matrix import Matrix
+print([Matrix(np.array([[1, -3, 2]], kind)).largest() for kind in "fd"])
+"""
+
+
+def largest_of_two_types(cache, before=""):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+    return subprocess.check_output(
+        [sys.executable, "-c", before + LARGEST], env=environment
+    ).strip()
+
+
+def test_cached_code_for_other_types_is_not_run(tmp_path):
+    """A race between processes can leave the cache so."""
+    largest_of_two_types(tmp_path)
+    first, second = tmp_path.rglob("*.nbc")
+    first.write_bytes(second.read_bytes())
+    assert largest_of_two_types(tmp_path) == b"[3.0, 3.0]"
+
+
+@posix
+def test_it_works_with_no_room_for_the_cache(tmp_path):
+    no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))"
+    assert largest_of_two_types(tmp_path, no_room) == b"[3.0, 3.0]"
 
 
 def large_fit():

@@ -1,11 +1,19 @@
 """Writing a file whole or not at all."""
 
+import errno
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+
+def refuse_read_only(path: str | os.PathLike[str]) -> None:
+    """POSIX would replace such a file. Windows would not, nor delete our read-only draft."""
+    if os.path.isfile(path) and not os.stat(path).st_mode & stat.S_IWUSR:
+        raise PermissionError(errno.EACCES, "The file is read-only", os.fspath(path))
 
 
 @contextmanager
@@ -16,6 +24,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         with open(path, "wb") as file:
             yield file
         return
+    refuse_read_only(path)
     target = Path(path).resolve()
     draft = target.with_name(f".{os.urandom(6).hex()}.part")
     try:

@@ -34,7 +34,13 @@ class _QuickCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+            loaded = self._load_overload(sig, target_context)
+            # Processes that compile at once can give one file name to code for different types.
+            return loaded if loaded and loaded.signature.args == tuple(sig) else None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk costs only the next process's time
+            super().save_overload(sig, data)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -1,5 +1,6 @@
 """Published answers, and the reasons for stopping."""
 
+import copy
 import pickle
 
 import numpy as np
@@ -119,6 +120,24 @@ def test_row_by_row_heeds_new_weights_parameters_and_labels():
     assert model.partial_fit(one, [0]).partial_fit(one, [0]).coef_ == 3
     assert model.set_params(eta0=2).partial_fit(one, [0]).coef_ == 1
     assert model.partial_fit(one, [7]).classes_.tolist() == [0, 1, 7]
+
+
+def test_row_by_row_after_a_shallow_copy_has_learnt_a_sparse_row():
+    X, y = plain.problem(0, "normal", n=40, d=24, k=3)
+    model = Perceptron(shuffle=False).partial_fit(X[:9], y[:9])
+    copy.copy(model).partial_fit(sparse.csr_array(X[9:10]), y[9:10])
+    expected = plain.run(X, y, max_iter=1, start=plain.planes(model).tolist())
+    for i in range(len(y)):
+        model.partial_fit(X[i : i + 1], y[i : i + 1])
+    assert plain.planes(model).tolist() == expected.last.tolist()
+
+
+def test_a_model_unpickled_from_read_only_buffers_goes_on():
+    model, buffers = Perceptron().partial_fit(*BOOK), []
+    data = pickle.dumps(model, 5, buffer_callback=buffers.append)
+    twin = pickle.loads(data, buffers=[bytes(buffer.raw()) for buffer in buffers])
+    twin.partial_fit(*BOOK)
+    assert plain.planes(twin).tolist() == plain.planes(model.partial_fit(*BOOK)).tolist()
 
 
 def test_a_score_of_zero_predicts_the_positive_class():

@@ -1,18 +1,36 @@
 """What all commands share in talking to the user."""
 
 import argparse
+import errno
 import json
 import os
 import sys
-from typing import Any
+from typing import Any, TextIO
 
+from rosenblatt.atomic import refuse_read_only
 from rosenblatt.errors import InputError
 from rosenblatt.views.terminal import inert
 
 
 def remark(text: str) -> None:
     """Say something beside the result, on standard error."""
-    print(inert(text), file=sys.stderr)
+    try:
+        print(inert(text), file=sys.stderr)
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
+        silence(sys.stderr)  # the work goes on, though nobody listens
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Windows reports one as an invalid argument."""
+    invalid = sys.platform == "win32" and error.errno == errno.EINVAL
+    return error.filename is None and (invalid or isinstance(error, BrokenPipeError))
+
+
+def silence(stream: TextIO) -> None:
+    """Or Python would complain again as it flushes on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +54,7 @@ def check_output(output: str | None, *others: str | None) -> None:
             f"Writing {output} would overwrite {output}, which this command also "
             "uses. Choose another name."
         )
+    refuse_read_only(output)
 
 
 def _same_file(output: str, other: str) -> bool:

@@ -4,14 +4,16 @@ import argparse
 import gc
 import io
 import logging
-import os
 import re
+import signal
 import sys
+import threading
 from collections.abc import Mapping, Sequence
 from importlib import import_module
+from types import FrameType
 
 import rosenblatt
-from rosenblatt.cli.console import remark
+from rosenblatt.cli.console import is_closed_pipe, remark, silence
 from rosenblatt.errors import InputError
 
 # Each has a module here with `run(args)`, and one in options/ with `add_arguments(parser)`.
@@ -41,13 +43,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         _run(_join_negative_values(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has seen enough. Python would complain again as it flushes on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except InputError as error:
         return _fail(str(error))
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        if not is_closed_pipe(error):
+            return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        silence(sys.stdout)  # the reader has seen enough
     except MemoryError:
         return _fail("There is not enough memory for this data. Use fewer rows or columns.")
     except KeyboardInterrupt:
@@ -61,9 +62,20 @@ def main(argv: Sequence[str] | None = None) -> int:
 def console_main() -> int:
     """The whole process, with settings that a library must leave to its caller."""
     gc.set_threshold(200_000)  # or walking Numba's objects takes a fifth of a short command
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
     code = main()
     gc.freeze()  # or the exit walks them once more
     return code
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """Raise KeyboardInterrupt, but not in a finaliser or a callback from LLVM, which lose it."""
+    while frame and not frame.f_code.co_name.startswith(("__del__", "_raw_object_cache_")):
+        frame = frame.f_back
+    if frame is None:
+        raise KeyboardInterrupt
+    threading.Timer(0.01, signal.raise_signal, [number]).start()
 
 
 def _run(words: list[str]) -> None:

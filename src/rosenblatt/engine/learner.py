@@ -48,9 +48,12 @@ class Learner(ABC):
             )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """joblib may map arrays read-only, and training writes to them."""
+        """joblib and pickle may give read-only arrays, and training writes to them."""
         for name, value in state.items():
-            setattr(self, name, np.array(value) if isinstance(value, np.memmap) else value)
+            borrowed = isinstance(value, np.memmap) or (
+                isinstance(value, np.ndarray) and not value.flags.writeable
+            )
+            setattr(self, name, np.array(value) if borrowed else value)
 
     @property
     def n_vectors(self) -> int:

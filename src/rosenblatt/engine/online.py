@@ -26,7 +26,7 @@ class OneAtATime:
         return plain and settings.max_updates is None and settings.eta0 < FAR_BEYOND_DATA
 
     def __init__(self, learner: PlainLearner) -> None:
-        self.learner, self.shape = learner, (1, learner.width)
+        self.learner, self.weights, self.shape = learner, learner.weights, (1, learner.width)
         settings, k = learner.settings, learner.n_vectors
         # Numba takes longer over each argument than over the row, so small ones share an array.
         self._rule = np.array(
@@ -39,6 +39,8 @@ class OneAtATime:
         if X.shape != self.shape or X.dtype is not _FLOAT64 or not X.flags.carray:
             return None
         learner = self.learner
+        if learner.weights is not self.weights:  # a sparse pass has put them in Fortran order
+            return None
         mistakes, loss = _learn(X, code, learner.weights, learner.bias, self._rule, self._visit)
         if loss == DECLINED:
             return None
