@@ -1,12 +1,16 @@
-"""Files of many blocks, which PyArrow parses, and the limits."""
+"""Files of many blocks, which the compiled scanner parses, and the limits."""
 
 import bz2
 import gzip
+import re
 
 import numpy as np
 import pytest
 
+from rosenblatt import InputError
 from rosenblatt.data import limits
+from rosenblatt.data.parts import settle, split_file, survey
+from rosenblatt.data.reading import Reading, make_options
 from rosenblatt.data.scanning import rows as scanner
 
 RANDOM = np.random.default_rng(1)
@@ -66,6 +70,35 @@ def test_what_first_appears_late(read, small_blocks):
     data = read(text.encode("gbk"))
     assert data.schema.names == ["a", "b", "c=red", "c=蓝色"]
     assert np.array_equal(data.X[199:201], [[1, np.nan, 1, 0], [np.nan, 2.5, 0, 1]], equal_nan=True)
+
+
+def late_column(cells):
+    rows = (f"{k % 7}.5,{cell},{k % 2}\n" for k, cell in enumerate([""] * 5000 + cells))
+    return "a,b,y\n" + "".join(rows)
+
+
+def test_numbers_that_begin_late_are_not_kept_as_words(tmp_path, small_blocks):
+    values = [k / 8 for k in range(5000)]
+    (path := tmp_path / "data").write_text(late_column([*values, "NA"]))
+    reading = Reading([path], make_options())
+    data = reading.dataset(reading.gather(reading.pieces()))
+    assert np.array_equal(data.X[:, 1], [np.nan] * 5000 + values + [np.nan], equal_nan=True)
+    assert len(reading.encoder.words[1].places) < 1200
+    tallies = [survey(part, str(path)) for part in split_file(str(path), 4000)]
+    assert settle([str(path)], tallies).schema.names == ["a", "b"]
+
+
+@pytest.mark.parametrize("place", [10, 3000])
+def test_a_word_among_late_numbers_has_its_line(tmp_path, refusal, small_blocks, place):
+    message = f"Line {5002 + place}, column 2 .b.: 'oops' is not a number"
+    assert re.search(message, refusal(late_column([*range(place), "oops", *range(2000)])))
+    path = str(tmp_path / "data")
+    with pytest.raises(InputError, match=message):
+        settle([path], [survey(part, path) for part in split_file(path, 4000)])
+
+
+def test_free_text_that_begins_late_is_refused_at_once(refusal, small_blocks):
+    assert "at least 1,0" in refusal(late_column([f"w{k}" for k in range(5000)]))
 
 
 def test_a_block_is_not_cut_inside_quotes(read, small_blocks):

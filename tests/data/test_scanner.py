@@ -14,7 +14,8 @@ from rosenblatt.data.scanning.rows import parse_block
 from rosenblatt.data.table import Request, Row, Table
 
 CELLS = ["1", "-2.5", "1e3", " 7 ", '"4.5"', "0,5", "NA", "", "１２", "1e-320", "0.123456789012"]
-NOISE = [*'"a是 \t,;\n#e-.\xa0', '""', "inf", "1e999"]
+CELLS += ["1e00003", "---", '"# a"', "\u3000// b"]
+NOISE = [*'"a是 \t,;\n#e-.\xa0\f\x1f\0', '""', "inf", "1e999", "# ", "==="]
 rng, taken = random.Random(0), 0
 for _ in range(20_000):
     separator, mark = rng.choice([(",", "."), (";", ","), ("\t", ""), (" ", "."), ("|", ".")])
@@ -39,4 +40,4 @@ def test_against_the_slow_path_with_bounds_checks(request):
     folder = request.config.cache.mkdir("numba-bounds")
     env = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(folder)}
     taken = int(subprocess.check_output([sys.executable, "-X", "utf8", "-c", FUZZ], env=env))
-    assert 4000 < taken < 16_000
+    assert 2000 < taken < 16_000

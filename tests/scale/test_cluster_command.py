@@ -1,5 +1,6 @@
 """rosenblatt train --workers, and --scheduler."""
 
+import os
 import signal
 import socket
 import subprocess
@@ -76,6 +77,28 @@ def test_the_witness_names_rows_of_the_file(cli, on_threads):
     assert cli("train", "witness.csv", "--json").json["verdict"] == "not separable"
 
 
+def test_parquet_is_shared_out_by_its_size_when_read(cli, on_threads):
+    pd.concat([table(10)] * 4000).to_parquet("rows.parquet", row_group_size=4000)
+    assert os.path.getsize("rows.parquet") < cluster_files.SHARD_BYTES
+    assert "4 partitions" in cli("train", "rows.parquet", "--workers", 2, "--epochs", 1).err
+
+
+def test_a_test_file_without_labels_is_refused_before_training(cli, on_threads):
+    table(100).drop(columns="label").to_csv("new.csv", index=False)
+    outcome = cli("train", *write("csv"), "--workers", 2, "--test", "new.csv")
+    assert "no label column" in outcome.err and "Training on" not in outcome.err
+
+
+def test_line_breaks_in_cells_that_begin_late(cli, on_threads, monkeypatch):
+    monkeypatch.setattr("rosenblatt.data.parts.BLOCK_BYTES", 1000)
+    frame = table()
+    frame.loc[1000:, "kind"] = "one\ntwo\nthree"
+    frame.to_csv("rows.csv", index=False)
+    assert (
+        cli("train", "rows.csv", "--workers", 2, "--epochs", 1, "--json").json["n_rows"] == 12_000
+    )
+
+
 def test_a_small_file_gives_one_machines_model(cli, on_threads, tmp_path):
     words = "train", "example:iris", "--split", 0.6, "--no-shuffle", "--epochs", 5, "--json"
     alone, mixed = cli(*words).json, cli(*words, "--workers", 2, "--plot", "iris.png").json
@@ -133,14 +156,17 @@ def test_a_lost_scheduler_is_one_sentence():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-def test_ctrl_c_leaves_no_process(tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_or_kill_leaves_no_process_and_no_file(tmp_path, monkeypatch, number):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     words = ["example:xor", "--workers", "2", "--epochs", "1000000", "-o", tmp_path / "model.npz"]
     with subprocess.Popen([*COMMAND, *words], stderr=subprocess.PIPE, text=True) as command:
         assert any(line.startswith("Training on") for line in command.stderr)
         children = psutil.Process(command.pid).children(recursive=True)
         time.sleep(0.2)
-        for process in (*children, command):  # as a terminal does
-            process.send_signal(signal.SIGINT)
+        for child in children if number == signal.SIGINT else ():  # as a terminal does
+            child.send_signal(number)
+        command.send_signal(number)
         assert (command.stderr.read(), command.wait()) == ("Interrupted.\n", 130)
     assert len(children) >= 2
     assert all(p.status() == psutil.STATUS_ZOMBIE for p in psutil.wait_procs(children, 1)[1])

@@ -9,6 +9,7 @@ import tempfile
 import time
 import tracemalloc
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,7 @@ import pytest
 from pyarrow import parquet
 
 from rosenblatt import AveragedPerceptron, read_dataset, save_model
+from rosenblatt.cli.progress import PassBar
 from rosenblatt.model.file import read_model
 from rosenblatt.scale import cache, checkpoint, chunks, memory
 
@@ -62,6 +64,11 @@ FILES = {
     "late gap": [*table(), "1,?,3,4,5,6,1\n"],
     "late category": [*COLOURS, "k,1,2,3,4,5,6,1\n" * 3, "?,1,2,3,4,5,6,1\n"],
     "late numbers": ["g," + HEADER, *("," + line for line in table()), "2.5,1,2,3,4,5,6,1\n" * 99],
+    "many late numbers": [
+        "g," + HEADER,
+        *("," + line for line in table() * 2),
+        *(f"{k / 1024},{line}" for k, line in enumerate(table())),
+    ],
     "libsvm": libsvm(),
     "late index": [*libsvm(), "1 900:2\n0 3:1 5000:1\n"],
     "late zero": [*libsvm(), "1 0:2\n"],
@@ -223,13 +230,20 @@ def test_what_cannot_stream_is_refused(cli, words):
     assert "cannot stream" in cli("train", "example:iris", "--stream", *words).err
 
 
-def test_a_full_disk_is_explained(cli, monkeypatch):
+@pytest.mark.parametrize(
+    "words", ["train example:iris --stream", "train -", "predict m.npz example:iris -o out.csv"]
+)
+def test_a_full_disk_is_explained(cli, monkeypatch, words):
     class Full(io.BytesIO):
         def write(self, data):
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(tempfile, "TemporaryFile", Full)
-    outcome = cli("train", "example:iris", "--stream")
+    cli("train", "example:iris", "-o", "m.npz")
+    parquet.write_table(pa.table({"x": [1, 2], "y": [0, 1]}), piped := io.BytesIO())
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped.getvalue())))
+    monkeypatch.setattr("rosenblatt.cli.predict.DRAFT_BYTES_IN_MEMORY", 1)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: io.BufferedWriter(Full()))
+    outcome = cli(*words.split())
     assert outcome.code == 2 and "No space left" in outcome.err and "TMPDIR" in outcome.err
 
 
@@ -280,6 +294,14 @@ def test_the_bars_show_speed_time_and_mistakes(cli, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     shown = cli("train", write("data", *libsvm()), "--stream").err
     assert all(part in shown for part in ("Reading", "rows/s", "left", "% mistakes", "pass 3"))
+
+
+def test_a_resumed_bar_counts_only_the_rows_of_this_run():
+    bar = Mock(total=1, last_print_n=0, format_interval="{:.0f} s".format)
+    watcher = PassBar(bar, 1000, None)
+    for bar.format_dict, share in [({"elapsed": 1}, 0.6), ({"elapsed": 2}, 0.7)]:
+        watcher.within_pass(share)
+    bar.set_description_str.assert_called_with("pass 1, 3 s left, 100 rows/s", refresh=False)
 
 
 @pytest.mark.parametrize("options", [(), ("--stream",)])

@@ -6,6 +6,7 @@ import io
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
@@ -14,10 +15,10 @@ from rosenblatt.atomic import replacing
 from rosenblatt.cli.console import check_output, remark
 from rosenblatt.cli.progress import watched
 from rosenblatt.cli.reading import begin_reading
+from rosenblatt.data.opening import discard, temporary_space
 from rosenblatt.data.wording import count
 from rosenblatt.model.file import read_model
 from rosenblatt.model.model import Model
-from rosenblatt.scale.cache import temporary_space
 from rosenblatt.scale.predicting import for_predicting, matrices
 from rosenblatt.views.spreadsheet import cell, cells, write_columns, write_csv
 
@@ -34,7 +35,8 @@ def run(args: argparse.Namespace) -> None:
         return
     # Whether Excel needs a byte-order mark in front is known only at the end.
     n_rows, is_ascii = 0, True
-    with SpooledTemporaryFile(DRAFT_BYTES_IN_MEMORY) as draft:
+    with ExitStack() as stack:
+        stack.callback(discard, draft := SpooledTemporaryFile(DRAFT_BYTES_IN_MEMORY))  # noqa: SIM115
         for rows, text in blocks:
             n_rows, is_ascii = n_rows + rows, is_ascii and text.isascii()
             with temporary_space():

@@ -40,13 +40,15 @@ class PassBar:
     def __init__(self, bar: Any, n_rows: int, learner: Learner | None) -> None:
         self.bar, self.n_rows, self.learner = bar, n_rows, learner
         self.passes = self.updates = 0  # before this pass
-        self.start: float | None = None  # in passes: a resumed run does not begin at 0
+        # The first report, in passes and seconds: a resumed run begins in the middle of a pass.
+        self.start: tuple[float, float] | None = None
         self.is_open_ended = learner is not None and learner.settings.tol is not None
 
     def within_pass(self, share: float) -> None:
         bar, done = self.bar, self.passes + share
-        self.start = self.passes if self.start is None else self.start
-        pace = (done - self.start) / max(bar.format_dict["elapsed"], 1e-3)  # in passes a second
+        now = bar.format_dict["elapsed"]
+        done_then, then = self.start = self.start or (done, now)
+        pace = (done - done_then) / max(now - then, 1e-3)  # in passes a second
         facts = [f"pass {self.passes + 1}"]
         if self.n_rows and pace:
             left = (1 - share if self.is_open_ended else bar.total - done) / pace

@@ -4,6 +4,7 @@ import argparse
 import os
 
 from rosenblatt.cli.console import remark
+from rosenblatt.cli.evaluate import try_test_file
 from rosenblatt.cli.options.train import chosen_algorithm, given_settings
 from rosenblatt.cli.progress import pass_bar
 from rosenblatt.cli.reading import file_options
@@ -35,6 +36,7 @@ def train_on_cluster(args: argparse.Namespace) -> Result:
             remark(line)
         scaling = Scaling.of(files.statistics, standardise=not args.no_scale)
         model = new_model(files.schema, scaling, algorithm, options, args.seed, args.init)
+        try_test_file(args, model)
         sample = files.sample(PLOTTED_ROWS) if args.plot else None
         shards = files.into_shards(scaling)
         traded = ", which traded rows to even out the classes" if shards.dealt else ""

@@ -21,7 +21,7 @@ from rosenblatt.data.table import Profile, Request, Table
 from rosenblatt.data.wording import count, listing, quoted
 from rosenblatt.errors import InputError
 
-_UNSEEN, _ABSENT = -1, -2  # in place of a category's index
+_UNSEEN, _ABSENT, _NUMBER = -1, -2, -3  # in place of a category's or a word's index
 
 
 def _refuse_totals(table: Table) -> None:
@@ -52,6 +52,10 @@ class TableEncoder(Encoder):
         # Without a model a piece numbers its words as they come, and `meanings` is settled later.
         self.words = {} if like else {column: Vocabulary() for column in self.texts}
         self.meanings: dict[int, Array] = {}
+        # A column that is empty in the sample may hold either, so it has a number column too.
+        # That is used once it is `late`: it has shown too many values to be categories.
+        self.open = [c for c in self.words if not table.profile(c).words and c not in table.nominal]
+        self.late: set[int] = set()
         self.known: dict[int, _Categories] = {}
         for column, name in zip(roles.features, like.features, strict=True) if like else ():
             if like and name in like.categories:
@@ -68,8 +72,14 @@ class TableEncoder(Encoder):
             self.n_rows += rows
             coded = dict(zip(wanted, batch.texts, strict=True))
             words, labels = np.empty((rows, len(self.texts)), np.int32), np.zeros(rows, np.int32)
+            spare = np.zeros((rows, len(self.open)))
             for place, column in enumerate(self.texts):
-                if column in self.known:
+                if column in self.late:
+                    values = content.floats(
+                        _cells(coded[column]).tolist(), batch.lines, own[column]
+                    )
+                    spare[:, self.open.index(column)], words[:, place] = values, _NUMBER
+                elif column in self.known:
                     words[:, place] = self.known[column].find(coded[column].words)[
                         coded[column].codes
                     ]
@@ -82,7 +92,8 @@ class TableEncoder(Encoder):
                 for column, cells in zip(self.numeric, batch.typed, strict=True):
                     self.typed[column] += cells
             self._check_sizes()
-            yield Piece(batch.numbers, words, labels, [_cells(coded[c]) for c in self.carried])
+            X = np.hstack([batch.numbers, spare]) if self.open else batch.numbers
+            yield Piece(X, words, labels, [_cells(coded[c]) for c in self.carried])
         if content is not self.table:
             self.table.notes += [note for note in content.notes if note not in self.table.notes]
 
@@ -106,20 +117,24 @@ class TableEncoder(Encoder):
 
     def blank(self) -> Piece:
         words, carried = np.empty((0, len(self.texts)), np.int32), np.empty(0, object)
-        numbers = np.empty((0, len(self.numeric)))
+        numbers = np.empty((0, len(self.numeric) + len(self.open)))
         return Piece(numbers, words, np.empty(0, np.int32), [carried] * len(self.carried))
 
     def n_bytes(self) -> int:
-        one_hot = sum(min(len(words.places), limits.CATEGORIES) for words in self.words.values())
-        return 8 * self.n_rows * (len(self.numeric) + one_hot + 1)
+        one_hot = sum(len(words.places) for c, words in self.words.items() if c not in self.late)
+        return 8 * self.n_rows * (len(self.numeric) + len(self.open) + one_hot + 1)
 
     def tally(self) -> Tally:
         return Tally(self.n_rows, [words.copy() for words in self._vocabularies()])
 
     def absorb(self, tally: Tally) -> None:
         self.n_rows += tally.n_rows
+        late = {self.words[column]: column for column in self.late}
         for words, more in zip(self._vocabularies(), tally.vocabularies, strict=True):
-            words.merge(more)
+            if words in late:
+                self._values(late[words], more)  # only to check them
+            else:
+                words.merge(more)
         self._check_sizes()
 
     def _vocabularies(self) -> list[Vocabulary]:
@@ -161,6 +176,9 @@ class TableEncoder(Encoder):
         words = self.words[column]
         if categories:
             return _Categories(categories, self.table.decimal_mark).find(list(words.places))
+        return self._values(column, words)
+
+    def _values(self, column: int, words: Vocabulary) -> Array:
         values = []
         for word, mark in zip(words.places, words.lines, strict=True):
             file, line = self.locate(mark)
@@ -174,9 +192,13 @@ class TableEncoder(Encoder):
         if self.label:
             self.label.check_size()
         for column, words in self.words.items():
-            is_open = not self.table.profile(column).words
-            if len(words.places) > limits.CATEGORIES + len(MISSING) and not is_open:
+            if len(words.places) <= limits.CATEGORIES + len(MISSING) or column in self.late:
+                continue
+            if column not in self.open or Profile(words.counts(), self.table.decimal_mark).is_text:
                 raise self._free_text(column, len(words.places))
+            if not self.options.exact:  # which needs every cell's text, and has its own limit
+                self._values(column, words)
+                self.late.add(column)
 
     def _settle_categories(self) -> dict[str, list[str]]:
         """Judge the text columns now that all their words are known."""
@@ -190,11 +212,7 @@ class TableEncoder(Encoder):
                 del self.words[column]
                 continue
             values = Profile(counts, table.decimal_mark)
-            if (
-                not values.is_text
-                and not table.profile(column).words
-                and column not in table.nominal
-            ):
+            if column in self.open and not values.is_text:
                 continue  # numbers that began after the sample
             is_free = len(counts) > values.rows * (0.5 if values.rows > 4 * TINY else 0.9) > TINY
             is_meant = column in kept or column in table.nominal
@@ -230,8 +248,9 @@ class TableEncoder(Encoder):
         assert schema
         if self.options.exact:
             check_exact_size(rows, schema.width)
+        numbers, spare = np.hsplit(piece.numbers, [len(self.numeric)])
         if not self.meanings and not self.known:
-            return np.ascontiguousarray(piece.numbers)
+            return np.ascontiguousarray(numbers)
         one_hot = sum(map(len, schema.categories.values()))
         if one_hot > limits.ONE_HOT_COLUMNS or rows * one_hot > limits.CELLS:
             widest = sorted(schema.categories, key=lambda name: -len(schema.categories[name]))
@@ -241,7 +260,7 @@ class TableEncoder(Encoder):
                 f"rows, or --drop the widest: {listing(widest, 3)}."
             )
         X, starts = np.zeros((rows, schema.width)), self._starts(schema)
-        X[:, [starts[column] for column in self.numeric]] = piece.numbers
+        X[:, [starts[column] for column in self.numeric]] = numbers
         names = dict(zip(self.roles.features, schema.features, strict=True))
         for column, words in zip(self.texts, piece.words.T, strict=True):
             if column not in names:  # it turned out to be empty
@@ -252,7 +271,9 @@ class TableEncoder(Encoder):
                 block[np.flatnonzero(present), meant[present]] = 1
                 block[meant == _ABSENT] = np.nan
             else:
-                X[:, starts[column]] = meant
+                X[:, starts[column]] = np.where(
+                    words == _NUMBER, spare[:, self.open.index(column)], meant
+                )
                 if self.options.exact:
                     self.typed[column] = np.array(list(self.words[column].places))[words].tolist()
         return X

@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from typing import IO, Any, NamedTuple
 
@@ -63,10 +63,29 @@ class Stretch(io.RawIOBase):
 
 
 @contextmanager
+def temporary_space() -> Iterator[None]:
+    """Explain a failure to write a temporary file."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"A temporary file in {tempfile.gettempdir()} cannot be written: {error.strerror}. "
+            "Free some space there, or set TMPDIR to a folder on a larger disk."
+        ) from None
+
+
+def discard(temporary: IO[bytes]) -> None:
+    with suppress(OSError):  # on a full disk it tries to write once more
+        temporary.close()
+
+
+@contextmanager
 def seekable_copy(stream: IO[bytes]) -> Iterator[IO[bytes]]:
-    with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(stream, copy)
-        copy.seek(0)
+    with ExitStack() as stack:
+        with temporary_space():
+            stack.callback(discard, copy := tempfile.TemporaryFile())  # noqa: SIM115
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
         yield copy
 
 

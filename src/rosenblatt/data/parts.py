@@ -13,6 +13,10 @@ from rosenblatt.data.reading import BINARY_STARTS, PARQUET, Reading, make_option
 from rosenblatt.errors import InputError
 
 
+class Miscut(Exception):
+    """The file named is sound, but a part is not: it was cut inside a quoted cell, say."""
+
+
 def split_file(path: str, size: int) -> list[Part]:
     """Parts of about `size` bytes: whole lines of plain text, or Parquet's row groups."""
     if not os.path.isfile(path):
@@ -47,6 +51,8 @@ def survey(part: Part, first: str, **options: Any) -> Tally:
         deque(reading.pieces(), 0)
     except InputError:  # only a reading from the top knows the number of the line
         deque(Reading([Part(first, 0, 0), part.path], reading.options).pieces(), 0)
+        if part.stop:
+            raise Miscut(part.path) from None
         raise
     return reading.encoder.tally()
 

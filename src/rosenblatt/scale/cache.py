@@ -3,7 +3,6 @@
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from itertools import pairwise
 from threading import Lock
 from typing import Any
@@ -11,26 +10,14 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.data.gathering import Array
+from rosenblatt.data.opening import discard, temporary_space
 from rosenblatt.data.pieces import Piece, sparse_rows
-from rosenblatt.errors import InputError
 
 CHUNK_BYTES = 16 << 20  # of rows in memory at a time
 BLOCKS_IN_CHUNK = 256  # so many places in the file meet in a shuffled chunk
 _VALUE_BYTES = 12  # with its index
 
 Spans = Array  # (n, 2, 2): where each run of rows starts and stops, as a row and as a value
-
-
-@contextmanager
-def temporary_space() -> Iterator[None]:
-    """Explain a failure to write a temporary file."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(
-            f"A temporary file in {tempfile.gettempdir()} cannot be written: {error.strerror}. "
-            "Free some space there, or set TMPDIR to a folder on a larger disk."
-        ) from None
 
 
 class Cache:
@@ -54,8 +41,7 @@ class Cache:
     def close(self) -> None:
         with self._lock:
             for file in self._files:
-                with suppress(OSError):  # on a full disk it tries to write once more
-                    file.close()
+                discard(file)
 
     def add(self, piece: Piece) -> None:
         """Only whole numbers can be carried."""

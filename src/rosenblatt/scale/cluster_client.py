@@ -42,6 +42,9 @@ def local_client(n_workers: int) -> Iterator["distributed.Client"]:
                 )
             )  # fmt: skip
             client = stack.enter_context(distributed.Client(cluster))
+        # `kill` and `timeout` would otherwise leave the folder behind.
+        usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGTERM, usual)
         yield client
 
 

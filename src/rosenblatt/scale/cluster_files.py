@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.data import Schema, read_dataset
-from rosenblatt.data.parts import Part, settle, split_file, survey
+from rosenblatt.data.parts import Miscut, Part, settle, split_file, survey
 from rosenblatt.data.scaling import Scaling
 from rosenblatt.data.split import stratified_split
 from rosenblatt.data.statistics import Statistics
@@ -40,14 +40,8 @@ class Files:
     def __init__(
         self, paths: list[str], options: dict[str, Any], split: float | None, seed: int
     ) -> None:
-        parts = [part for path in paths for part in split_file(path, PART_BYTES)]
-        step = min(_count_partitions(paths), len(parts))
-        # Each partition takes every step-th part, so a sorted file gives each of them every class.
-        groups = [parts[first::step] for first in range(step)]
-        found = cluster.fetch(
-            [cluster.task(partial(_survey, group, paths[0], options)) for group in groups]
-        )
-        tallies = [found[place % step][place // step] for place in range(len(parts))]
+        groups, tallies = _survey_all(paths, options)
+        step = len(groups)
         settled = settle(paths, tallies, **options)
         self.schema, self.summary, self.n_rows = settled.schema, settled.summary, settled.n_rows
         first_rows = [0, *accumulate(tally.n_rows for tally in tallies[:-1])]
@@ -92,9 +86,27 @@ def evaluate(model: Model, shards: cluster.Shards) -> Evaluation:
     return shards.sum_over(job, Start.predicting(model.learner))
 
 
-def _count_partitions(paths: list[str]) -> int:
+def _survey_all(paths: list[str], options: dict[str, Any]) -> tuple[list[list[Part]], list[Any]]:
+    """The parts of each partition, and the tallies of all parts in the files' order."""
+    cut = {path: split_file(path, PART_BYTES) for path in paths}
+    while True:
+        parts = [part for path in paths for part in cut[path]]
+        step = min(_count_partitions(paths, len(parts)), len(parts))
+        # Each partition takes every step-th part, so a sorted file gives each of them every class.
+        groups = [parts[first::step] for first in range(step)]
+        tasks = [cluster.task(partial(_survey, group, paths[0], options)) for group in groups]
+        try:
+            found = cluster.fetch(tasks)
+        except Miscut as miscut:
+            cut[miscut.args[0]] = [Part(miscut.args[0])]
+        else:
+            return groups, [found[place % step][place // step] for place in range(len(parts))]
+
+
+def _count_partitions(paths: list[str], n_parts: int) -> int:
     """A power of two, which the usual numbers of workers divide."""
     size = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
+    size = max(size, (n_parts - len(paths)) * PART_BYTES)  # Parquet grows when it is read
     return 2 ** math.ceil(math.log2(max(size / SHARD_BYTES, 1)))
 
 

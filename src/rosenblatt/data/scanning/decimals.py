@@ -135,7 +135,7 @@ def parse_decimal(text: Array, at: int, mark: int, powers: Powers) -> tuple[floa
         direction = byte_at(text, at + 1)
         start = at = at + 1 + ((direction == _MINUS) | (direction == _PLUS))
         exponent = 0
-        while at - start < 5 and is_digit_at(text, at):
+        while at - start < 4 and is_digit_at(text, at):
             exponent, at = exponent * 10 + digit_at(text, at), at + 1
         if at == start:
             return np.nan, at

@@ -1,7 +1,7 @@
 """The compiled scanner of delimited text that has one tidy row on each line.
 
 It decides nothing but plain decimals. Other cells go to the table as words, once each, and a block
-with anything else in it is left to the slow path. PyArrow's parser is a third as fast.
+with anything else in it is left to the slow path.
 """
 
 import re
@@ -18,6 +18,8 @@ from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled, inlined
 
 _LINE_FEED, _SPACE, _TAB, _QUOTE, _HASH, _PERCENT, _SLASH, _TICK = b'\n \t"#%/`'
+_DASH, _EQUALS, _UNDERSCORE, _STAR = b"-=_*"
+_ODD_SPACES = b"\v\f\x1c\x1d\x1e\x1f"  # at which `str.split` cuts too
 _WIDE_SPACE = re.compile(r"[^\S \t\n]")
 _UNTIDY = _NOWHERE = -1
 _MOST_ODD_WORDS = 4096  # in the number columns of a block, such as NA
@@ -27,7 +29,7 @@ def parse_block(block: bytes, separator: str, table: Table, request: Request) ->
     """None if the block is not tidy."""
     if not block.endswith(b"\n"):  # it is what stops every scan
         return None
-    if separator == " " and not block.isascii() and _WIDE_SPACE.search(block.decode()):
+    if separator == " " and _has_odd_spaces(block):
         return None
     if separator == " " and b'"' in block:  # inside quotes too, as the slow path does
         block = block.replace(b"\t", b" ")
@@ -65,6 +67,12 @@ def parse_block(block: bytes, separator: str, table: Table, request: Request) ->
     return None if _may_have_a_blank_row(numbers, coded) else Batch(numbers, coded, np.empty(0))
 
 
+def _has_odd_spaces(block: bytes) -> bool:
+    if block.isascii():
+        return any(byte in block for byte in _ODD_SPACES)
+    return bool(_WIDE_SPACE.search(block.decode()))
+
+
 def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if cell.startswith('"') else cell
 
@@ -87,8 +95,7 @@ def _scan(
     cell and the word of each number that is not a plain decimal. Returns the words and the odd."""
     at = n_words = n_odd = 0
     for row in range(len(numbers)):
-        first = byte_at(text, _skip_padding(text, at, _SPACE))
-        if (first == _HASH) | (first == _PERCENT) | (first == _SLASH) | (first == _TICK):
+        if _may_be_comment(text, at):
             return _UNTIDY, 0
         for column in range(len(places)):
             if column:
@@ -127,6 +134,21 @@ def _scan(
             return _UNTIDY, 0
         at += 1
     return n_words, n_odd
+
+
+@inlined
+def _may_be_comment(text: Array, at: int) -> bool:
+    """Or a line drawn across the table. Quotes and any kind of padding may come before the mark."""
+    first = byte_at(text, at)
+    while (first <= _QUOTE or first > 127) and first != _LINE_FEED:
+        at += 1
+        first = byte_at(text, at)
+    if (first == _HASH) | (first == _PERCENT) | (first == _TICK) | (first == _LINE_FEED):
+        return first != _LINE_FEED
+    if byte_at(text, at + 1) != first:
+        return False
+    is_rule = (first == _DASH) | (first == _EQUALS) | (first == _UNDERSCORE) | (first == _STAR)
+    return (first == _SLASH) | (is_rule & (byte_at(text, at + 2) == first))
 
 
 @inlined
