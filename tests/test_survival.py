@@ -21,12 +21,18 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on mem
 PATIENCE = 120  # seconds after which a process counts as hung
 MELONS = "密度,含糖率,好瓜\n0.7,0.46,是\n0.77,0.38,是\n0.24,0.27,否\n0.34,0.1,否\n"
 
+PRELUDE = """
+import signal, sys
+from rosenblatt.cli.main import console_main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
+"""
+
 
 def start(*words, before="", **environment):
     """The command, after the Python statements `before`."""
-    script = f"import sys\nfrom rosenblatt.cli.main import console_main\n{before}\n"
+    script = f"{PRELUDE}{before}\nsys.exit(console_main())"
     return subprocess.Popen(
-        [sys.executable, "-c", script + "sys.exit(console_main())", *map(str, words)],
+        [sys.executable, "-c", script, *map(str, words)],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env=os.environ | environment,
@@ -70,7 +76,6 @@ def test_ctrl_c_ends_a_long_command(words):
 
 
 CTRL_C_IN_LLVM = """
-import signal
 from numba.core.codegen import JITCodeLibrary as Library
 hook, pending = Library._object_compiled_hook, [signal.SIGINT]
 def interrupted(*args):
@@ -210,6 +215,12 @@ def test_the_model_is_saved_though_nobody_reads_the_remarks():
     process.stderr.close()
     assert b"100.0%" in process.stdout.read()
     assert (process.wait(PATIENCE), os.listdir()) == (0, ["model.npz"])
+
+
+def test_closed_streams_are_no_error():
+    assert finish(start("check", "example:xor", before="sys.stdout = None"))[0] == b""
+    out = finish(start("check", "example:xor", "--json", before="sys.stderr = None"))[0]
+    assert out.startswith(b"{")
 
 
 def test_help_version_and_completion(cli):

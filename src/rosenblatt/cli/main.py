@@ -4,6 +4,7 @@ import argparse
 import gc
 import io
 import logging
+import os
 import re
 import signal
 import sys
@@ -62,6 +63,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def console_main() -> int:
     """The whole process, with settings that a library must leave to its caller."""
     gc.set_threshold(200_000)  # or walking Numba's objects takes a fifth of a short command
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller, as by `>&-`
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     code = main()
