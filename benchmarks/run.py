@@ -19,7 +19,16 @@ SUITES = [
     "training", "shapes", "calls", "algorithms", "kernel", "separability", "reading", "streaming",
     "cluster", "textbook",
 ]  # fmt: skip
-LIBRARIES = ["numba", "numpy", "scikit-learn", "pandas", "mlpack", "river", "vowpalwabbit"]
+LIBRARIES = [
+    "numba",
+    "numpy",
+    "scikit-learn",
+    "pandas",
+    "mlpack",
+    "river",
+    "vowpalwabbit",
+    "dask-ml",
+]
 TOP = """# Performance
 
 ![Speed against the peers, with the targets](images/speed.png)
@@ -31,10 +40,12 @@ TOP = """# Performance
 ## Method
 
 `pip install ".[bench]"`, then `python benchmarks/run.py` rewrites this page. Each section comes
-from the script of its name in `benchmarks/`. Fashion-MNIST is Debian's `dataset-fashion-mnist`.
+from the script of its name in `benchmarks/`. Fashion-MNIST is Debian's
+`dataset-fashion-mnist`, and `UCI_DATA` names a folder with the UCI files of `algorithms.py`.
 
 Contenders take turns in one run, on the same data and the same passes, and the best time of each
 counts. Times are of whole calls or whole processes, with compiled code already in the disk cache.
+The cores are shared, and ratios move by about a tenth from run to run.
 Generated data has 10% wrong labels unless it says otherwise, so that no fit ends early. "Of
 bandwidth" is the size of X times the passes, over the time, as a share of what one core reads.
 

@@ -43,10 +43,6 @@ def run(args: argparse.Namespace) -> None:
         remark(f"Saved the model to {args.output}")
     if args.test:
         result.tested = evaluate_file(model, begin_test_file(args, model))
-    if args.json:
-        print_json(as_json(result))
-    else:
-        print(as_text(result, args))
     if args.plot and result.sample:
         from rosenblatt.views.training_plot import plot_training
 
@@ -56,6 +52,11 @@ def run(args: argparse.Namespace) -> None:
             model.outcome.history, shown.confusion,
         )  # fmt: skip
         remark(f"Saved the picture to {args.plot}")
+    # Last, since a closed pipe ends the command.
+    if args.json:
+        print_json(as_json(result))
+    else:
+        print(as_text(result, args))
 
 
 def _check(args: argparse.Namespace) -> None:
