@@ -22,6 +22,7 @@ _SEPARATORS = "\t;|,，；、 "
 _ASCII_FORMS = {"，": ",", "；": ";", "、": ","}
 _ONE_COLUMN = "\x1f"
 _SCANNED = "\t;|, " + _ONE_COLUMN  # by the compiled scanner
+_BARE_LINE = re.compile(r"[-+.,0-9A-Za-z]+\n")  # whose cells need no cleaning
 _OTHER_SEPARATOR = re.compile(r"\d\s*[\t;|,，；]|[\t;|,，；]\s*[-+.]?\d|\d\s+[-+−.]?\d")
 
 
@@ -78,7 +79,10 @@ def _split(text: str, separator: str, number: int = 1) -> Iterator[Row]:
             cells, taken = _split_quoted(line, lines, separator, number)
         else:
             cells = line.split(None if separator == " " else separator)
-        cells = list(map(clean, cells))
+        if not _BARE_LINE.fullmatch(line):
+            cells = list(map(clean, cells))
+        else:
+            cells[-1] = cells[-1].removesuffix("\n")
         if any(cells):
             yield Row(number, cells)
         elif separator == _ONE_COLUMN and '"' in line:  # how pandas writes a lone missing value
