@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 import numpy as np
 from sklearn.utils.class_weight import compute_class_weight
 
-from rosenblatt import training
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.support import as_dense
 from rosenblatt.errors import InputError
@@ -45,12 +44,8 @@ def fit(estimator: Estimator, X: Any, y: Any) -> Estimator:
         estimator._features(_one_row(X, width), reset=True)
         learner = estimator._learner_type(settings, len(classes), width, seed)
         estimator._start(learner, None, None)
-        show = estimator._show if estimator.verbose else None
-        outcome = training.train(learner, shards, after_pass=show)
-    estimator._publish(learner, classes, outcome)
-    if outcome.stop_reason == training.MAX_ITER and not outcome.converged:
-        estimator._warn_of_cap(learner, outcome)
-    return estimator
+        outcome = estimator._train(learner, shards)
+    return estimator._conclude(learner, classes, outcome)
 
 
 def predict(estimator: Any, X: Any) -> Any:

@@ -74,12 +74,8 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
             if settings.early_stopping:
                 held_out = stratified_split(codes, 1 - settings.validation_fraction, seed)[1]
             examples = self._examples(X, classes, codes, sample_weight, settings, held_out)
-            show = self._show if self.verbose else None
-            outcome = training.train(learner, examples, after_pass=show)
-        self._publish(learner, classes, outcome)
-        if outcome.stop_reason == training.MAX_ITER and not outcome.converged:
-            self._warn_of_cap(learner, outcome)
-        return self
+            outcome = self._train(learner, examples)
+        return self._conclude(learner, classes, outcome)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Make one pass over these rows, going on from all before.
@@ -239,6 +235,15 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
                 starting("intercept_init", intercept, (learner.n_vectors,)),
             )
 
+    def _train(self, learner: Learner, rows: Examples | training.Passes) -> training.Outcome:
+        return training.train(learner, rows, after_pass=self._show if self.verbose else None)
+
+    def _conclude(self, learner: Learner, classes: Array, outcome: training.Outcome) -> Self:
+        self._publish(learner, classes, outcome)
+        if outcome.stop_reason == training.MAX_ITER and not outcome.converged:
+            self._warn_of_cap(learner, outcome)
+        return self
+
     def _resumed(self) -> Learner | None:
         """The learner that `partial_fit` goes on with."""
         return getattr(self, "_learner", None)
@@ -293,7 +298,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         warnings.warn(
             f"Stopped at max_iter={len(outcome.history)} with training rows still wrong. {known}",
             ConvergenceWarning,
-            stacklevel=3,
+            stacklevel=4,
         )
 
 

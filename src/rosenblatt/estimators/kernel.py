@@ -142,5 +142,5 @@ class KernelPerceptron(BasePerceptron):
                 f"Stopped at max_iter={len(outcome.history)} with training rows still wrong. Raise "
                 "max_iter, or use average=True if this kernel cannot separate the classes.",
                 ConvergenceWarning,
-                stacklevel=3,
+                stacklevel=4,
             )
