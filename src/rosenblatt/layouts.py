@@ -4,7 +4,7 @@ from typing import Any
 
 
 def is_sparse(rows: Any) -> bool:
-    return hasattr(rows, "nnz")
+    return hasattr(type(rows), "nnz")  # a DataFrame would answer for a column of that name
 
 
 def as_dense(rows: Any) -> Any:

@@ -129,13 +129,12 @@ def _reason_to_give_up(learner: Learner, passes: Passes, outcome: Outcome) -> st
     as the passes double."""
     if outcome.finding and outcome.finding.verdict != "undecided":
         return NOT_SEPARABLE if outcome.finding.verdict == "not separable" else None
+    # Counted by the width, so that wide sparse data is never cheap.
+    if len(outcome.history) * passes.n_rows * learner.width * learner.n_vectors <= LEAST_BUDGET:
+        return None
     mistakes = [record["mistakes"] for record in outcome.history]
     half = len(mistakes) // 2
-    if min(mistakes[half:]) <= 0.9 * min(mistakes[:half]):
-        return None
-    # Counted by the width, so that wide sparse data is never cheap.
-    work = len(mistakes) * passes.n_rows * learner.width * learner.n_vectors
-    return STALL if work > LEAST_BUDGET else None
+    return STALL if min(mistakes[half:]) > 0.9 * min(mistakes[:half]) else None
 
 
 def _stall_test(learner: Learner, passes: Passes) -> Callable[[PassRecord], bool]:

@@ -17,11 +17,10 @@ from rosenblatt.data.table import Batch, Request, Row, Table, check_width, sampl
 from rosenblatt.errors import InputError
 
 
-def _matrix(columns: Any, rows: int) -> Array:
-    if not columns.num_columns:
-        return np.empty((rows, 0))
-    pool = pa.system_memory_pool()
-    return np.asarray(columns.to_tensor(null_to_nan=True, row_major=False, memory_pool=pool))
+def _floats(column: Any) -> Array:
+    alone = pa.RecordBatch.from_arrays([column.cast("double", safe=False)], ["x"])
+    pool = pa.system_memory_pool()  # the default pool holds on to what is freed
+    return np.asarray(alone.to_tensor(null_to_nan=True, row_major=False, memory_pool=pool))[:, 0]
 
 
 def _coded(column: Any) -> Coded:
@@ -83,8 +82,7 @@ def _parquet_batches(
                 values = batch.column(column)
                 is_ready = pa.types.is_floating(values.type) or pa.types.is_integer(values.type)
                 if is_ready:
-                    alone = pa.RecordBatch.from_arrays([values.cast("double", safe=False)], ["x"])
-                    numbers[:, place] = _matrix(alone, len(lines))[:, 0]
+                    numbers[:, place] = _floats(values)
                 if request.exact or not is_ready or np.isinf(numbers[:, place]).any():
                     typed.append([clean(_text(value)) for value in _plain(values).to_pylist()])
                     numbers[:, place] = table.floats(typed[-1], lines, column)

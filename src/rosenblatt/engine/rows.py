@@ -1,7 +1,8 @@
 """Row primitives, written once for dense and CSR data.
 
 Compiled code takes a matrix as `rows`: a C-ordered array, or the tuple (data, indices, indptr).
-A row is the pair (values, columns), where `columns` is None if it is dense.
+A row is the pair (values, columns), where `columns` is None if it is dense. Numba drops the
+other branch of `columns is None` only if that is an argument, so some helpers unpack the pair.
 """
 
 from typing import Any

@@ -8,6 +8,7 @@ from sklearn.utils.validation import column_or_1d
 
 from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
+from rosenblatt.layouts import is_sparse
 
 GUESSED_FROM = 256  # labels; usually they show every class, which spares sorting them all
 
@@ -23,7 +24,7 @@ def as_labels(y: Any) -> Array:
             isinstance(label, int | float | Real | np.bool_) for label in y
         )
         return np.array(y) if plain else np.fromiter(y, object, len(y))
-    array = y if hasattr(y, "toarray") else np.asarray(y)
+    array = y if is_sparse(y) else np.asarray(y)
     return array if array.ndim == 1 else column_or_1d(array, warn=True)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.labels import read_labels
-from rosenblatt.layouts import csr, is_sparse
+from rosenblatt.layouts import as_dense, csr, is_sparse
 from rosenblatt.separability.arithmetic import nearest_floats
 from rosenblatt.separability.budget import Budget, OutOfBudget
 from rosenblatt.separability.decide import decide
@@ -214,8 +214,7 @@ def _rounded(system: System, separator: Separator) -> np.ndarray:
             (abs(plane[:-1]) < 1e-15 * abs(plane[:-1]).max()) & (plane[:-1] != 0)
         )
         if len(small):
-            peaks = abs(system.X[:, small]).max(axis=0)
-            peaks = peaks.toarray().ravel() if is_sparse(peaks) else peaks
+            peaks = as_dense(abs(system.X[:, small]).max(axis=0)).ravel()
             plane[small[abs(plane[small]) * peaks < 1e-15]] = 0
     if abs(plane[-1]) < 1e-15:
         plane[-1] = 0

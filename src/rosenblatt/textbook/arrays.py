@@ -8,6 +8,7 @@ import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.labels import read_labels
+from rosenblatt.layouts import as_dense
 from rosenblatt.textbook.exact import as_typed
 from rosenblatt.textbook.problem import check_size
 
@@ -27,7 +28,7 @@ def exact_rows(X: Any, form: str) -> list[list[Fraction]]:
         by_place = getattr(X, "iloc", X)  # names may repeat
         X = zip(*(by_place[:, j].to_numpy() for j in range(X.shape[1])), strict=True)
     else:
-        X = X.toarray() if hasattr(X, "toarray") else np.asarray(X)
+        X = np.asarray(as_dense(X))
     return [[as_typed(x, f"X[{i}, {j}]") for j, x in enumerate(row)] for i, row in enumerate(X)]
 
 

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
+from rosenblatt.layouts import as_dense, is_sparse
 from rosenblatt.views import figure as style
 from rosenblatt.views.figure import COLOURS, INK, brief, literal
 
@@ -54,8 +55,7 @@ def draw_regions(
     """Tint each place by the class predicted there, under the rows or a sample of them."""
     n_rows, width = X.shape
     rows = style.sample(n_rows)
-    is_sparse = hasattr(X, "toarray")
-    shown = X[rows].toarray() if is_sparse else X[rows]
+    shown = as_dense(X[rows])
     complete = np.isfinite(shown).all(axis=1)
     shown, rows = shown[complete], rows[complete]
     part = f" ({len(rows):,} of {n_rows:,} rows shown)" if len(rows) < n_rows else ""
@@ -69,7 +69,7 @@ def draw_regions(
     across = box[0] + centres * (box[1] - box[0])
     up = box[2] + centres * (box[3] - box[2]) if width == 2 else [0.0]
     grid = np.column_stack([side.ravel() for side in np.meshgrid(across, up)][:width])
-    predicted = np.asarray(predict_codes(type(X)(grid) if is_sparse else grid))
+    predicted = np.asarray(predict_codes(type(X)(grid) if is_sparse(X) else grid))
     tints = 0.8 + 0.2 * np.array([to_rgb(colour) for colour in COLOURS])
     image = tints[predicted.reshape(len(up), _GRID) % len(tints)]
     ax.imshow(image, extent=box, origin="lower", aspect="auto", interpolation="bilinear", zorder=0)
