@@ -16,8 +16,8 @@ from sklearn.preprocessing import StandardScaler
 from timing import duration, heading, line
 
 import rosenblatt
-from rosenblatt.data.scaling import Scaling
-from rosenblatt.model.fitting import fit, new_model
+from rosenblatt.features.scaling import Scaling
+from rosenblatt.training.fitting import fit, new_model
 
 FILES = {
     "sonar": "sonar.all-data",

@@ -17,7 +17,7 @@ from timing import duration, heading, headline, line, race, versus
 
 import rosenblatt
 from rosenblatt import AveragedPerceptron, Perceptron
-from rosenblatt.scale.cluster_client import local_client
+from rosenblatt.training.cluster.client import local_client
 
 PASSES, PARTITIONS, WORKERS = 10, 8, 2
 

@@ -28,7 +28,7 @@ before = peak()
 read(sys.argv[1])
 print(peak() - before)
 """
-OURS = "import rosenblatt.data.scanning.rows; from rosenblatt import read_dataset as read"
+OURS = "import rosenblatt.reading.scanning.rows; from rosenblatt import read_dataset as read"
 PANDAS = "from pandas import read_csv as read"
 
 

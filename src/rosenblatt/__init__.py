@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rosenblatt.data import read_dataset as read_dataset
     from rosenblatt.errors import InputError as InputError
     from rosenblatt.estimators.averaged import AveragedPerceptron as AveragedPerceptron
     from rosenblatt.estimators.kernel import KernelPerceptron as KernelPerceptron
@@ -13,6 +12,7 @@ if TYPE_CHECKING:
     from rosenblatt.estimators.persistence import save_model as save_model
     from rosenblatt.estimators.pocket import PocketPerceptron as PocketPerceptron
     from rosenblatt.estimators.voted import VotedPerceptron as VotedPerceptron
+    from rosenblatt.reading import read_dataset as read_dataset
     from rosenblatt.separability import check_separable as check_separable
     from rosenblatt.textbook import trace as trace
 
@@ -26,7 +26,7 @@ _HOMES = {
     "VotedPerceptron": "estimators.voted",
     "check_separable": "separability",
     "load_model": "estimators.persistence",
-    "read_dataset": "data",
+    "read_dataset": "reading",
     "save_model": "estimators.persistence",
     "trace": "textbook",
 }

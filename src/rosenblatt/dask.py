@@ -14,7 +14,8 @@ from rosenblatt.errors import InputError
 from rosenblatt.estimators import labels
 from rosenblatt.estimators.base import BasePerceptron, _weights
 from rosenblatt.estimators.linear import LinearPerceptron
-from rosenblatt.scale import cluster, cluster_blocks
+from rosenblatt.training.cluster import collections as cluster_blocks
+from rosenblatt.training.cluster import shards as cluster
 
 __all__ = ["decision_function", "fit", "predict"]
 

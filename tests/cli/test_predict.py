@@ -67,7 +67,7 @@ def test_missing_values_are_filled_and_counted(cli):
 
 
 def test_many_rows_keep_their_order(cli, book, monkeypatch):
-    monkeypatch.setattr("rosenblatt.data.opening.BLOCK_BYTES", 4096)
+    monkeypatch.setattr("rosenblatt.reading.opening.BLOCK_BYTES", 4096)
     monkeypatch.setattr("rosenblatt.cli.predict.CELLS_AT_ONCE", 700)
     X = np.random.default_rng(0).integers(0, 4, (3000, 2)).tolist()
     text = "id,x1,x2\n" + "".join(f"r{k},{a},{b}\n" for k, (a, b) in enumerate(X))

@@ -13,8 +13,8 @@ import numpy as np
 
 from rosenblatt.cli.console import check_output, print_json, remark
 from rosenblatt.cli.reading import read_file
-from rosenblatt.data import Dataset, limits
 from rosenblatt.errors import InputError
+from rosenblatt.reading import Dataset, limits
 from rosenblatt.separability.check import check_classes
 from rosenblatt.separability.inputs import shortest_decimals
 from rosenblatt.separability.result import SEPARABLE, Separability

@@ -8,11 +8,11 @@ from operator import add
 from rosenblatt.cli.console import print_json, remark
 from rosenblatt.cli.progress import watched
 from rosenblatt.cli.reading import begin_reading
-from rosenblatt.data.reading import Reading
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.file import read_model
 from rosenblatt.model.model import Model
-from rosenblatt.scale.predicting import evaluate_reading, for_predicting, require_labels
+from rosenblatt.model.predicting import evaluate_reading, for_predicting, require_labels
+from rosenblatt.reading.reader import Reader
 from rosenblatt.views import report
 
 
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     print(summary, report.by_class(evaluation), report.confusion(evaluation), sep="\n\n")
 
 
-def begin_test_file(args: argparse.Namespace, model: Model) -> Reading:
+def begin_test_file(args: argparse.Namespace, model: Model) -> Reader:
     """The file of `train --test`."""
     sheet = args.sheet if args.test_sheet is None else args.test_sheet
     return begin_reading([args.test], args, like=model.schema, sheet=sheet)
@@ -49,7 +49,7 @@ def try_test_file(args: argparse.Namespace, model: Model) -> None:
         require_labels(reading)
 
 
-def evaluate_file(model: Model, reading: Reading) -> Evaluation:
+def evaluate_file(model: Model, reading: Reader) -> Evaluation:
     evaluation, settled = evaluate_reading(for_predicting(model), reading, watched(reading))
     for line in settled.summary:
         remark(line)

@@ -15,11 +15,11 @@ from rosenblatt.atomic import replacing
 from rosenblatt.cli.console import check_output, remark
 from rosenblatt.cli.progress import watched
 from rosenblatt.cli.reading import begin_reading
-from rosenblatt.data.opening import discard, temporary_space
-from rosenblatt.data.wording import count
 from rosenblatt.model.file import read_model
 from rosenblatt.model.model import Model
-from rosenblatt.scale.predicting import for_predicting, matrices
+from rosenblatt.model.predicting import for_predicting, matrices
+from rosenblatt.reading.opening import discard, temporary_space
+from rosenblatt.reading.wording import count
 from rosenblatt.views.spreadsheet import cell, cells, write_columns, write_csv
 
 CELLS_AT_ONCE = 200_000
@@ -70,7 +70,7 @@ def _csv_blocks(model: Model, args: argparse.Namespace) -> Iterator[tuple[int, b
                 columns += [list(map(repr, column)) for column in scores.T.tolist()]
             text = io.BytesIO()
             if needs_headings:
-                theirs = [f"input {n}" if n in ours else n for n in reading.encoder.carried_names]
+                theirs = [f"input {n}" if n in ours else n for n in reading.parser.carried_names]
                 write_csv(text, theirs + ours, [], bom=False)
                 needs_headings = False
             write_columns(text, columns)

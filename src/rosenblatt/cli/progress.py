@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rosenblatt.data.pieces import Piece
-from rosenblatt.data.reading import Reading
 from rosenblatt.engine.learner import Learner, PassRecord
+from rosenblatt.reading.reader import Reader
+from rosenblatt.reading.records import Records
 
 DELAY, INTERVAL = 1.0, 0.1  # seconds
 
@@ -20,7 +20,7 @@ def _bar(layout: str, total: float | None) -> Any:
     )
 
 
-def watched(reading: Reading) -> Iterator[Piece]:
+def watched(reading: Reader) -> Iterator[Records]:
     """The reading's pieces."""
     if not sys.stderr.isatty():
         yield from reading.pieces()
@@ -29,7 +29,7 @@ def watched(reading: Reading) -> Iterator[Piece]:
     layout = "Reading |{bar}| {desc}, {remaining} left" if size else "Reading: {desc}"
     with _bar(layout, size) as bar:
         for piece in reading.pieces():
-            rows = reading.encoder.n_rows
+            rows = reading.parser.n_rows
             speed = rows / max(bar.format_dict["elapsed"], 1e-3)
             bar.set_description_str(f"{rows:,} rows, {speed:,.0f} rows/s", refresh=False)
             bar.update(reading.bytes_read - bar.n)

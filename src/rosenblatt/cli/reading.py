@@ -4,8 +4,8 @@ import argparse
 from typing import Any
 
 from rosenblatt.cli.console import remark
-from rosenblatt.data import Dataset, read_dataset
-from rosenblatt.data.reading import Reading, make_options
+from rosenblatt.reading import Dataset, read_dataset
+from rosenblatt.reading.reader import Reader, make_options
 
 
 def file_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -14,8 +14,8 @@ def file_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names}
 
 
-def begin_reading(paths: list[str], args: argparse.Namespace, **more: Any) -> Reading:
-    return Reading(paths, make_options(**file_options(args) | more))
+def begin_reading(paths: list[str], args: argparse.Namespace, **more: Any) -> Reader:
+    return Reader(paths, make_options(**file_options(args) | more))
 
 
 def read_file(path: str | list[str], args: argparse.Namespace, **more: Any) -> Dataset:

@@ -15,16 +15,16 @@ from rosenblatt.cli.progress import pass_bar, watched
 from rosenblatt.cli.reading import begin_reading
 from rosenblatt.cli.train_report import Result, as_json, as_text
 from rosenblatt.cli.train_stream import obstacle, open_checkpoint, train_streamed
-from rosenblatt.data import Dataset
-from rosenblatt.data.pieces import Piece
-from rosenblatt.data.reading import Reading
-from rosenblatt.data.scaling import Scaling
-from rosenblatt.data.split import stratified_split
 from rosenblatt.errors import InputError
+from rosenblatt.features.scaling import Scaling
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.file import write_model
-from rosenblatt.model.fitting import fit, new_model
-from rosenblatt.scale import memory
+from rosenblatt.reading import Dataset
+from rosenblatt.reading.reader import Reader
+from rosenblatt.reading.records import Records
+from rosenblatt.training.fitting import fit, new_model
+from rosenblatt.training.sources import free_memory as memory
+from rosenblatt.training.split import stratified_split
 
 ROWS_AT_ONCE = 2048  # of those that were in memory when streaming began
 
@@ -99,7 +99,7 @@ def _train_here(args: argparse.Namespace) -> Result:
         held = next(pieces)
     else:
         held = reading.gather(_while_they_fit(reading, pieces) if may_stream else pieces)
-        if not may_stream or memory.fits(reading.encoder.n_bytes()):
+        if not may_stream or memory.fits(reading.parser.n_bytes()):
             dataset = reading.dataset(held)
             del held
             return _train_in_memory(args, dataset)
@@ -110,10 +110,10 @@ def _train_here(args: argparse.Namespace) -> Result:
     return train_streamed(args, reading, chain(first, pieces), checkpoint)
 
 
-def _while_they_fit(reading: Reading, pieces: Iterator[Piece]) -> Iterator[Piece]:
+def _while_they_fit(reading: Reader, pieces: Iterator[Records]) -> Iterator[Records]:
     for piece in pieces:
         yield piece
-        if not memory.fits(reading.encoder.n_bytes()):
+        if not memory.fits(reading.parser.n_bytes()):
             return
 
 

@@ -9,18 +9,20 @@ from rosenblatt.cli.options.train import chosen_algorithm, given_settings
 from rosenblatt.cli.progress import pass_bar
 from rosenblatt.cli.reading import file_options
 from rosenblatt.cli.train_report import Result
-from rosenblatt.data.scaling import Scaling
-from rosenblatt.data.wording import count
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
-from rosenblatt.model.fitting import fit_passes, new_model
+from rosenblatt.features.scaling import Scaling
+from rosenblatt.reading.wording import count
+from rosenblatt.training.fitting import fit_passes, new_model
 
 PLOTTED_ROWS = 5_000
 
 
 def train_on_cluster(args: argparse.Namespace) -> Result:
     try:
-        from rosenblatt.scale import cluster, cluster_client, cluster_files
+        from rosenblatt.training.cluster import client as cluster_client
+        from rosenblatt.training.cluster import shards as cluster
+        from rosenblatt.training.sources import cluster as cluster_files
     except ImportError as error:
         raise InputError(str(error)) from None
     algorithm, options = chosen_algorithm(args), given_settings(args)

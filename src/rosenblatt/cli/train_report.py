@@ -4,10 +4,10 @@ import argparse
 from dataclasses import dataclass
 from typing import Any
 
-from rosenblatt.data.wording import count
 from rosenblatt.engine.rows import Array
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
+from rosenblatt.reading.wording import count
 from rosenblatt.views import report
 
 

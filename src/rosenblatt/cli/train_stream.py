@@ -10,15 +10,15 @@ from rosenblatt.cli.evaluate import try_test_file
 from rosenblatt.cli.options.train import chosen_algorithm, given_settings
 from rosenblatt.cli.progress import pass_bar
 from rosenblatt.cli.train_report import Result
-from rosenblatt.data.pieces import Piece
-from rosenblatt.data.reading import Reading
-from rosenblatt.data.scaling import Scaling
-from rosenblatt.model.fitting import fit_passes, new_learner, new_model
-from rosenblatt.scale.checkpoint import Checkpoint
-from rosenblatt.scale.chunks import Chunks, Position, evaluate_cache
-from rosenblatt.scale.head_start import HeadStart
-from rosenblatt.scale.intake import Intake
-from rosenblatt.scale.memory import reuse_freed_memory
+from rosenblatt.features.scaling import Scaling
+from rosenblatt.reading.reader import Reader
+from rosenblatt.reading.records import Records
+from rosenblatt.training.checkpoint import Checkpoint
+from rosenblatt.training.fitting import fit_passes, new_learner, new_model
+from rosenblatt.training.sources.chunks import Chunks, Position, evaluate_cache
+from rosenblatt.training.sources.free_memory import reuse_freed_memory
+from rosenblatt.training.sources.head_start import HeadStart
+from rosenblatt.training.sources.intake import Intake
 
 _DECISIVE = (
     "algorithm", "epochs", "max_updates", "eta", "init", "margin", "multiclass", "seed",
@@ -45,8 +45,8 @@ def open_checkpoint(args: argparse.Namespace) -> Checkpoint | None:
 
 def train_streamed(
     args: argparse.Namespace,
-    reading: Reading,
-    pieces: Iterable[Piece],
+    reading: Reader,
+    pieces: Iterable[Records],
     checkpoint: Checkpoint | None,
 ) -> Result:
     """`reading` has begun, and `pieces` are all that it gives."""
@@ -56,7 +56,7 @@ def train_streamed(
     head_start = None
     if not needs_every_row and not (checkpoint and checkpoint.resumes):
         learner = partial(new_learner, algorithm, options, seed=args.seed)
-        head_start = HeadStart(reading.encoder, learner)
+        head_start = HeadStart(reading.parser, learner)
     with ExitStack() as stack:
         intake = Intake(reading, stack, args.split, args.seed, checksums=bool(checkpoint))
         for piece in pieces:

@@ -16,8 +16,6 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rosenblatt import training
-from rosenblatt.data.split import stratified_split
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import Learner, PassRecord
 from rosenblatt.engine.matrix import Matrix
@@ -27,6 +25,9 @@ from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.estimators import labels
 from rosenblatt.layouts import as_dense
+from rosenblatt.model.outcome import MAX_ITER, Outcome
+from rosenblatt.training import loop
+from rosenblatt.training.split import stratified_split
 
 
 class BasePerceptron(ClassifierMixin, BaseEstimator):
@@ -111,7 +112,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         elif settings is not learner.settings or examples.may_overflow(settings.eta0):
             learner = copy.deepcopy(learner)
         learner.settings = settings
-        self._publish(learner, known, training.train_once(learner, examples))
+        self._publish(learner, known, loop.train_once(learner, examples))
         self.__dict__["_checked"] = settings
         return self
 
@@ -235,12 +236,12 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
                 starting("intercept_init", intercept, (learner.n_vectors,)),
             )
 
-    def _train(self, learner: Learner, rows: Examples | training.Passes) -> training.Outcome:
-        return training.train(learner, rows, after_pass=self._show if self.verbose else None)
+    def _train(self, learner: Learner, rows: Examples | loop.Passes) -> Outcome:
+        return loop.train(learner, rows, after_pass=self._show if self.verbose else None)
 
-    def _conclude(self, learner: Learner, classes: Array, outcome: training.Outcome) -> Self:
+    def _conclude(self, learner: Learner, classes: Array, outcome: Outcome) -> Self:
         self._publish(learner, classes, outcome)
-        if outcome.stop_reason == training.MAX_ITER and not outcome.converged:
+        if outcome.stop_reason == MAX_ITER and not outcome.converged:
             self._warn_of_cap(learner, outcome)
         return self
 
@@ -255,7 +256,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
     def _winners(self, matrix: Matrix) -> Array:
         return winners(self._scores(matrix))
 
-    def _publish(self, learner: Learner, classes: Array, outcome: training.Outcome) -> None:
+    def _publish(self, learner: Learner, classes: Array, outcome: Outcome) -> None:
         """Set the fitted attributes."""
         self._learner = learner
         self.__dict__.update(
@@ -272,7 +273,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         last = history[-1]
         print(f"-- Pass {len(history)}: {last['mistakes']} mistakes, loss {last['loss']:.6g}")
 
-    def _warn_of_cap(self, learner: Learner, outcome: training.Outcome) -> None:
+    def _warn_of_cap(self, learner: Learner, outcome: Outcome) -> None:
         """For the other algorithms, a set number of passes is the plan."""
         if learner.name != "plain" and learner.settings.tol is None:
             return

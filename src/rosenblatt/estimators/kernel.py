@@ -12,7 +12,7 @@ from rosenblatt.engine.kernel.learner import KernelLearner
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.rows import Array
 from rosenblatt.estimators.base import BasePerceptron
-from rosenblatt.training import Outcome
+from rosenblatt.model.outcome import Outcome
 
 
 class KernelPerceptron(BasePerceptron):

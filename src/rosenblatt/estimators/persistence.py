@@ -8,13 +8,13 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 import rosenblatt
-from rosenblatt.data import Schema
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.estimators.scaled import ScaledPerceptron
 from rosenblatt.model.file import read_model, write_model
 from rosenblatt.model.model import Model
-from rosenblatt.training import Outcome
+from rosenblatt.model.outcome import Outcome
+from rosenblatt.reading import Schema
 
 _ESTIMATORS = {
     "plain": "Perceptron",

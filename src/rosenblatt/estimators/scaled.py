@@ -7,12 +7,12 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_array
 
-from rosenblatt.data import Schema
-from rosenblatt.data.scaling import Scaling
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import BasePerceptron
+from rosenblatt.features.scaling import Scaling
+from rosenblatt.reading import Schema
 
 
 class ScaledPerceptron(ClassifierMixin, BaseEstimator):

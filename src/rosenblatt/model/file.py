@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.atomic import replacing
-from rosenblatt.data import Schema
-from rosenblatt.data.scaling import Scaling
 from rosenblatt.engine.algorithms import LEARNERS
 from rosenblatt.engine.learner import checked
 from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
+from rosenblatt.features.scaling import Scaling
 from rosenblatt.model.model import Model
-from rosenblatt.training import Outcome
+from rosenblatt.model.outcome import Outcome
+from rosenblatt.reading import Schema
 
 FORMAT, VERSION = "rosenblatt", 1
 # We store arrays as they are, so only an archive that someone packed again can be smaller.

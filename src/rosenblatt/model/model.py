@@ -5,14 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from rosenblatt.data import Schema
-from rosenblatt.data.scaling import Scaling
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.linear import PlainLearner
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
-from rosenblatt.training import CLEAN_PASS, Outcome
+from rosenblatt.features.scaling import Scaling
+from rosenblatt.model.outcome import CLEAN_PASS, Outcome
+from rosenblatt.reading import Schema
 
 
 @dataclass

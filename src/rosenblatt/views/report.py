@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rosenblatt import training
-from rosenblatt.data.wording import count
 from rosenblatt.engine.rows import Array
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
+from rosenblatt.model.outcome import CLEAN_PASS, MAX_ITER, MAX_UPDATES, NOT_SEPARABLE, STALL
+from rosenblatt.reading.wording import count
 from rosenblatt.views.terminal import inert, table
 
 MOST_WEIGHTS_SHOWN = 40
@@ -34,11 +34,11 @@ def classes(names: list[str]) -> str:
 def why_it_stopped(model: Model) -> str:
     outcome = model.outcome
     reason = {
-        training.CLEAN_PASS: "a pass made no mistake",
-        training.STALL: "the mistakes stopped falling",
-        training.NOT_SEPARABLE: "no number of passes would converge",
-        training.MAX_ITER: "reached the cap on passes (--epochs)",
-        training.MAX_UPDATES: "reached the cap on updates (--max-updates)",
+        CLEAN_PASS: "a pass made no mistake",
+        STALL: "the mistakes stopped falling",
+        NOT_SEPARABLE: "no number of passes would converge",
+        MAX_ITER: "reached the cap on passes (--epochs)",
+        MAX_UPDATES: "reached the cap on updates (--max-updates)",
     }[outcome.stop_reason]
     work = count(model.learner.n_updates, "update"), count(len(outcome.history), "pass")
     in_passes = f" in {work[1]}" if model.learner.settings.order == "cyclic" else ""

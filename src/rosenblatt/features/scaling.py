@@ -1,0 +1,84 @@
+"""Filling and standardising features, by figures from the training rows alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rosenblatt.features.statistics import Floats, Statistics
+from rosenblatt.jit import compiled
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """x becomes (x - centre) / scale, after `fill` has replaced a missing x."""
+
+    fill: Floats
+    centre: Floats
+    scale: Floats
+
+    @classmethod
+    def learn(cls, X: Any, *, standardise: bool = True) -> Self:
+        statistics = Statistics()
+        statistics.add(X)
+        return cls.of(statistics, standardise=standardise)
+
+    @classmethod
+    def of(cls, statistics: Statistics, *, standardise: bool = True) -> Self:
+        """Dense columns get mean 0 and deviation 1, and are filled with their mean.
+
+        Sparse ones are divided by their greatest magnitude. That keeps the zeros, and does not
+        blow up rare features as dividing by the deviation would.
+        """
+        mean, spread = np.zeros(len(statistics.largest)), statistics.largest
+        if not statistics.is_sparse:
+            mean = statistics.mean * statistics.unit
+            spread = np.sqrt(statistics.squares / statistics.n_rows) * statistics.unit
+        if not standardise:
+            return cls(mean, np.zeros(len(mean)), np.ones(len(mean)))
+        return cls(mean, mean, np.where(spread > 0, spread, 1.0))
+
+    @cached_property
+    def _keeps_zeros(self) -> bool:
+        return not self.centre.any()
+
+    @cached_property
+    def _keeps_sizes(self) -> bool:
+        return bool((self.scale == 1).all())
+
+    def apply(self, X: Any) -> Any:
+        """The prepared rows, for a float64 array or CSR matrix of the right width."""
+        if not isinstance(X, np.ndarray):
+            if self._keeps_zeros and self._keeps_sizes:
+                return X
+            if self._keeps_zeros:
+                values = np.empty(len(X.data))
+                _apply_sparse(X.data, X.indices.view(f"u{X.indices.itemsize}"), self.scale, values)
+                return type(X)((values, X.indices, X.indptr), X.shape)
+            X = X.toarray()
+        prepared = np.empty(X.shape)
+        _apply_dense(X, self.fill, self.centre, self.scale, prepared)
+        return prepared
+
+    def to_file_units(self, weights: Floats, bias: Floats) -> tuple[Floats, Floats]:
+        """The same hyperplanes, for unprepared rows."""
+        weights = weights / self.scale
+        return weights, bias - weights @ self.centre
+
+    def from_file_units(self, weights: Floats, bias: Floats) -> tuple[Floats, Floats]:
+        return weights * self.scale, bias + weights @ self.centre
+
+
+@compiled
+def _apply_sparse(data: Floats, indices: NDArray[np.integer], scale: Floats, out: Floats) -> None:
+    for k in range(len(data)):
+        out[k] = data[k] / scale[indices[k]]
+
+
+@compiled
+def _apply_dense(X: Floats, fill: Floats, centre: Floats, scale: Floats, out: Floats) -> None:
+    for i in range(len(X)):
+        for j in range(len(fill)):
+            out[i, j] = ((X[i, j] if X[i, j] == X[i, j] else fill[j]) - centre[j]) / scale[j]

@@ -1,0 +1,124 @@
+"""Parsed rows on disk, to be read again in chunks, in order or shuffled."""
+
+import tempfile
+import zlib
+from collections.abc import Iterator
+from itertools import pairwise
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.reading.gathering import Array
+from rosenblatt.reading.opening import discard, temporary_space
+from rosenblatt.reading.records import Records, sparse_rows
+
+CHUNK_BYTES = 16 << 20  # of rows in memory at a time
+BLOCKS_IN_CHUNK = 256  # so many places in the file meet in a shuffled chunk
+_VALUE_BYTES = 12  # with its index
+
+Spans = Array  # (n, 2, 2): where each run of rows starts and stops, as a row and as a value
+
+
+class Cache:
+    """Its files have no name, so the system frees them however the process ends."""
+
+    def __init__(self, blank: Records, *, checksums: bool = False) -> None:
+        self.is_sparse, self.width = blank.is_sparse, blank.numbers.shape[1]
+        self.n_rows, self.checksums = 0, [0, 0, 0] if checksums else None
+        self._record = np.dtype(
+            [
+                ("length", np.int32),
+                ("label", np.int32),
+                ("words", np.int32, blank.words.shape[1:]),
+                ("carried", np.int64, (len(blank.carried),)),
+            ]
+        )
+        self._lock = Lock()
+        with temporary_space():  # for the rows' records, their values and their indices
+            self._files = [tempfile.TemporaryFile() for _ in range(3)]  # noqa: SIM115
+
+    def close(self) -> None:
+        with self._lock:
+            for file in self._files:
+                discard(file)
+
+    def add(self, piece: Records) -> None:
+        """Only whole numbers can be carried."""
+        X, records = piece.numbers, np.empty(piece.n_rows, self._record)
+        records["length"] = np.diff(X.indptr) if self.is_sparse else self.width
+        records["label"], records["words"] = piece.labels, piece.words
+        for place, column in enumerate(piece.carried):
+            records["carried"][:, place] = column
+        parts = (
+            [records, X.data, X.indices.astype(np.int32, copy=False)]
+            if self.is_sparse
+            else [records, X]
+        )
+        for place, part in enumerate(parts):
+            raw = np.ascontiguousarray(part).reshape(-1).view(np.uint8).data
+            with temporary_space():
+                self._files[place].write(raw)
+                self._files[place].flush()
+            if self.checksums:
+                self.checksums[place] = zlib.crc32(raw, self.checksums[place])
+        self.n_rows, self.width = self.n_rows + piece.n_rows, max(self.width, X.shape[1])
+
+    def cut(self, row_bytes: int) -> None:
+        """End the writing, and cut the rows into blocks. Each row in use takes `row_bytes` more."""
+        row_bytes += self._record.itemsize
+        edges, done = [np.zeros((1, 2), np.int64)], 0
+        step = CHUNK_BYTES // 8 // self._record.itemsize + 1
+        block_bytes = max(CHUNK_BYTES // BLOCKS_IN_CHUNK, 1)
+        for start in range(0, self.n_rows, step):
+            stop = min(start + step, self.n_rows)
+            lengths = _read(self._files[0], self._record, np.array([[start, stop]]))["length"]
+            rows, values = np.arange(start, stop + 1), np.append(0, lengths).cumsum() + done
+            blocks = (rows * row_bytes + values * _VALUE_BYTES) // block_bytes
+            ends = np.flatnonzero((np.diff(blocks) > 0) | (rows[1:] == self.n_rows)) + 1
+            edges.append(np.column_stack([rows[ends], values[ends]]))
+            done = int(values[-1])
+        self._edges = np.concatenate(edges)
+        size = self.n_rows * row_bytes + done * _VALUE_BYTES
+        self.n_chunks = min(-(-size // CHUNK_BYTES), len(self._edges) - 1)
+
+    def chunks(self, seed: list[int] | None = None) -> Iterator[Spans]:
+        """Every row once: in order, or with a seed, each chunk from all over the file."""
+        edges, n_blocks = self._edges, len(self._edges) - 1
+        if seed is None or self.n_chunks < 2:
+            cuts = np.linspace(0, n_blocks, self.n_chunks + 1).astype(int)
+            yield from (edges[np.array([span])] for span in pairwise(cuts))
+            return
+        # Each stretch of the file deals one block to each chunk, so all get their share of a class.
+        deal = np.arange(-(-n_blocks // self.n_chunks) * self.n_chunks).reshape(-1, self.n_chunks)
+        for hand in np.random.default_rng(seed).permuted(deal, axis=1, out=deal).T:
+            blocks = hand[hand < n_blocks]
+            yield edges[np.column_stack([blocks, blocks + 1])]
+
+    def read(self, spans: Spans) -> Records:
+        with self._lock:
+            records = _read(self._files[0], self._record, spans[:, :, 0])
+            X: Any = _read(self._files[1], np.float64, spans[:, :, 1])
+            indices = _read(self._files[2], np.int32, spans[:, :, 1]) if self.is_sparse else None
+        if indices is None:
+            X = X.reshape(len(records), self.width)
+        else:
+            ends = np.zeros(len(records) + 1, np.int32)
+            np.cumsum(records["length"], out=ends[1:])
+            X = sparse_rows(X, indices, ends, self.width)
+        return Records(X, records["words"], records["label"], list(records["carried"].T))
+
+
+def row_numbers(spans: Spans) -> Array:
+    return np.concatenate([np.arange(*span) for span in spans[:, :, 0]])
+
+
+def _read(file: Any, dtype: Any, spans: Array) -> Array:
+    """Plain reads: the pages of a mapped file would count as our memory."""
+    items = np.empty(int(np.diff(spans).sum()), dtype)
+    space = items.view(np.uint8).data
+    for start, stop in (spans * items.itemsize).tolist():
+        file.seek(start)
+        file.readinto(space[: stop - start])
+        space = space[stop - start :]
+    return items

@@ -1,0 +1,238 @@
+"""From blocks of LIBSVM text to a sparse dataset."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from rosenblatt.errors import InputError
+from rosenblatt.reading import limits
+from rosenblatt.reading.cells import in_ascii
+from rosenblatt.reading.dataset import Options, check_exact_size, exact_value
+from rosenblatt.reading.gathering import Array, Coded, in_order
+from rosenblatt.reading.labels import LabelColumn, too_many_classes
+from rosenblatt.reading.records import Parser, Records, Settled, Tally, sparse_rows
+from rosenblatt.reading.scanning.pairs import HUGE_INDEX, TOO_MANY_LABELS, Parsed, parse
+from rosenblatt.reading.schema import Schema, numbered
+from rosenblatt.reading.table import Table
+from rosenblatt.reading.wording import count, quoted
+
+_LABEL = "the first word of each line"
+_WORD = re.compile(rb"[^\x00- #]*")
+_PAIR = re.compile(rb"(?<![^\x00- ])0*(\d+):([^\x00- ]+)")
+
+
+class SparseBatch(NamedTuple):
+    values: Array
+    indices: Array  # as in the file, ascending in each row
+    ends: Array  # of each row's pairs
+    labels: Coded
+    lines: Array
+    text: bytes
+
+
+class LibsvmParser(Parser):
+    def __init__(self, options: Options, names: Sequence[str]) -> None:
+        super().__init__(options, names)
+        _check_options(options)
+        if options.labelled:
+            self.label = LabelColumn(_LABEL, lambda mark: "{}Line {}".format(*self.locate(mark)))
+        self.greatest, self.n_values = -1, 0
+        self.zero_line: int | None = None
+        self.texts: list[bytes] = []
+
+    @property
+    def base(self) -> int:
+        """The index of the first feature, by the model or by the rows so far."""
+        like = self.options.like
+        if like and like.index_base is not None:
+            return like.index_base
+        return 1 if self.zero_line is None else 0
+
+    @property
+    def width(self) -> int:
+        return self.options.like.width if self.options.like else self.greatest + 1 - self.base
+
+    def pieces(self, content: Any, file: int) -> Iterator[Records]:
+        if isinstance(content, Table):
+            raise InputError(f"It is a table, but {self.names[0]} is LIBSVM. Give one kind.")
+        for batch in batches(content):
+            if not (rows := len(batch.ends)):
+                continue
+            self.n_rows, self.n_values = self.n_rows + rows, self.n_values + len(batch.values)
+            self.greatest = max(self.greatest, int(batch.indices.max(initial=-1)))
+            if self.zero_line is None and batch.indices.min(initial=1) == 0:
+                self._note_zero(_line_of(int(batch.indices.argmin()), batch.ends, batch.lines))
+            labels = np.zeros(rows, np.int32)
+            if self.label:
+                labels = self.label.add(batch.labels, self.marks(batch.lines, file))
+                self.label.check_size()
+            if self.options.exact:
+                check_exact_size(self.n_rows, self.width)
+                self.texts.append(batch.text)
+            ends = np.append(0, batch.ends).astype(np.int32)
+            X = sparse_rows(batch.values, batch.indices, ends, self.greatest + 1)
+            yield Records(X, np.empty((rows, 0), np.int32), labels)
+
+    def _note_zero(self, line: int) -> None:
+        self.zero_line = line
+        if self.base:
+            raise InputError(
+                f"Line {line} has the index 0, but the model's indices start at 1. "
+                "Number the features as the training file does."
+            )
+
+    def blank(self) -> Records:
+        return Records(csr_matrix((0, 1)), np.empty((0, 0), np.int32), np.empty(0, np.int32))
+
+    def n_bytes(self) -> int:
+        return 12 * (self.n_values + self.n_rows)
+
+    def tally(self) -> Tally:
+        assert self.label
+        return Tally(self.n_rows, [self.label.copy()], self.greatest, self.zero_line)
+
+    def absorb(self, tally: Tally) -> None:
+        assert self.label
+        self.n_rows += tally.n_rows
+        self.greatest = max(self.greatest, tally.greatest_index)
+        self.zero_line = self.zero_line or tally.zero_line
+        self.label.merge(tally.vocabularies[0])
+        self.label.check_size()
+
+    def settle(self) -> Settled:
+        like, base, width = self.options.like, self.base, self.width
+        labels = self.read_labels()
+        if width < 1:
+            raise InputError("It has labels, but no features. Add pairs such as 3:0.5.")
+        schema = like or Schema(
+            numbered(base, width),
+            labels.classes,
+            labels.values,
+            index_base=base,
+            against_rest=labels.against_rest,
+        )
+        sizes = f"{count(self.n_rows, 'row')}, {count(width, 'feature')}"
+        summary = [f"{sizes}, LIBSVM with indices from {base}.", *labels.notes]
+        if self.greatest >= width + base:
+            summary.append(f"Left out the indices above {width - 1 + base}: not in the model.")
+        return Settled(schema, labels, summary, self.n_rows)
+
+    def matrix(self, piece: Records) -> Any:
+        X, base, width = piece.numbers, self.base, self.width
+        if base:
+            X.indices -= base
+        X = sparse_rows(X.data, X.indices, X.indptr, max(X.shape[1] - base, width))
+        return X[:, :width] if X.shape[1] > width else X
+
+    def fractions(self, X: Any) -> list[list[Fraction]]:
+        return _fractions(self.texts, self.base, self.width)
+
+
+def batches(blocks: Iterable[bytes]) -> Iterator[SparseBatch]:
+    first_line = 1
+    for text, parsed in in_order(_parse_block, blocks):
+        lines = parsed.rows[:, 2].astype(np.int64) + first_line
+        ends = parsed.rows[:, 0].astype(np.int64)
+        words = [text[start:stop].decode() for start, stop in parsed.labels.tolist()]
+        if parsed.fault:
+            raise _fault(parsed, text, first_line)
+        for number, word in enumerate(words):
+            if "," in word:
+                raise InputError(
+                    f"Line {lines[np.argmax(parsed.rows[:, 1] == number)]} has several labels "
+                    f"({quoted(word)}). Multi-label data is not supported: give each row one."
+                )
+        for place, start in parsed.undecided.tolist():
+            pair = _word_at(text, start)
+            parsed.values[place] = value = _float(pair.partition(":")[2])
+            if not math.isfinite(value):
+                raise InputError(
+                    f"Line {_line_of(place, ends, lines)}: the value in {quoted(pair)} is not a "
+                    "finite number. Correct it, or remove the pair to make it 0."
+                )
+        values, indices = parsed.values, parsed.indices
+        if not parsed.is_sorted:
+            values, indices = _sorted(values, indices, ends, lines)
+        yield SparseBatch(values, indices, ends, Coded(words, parsed.rows[:, 1]), lines, text)
+        first_line += parsed.n_lines
+
+
+def _parse_block(text: bytes) -> tuple[bytes, Parsed]:
+    if not text.isascii():
+        text = in_ascii(text.decode()).encode()
+    return text, parse(text)
+
+
+def _check_options(options: Options) -> None:
+    if options.like and options.like.categories:
+        raise InputError(
+            "It is a LIBSVM file, but the model was trained on a table with text columns. "
+            "Give a table with the same columns."
+        )
+    has_columns = options.label not in (None, 1, "1") or options.drop or options.keep
+    if options.carry or (has_columns and not options.like):
+        raise InputError(
+            "It is a LIBSVM file, which has no columns to pick. Leave out --label, --drop, "
+            "--keep and --id."
+        )
+
+
+def _fault(parsed: Parsed, text: bytes, first_line: int) -> InputError:
+    if parsed.fault == TOO_MANY_LABELS:
+        return too_many_classes(_LABEL)
+    place = f"Line {first_line + parsed.n_lines}: {quoted(_word_at(text, parsed.stop))}"
+    if parsed.fault == HUGE_INDEX:
+        return InputError(
+            f"{place} has an index above {limits.FEATURE_INDEX:,}, which is the limit. "
+            "Number the features from 1, or hash them into fewer."
+        )
+    return InputError(
+        f"{place} is not a pair such as 3:0.5. Write each line as 'label index:value …'."
+    )
+
+
+def _word_at(text: bytes, start: int) -> str:
+    found = _WORD.match(text, start)
+    return found[0].decode() if found else ""
+
+
+def _float(text: str) -> float:
+    try:
+        return math.nan if "_" in text else float(text)
+    except ValueError:
+        return math.nan
+
+
+def _line_of(pair: int, ends: Array, lines: Array) -> int:
+    return int(lines[np.searchsorted(ends, pair, side="right")])
+
+
+def _sorted(values: Array, indices: Array, ends: Array, lines: Array) -> tuple[Array, Array]:
+    rows = csr_matrix((values, indices, np.append(0, ends)))
+    rows.sort_indices()
+    repeats = np.flatnonzero(np.diff(rows.indices) == 0) + 1
+    repeats = repeats[~np.isin(repeats, ends)]
+    if len(repeats):
+        raise InputError(
+            f"Line {_line_of(repeats[0], ends, lines)} has the index {rows.indices[repeats[0]]} "
+            "twice. Give each feature one value."
+        )
+    return rows.data, rows.indices
+
+
+def _fractions(texts: list[bytes], base: int, width: int) -> list[list[Fraction]]:
+    rows, zero, fraction = [], Fraction(0), cache(exact_value)
+    for line in b"".join(texts).split(b"\n"):
+        content = line.partition(b"#")[0]
+        if re.search(rb"[^\x00- ]", content):
+            rows.append(row := [zero] * width)
+            for index, value in _PAIR.findall(content):
+                if int(index) - base < width:
+                    row[int(index) - base] = fraction(value.decode())
+    return rows

@@ -1,0 +1,224 @@
+"""From a path to bytes, and from bytes to blocks of whole lines."""
+
+import codecs
+import io
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
+from typing import IO, Any, NamedTuple
+
+from rosenblatt.errors import InputError
+from rosenblatt.reading import limits
+
+BLOCK_BYTES = 1 << 20
+_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma"} | {
+    b"BZh%d" % level: "bz2" for level in range(1, 10)
+}
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_CONTROL_CODES = bytes([*range(9), *range(14, 26), *range(28, 32)])
+
+
+class Part(NamedTuple):
+    """Of a file: a range of bytes that holds whole lines, or of Parquet's row groups."""
+
+    path: str
+    start: int = 0
+    stop: int | None = None  # None for the whole file
+
+
+@contextmanager
+def opened(path: str) -> Iterator[tuple[io.BufferedReader, io.BufferedReader]]:
+    """The bytes of a file or of standard input: decompressed, and as they are stored."""
+    with ExitStack() as stack:
+        stored: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+        if path == "-" or not stored.seekable():
+            stored = io.BufferedReader(LimitedStream(stored))
+        file, start = stored, stored.peek(8)
+        for magic, library in _COMPRESSIONS.items():
+            if start.startswith(magic):
+                file = stack.enter_context(io.BufferedReader(_Expansion(file, library)))
+        yield file, stored
+
+
+class LimitedStream(io.RawIOBase):
+    """The next bytes of a stream. Unlike a pipe, it fills each read and knows its position."""
+
+    def __init__(self, stream: Any, length: int = sys.maxsize) -> None:
+        self._stream, self._length, self._done = stream, length, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._done
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._stream.readinto(memoryview(buffer)[: self._length - self._done])
+        self._done += size
+        return size
+
+
+@contextmanager
+def temporary_space() -> Iterator[None]:
+    """Explain a failure to write a temporary file."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"A temporary file in {tempfile.gettempdir()} cannot be written: {error.strerror}. "
+            "Free some space there, or set TMPDIR to a folder on a larger disk."
+        ) from None
+
+
+def discard(temporary: IO[bytes]) -> None:
+    with suppress(OSError):  # on a full disk it tries to write once more
+        temporary.close()
+
+
+@contextmanager
+def seekable_copy(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    with ExitStack() as stack:
+        with temporary_space():
+            stack.callback(discard, copy := tempfile.TemporaryFile())  # noqa: SIM115
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
+        yield copy
+
+
+def check_expansion(packed: int, expanded: int) -> None:
+    if expanded > max(limits.EXPANSION_FREE_BYTES, limits.EXPANSION * packed):
+        raise InputError(
+            f"It expands to over {limits.EXPANSION} times its size, which is the limit for a "
+            "compressed file. If it really is data, save it uncompressed."
+        )
+
+
+def size_of(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
+
+
+class _Expansion(io.RawIOBase):
+    """Decompresses, and stops at damage or at absurd growth."""
+
+    def __init__(self, packed: IO[bytes], library: str) -> None:
+        self._packed, self._expanded = packed, 0
+        self._stream = import_module(library).open(packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size: int = self._stream.readinto(buffer)
+        except Exception as error:  # each library has its own kinds
+            raise InputError(
+                f"The compressed data is damaged or cut short ({error}). Fetch the file again."
+            ) from None
+        self._expanded += size
+        check_expansion(self._packed.tell(), self._expanded)
+        return size
+
+
+def text_blocks(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iterator[bytes]:
+    """The text as UTF-8, in blocks of whole lines that each end with a line feed."""
+    rest = b""
+    for chunk in _as_utf8(file, encoding, notes):
+        text = rest + chunk
+        # A carriage return at the very end may be half of a Windows line end.
+        end = text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -1) + 1
+        end = _outside_quotes(text, end)
+        rest = text[end:]
+        if len(rest) > limits.LINE_BYTES:
+            raise InputError(
+                f"A line is longer than {limits.LINE_BYTES >> 20} MB, which is the limit. "
+                "Put each row on a line of its own."
+            )
+        if len(chunk) < BLOCK_BYTES // 4:  # the last chunk: keep a small file in one block
+            rest = text
+        elif end:
+            yield _with_line_feeds(text[:end])
+    if rest := rest.removesuffix(b"\x1a"):  # the end-of-file mark of old DOS programs
+        yield _with_line_feeds(rest if rest.endswith(b"\n") else rest + b"\n")
+
+
+def _outside_quotes(text: bytes, end: int) -> int:
+    """Move a cut back to the start of a quoted cell's row, if it falls inside one."""
+    if b'"' not in text:
+        return end
+    cut, quotes = end, text.count(b'"', 0, end)
+    for _ in range(1000):
+        if quotes % 2 == 0:
+            return cut or end
+        previous = text.rfind(b"\n", 0, cut - 1) + 1
+        cut, quotes = previous, quotes - text.count(b'"', previous, cut)
+    return end  # a lone quote, such as an inch mark
+
+
+def _with_line_feeds(text: bytes) -> bytes:
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n")
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return text
+
+
+def _as_utf8(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iterator[bytes]:
+    """ASCII passes as it is. The first chunk that is anything else settles the encoding."""
+    decoder, is_first = _decoder(encoding) if encoding else None, True
+    try:
+        while chunk := file.read(BLOCK_BYTES):
+            if decoder is None and (not chunk.isascii() or b"\0" in chunk[:2]):
+                encoding = _find_encoding(chunk)
+                decoder = _decoder(encoding)
+                if not encoding.startswith("utf"):
+                    notes.append(f"Took the text for {encoding}; --encoding changes that.")
+            text = decoder.decode(chunk).encode() if decoder else chunk
+            if is_first:
+                text, is_first = text.removeprefix(codecs.BOM_UTF8), False
+                _refuse_binary(text[:4096])
+            yield text
+        if decoder:
+            decoder.decode(b"", final=True)
+    except UnicodeError:
+        raise InputError(
+            f"It is not all {encoding} text. Give its --encoding, or save it as UTF-8."
+        ) from None
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    try:
+        "a".encode(encoding)  # refuses the codecs that are not for text, too
+    except (LookupError, UnicodeError):
+        raise InputError(
+            f"There is no encoding called '{encoding}'. Try utf-8, gbk, big5 or cp1252."
+        ) from None
+    return codecs.getincrementaldecoder(encoding)()
+
+
+def _find_encoding(chunk: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    if len(chunk) == BLOCK_BYTES:  # leave off a character that was cut in two
+        chunk = chunk[: (max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1) & ~1] or chunk
+    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
+    matches = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=1.0)
+    if not matches:
+        raise _not_text()
+    # It ranks cp1252 first for a lone minus sign, but other text is never valid UTF-8 by chance.
+    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
+
+
+def _refuse_binary(start: bytes) -> None:
+    if len(start) - len(start.translate(None, _CONTROL_CODES)) > 2 + len(start) // 25:
+        raise _not_text()
+
+
+def _not_text() -> InputError:
+    return InputError(
+        "It is neither text in a known encoding nor an Excel, Parquet or NumPy file. "
+        "Save it as CSV, or name its encoding with --encoding."
+    )

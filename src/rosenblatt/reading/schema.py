@@ -1,0 +1,148 @@
+"""What a model remembers of its training file, so that other files can be read the same way."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.errors import InputError
+from rosenblatt.reading import limits
+from rosenblatt.reading.gathering import Array
+
+
+@dataclass(frozen=True)
+class Numbered(Sequence[str]):
+    """The names x1, x2, …, made on demand: sparse data can have millions."""
+
+    numbers: range
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, place: Any) -> Any:
+        found = self.numbers[place]
+        return [f"x{number}" for number in found] if isinstance(found, range) else f"x{found}"
+
+
+def numbered(first: int, width: int) -> Sequence[str]:
+    names = Numbered(range(first, first + width))
+    return names if width > limits.COLUMNS else names[:]
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    features: Sequence[str]  # the input columns used
+    classes: list[str]  # as spelled
+    class_values: Array
+    label: str | None = None  # the label column's name
+    named: bool = False  # whether the features' names come from a header
+    categories: dict[str, list[str]] = field(default_factory=dict)  # of each text feature
+    roles: str = ""  # a letter for each column of a table: x feature, y label, - left out
+    index_base: int | None = None  # the index of the first feature in a LIBSVM file
+    against_rest: bool = False  # whether the first class stands for every label but the second
+
+    @property
+    def width(self) -> int:
+        """The number of columns of X."""
+        return len(self.features) + sum(len(words) - 1 for words in self.categories.values())
+
+    def starts(self) -> list[int]:
+        """The column of X at which each feature begins."""
+        spans = (len(self.categories.get(name, [""])) for name in self.features[:-1])
+        return list(accumulate(spans, initial=0))
+
+    @cached_property
+    def names(self) -> Sequence[str]:
+        """A name for each column of X."""
+        if not self.categories:
+            return self.features
+        return [
+            f"{feature}={word}" if word else feature
+            for feature in self.features
+            for word in self.categories.get(feature, [""])
+        ]
+
+    @classmethod
+    def for_arrays(cls, width: int, names: Sequence[str] | None, class_values: Any) -> "Schema":
+        """The schema of a model that was fitted on arrays."""
+        values = np.asarray(class_values)
+        features = numbered(1, width) if names is None else [str(name) for name in names]
+        return cls(features, [str(value) for value in values], values, named=names is not None)
+
+    def to_json(self) -> dict[str, Any]:
+        kind = self.class_values.dtype
+        values = (
+            self.class_values.view(np.int64) if kind.kind in "Mm" else self.class_values
+        ).tolist()
+        values = [value.item() if isinstance(value, np.generic) else value for value in values]
+        if not _are_scalars(values) or not _are_words(self.classes):
+            raise InputError(
+                "These labels cannot be saved. Use text, numbers, truth values or NumPy dates."
+            )
+        return {
+            "features": list(self.features) if self.named or self.roles else len(self.features),
+            "classes": self.classes,
+            "class_values": values,
+            "class_type": "str" if kind.kind in "UT" else kind.name,
+            **{key: getattr(self, key) for key in _PLAIN_FIELDS},
+        }
+
+    @classmethod
+    def from_json(cls, saved: Any) -> "Schema":
+        """The inverse of `to_json`. Anything that it could not have written is a ValueError."""
+        keys = {"features", "classes", "class_values", "class_type", *_PLAIN_FIELDS}
+        _require(isinstance(saved, dict) and keys <= saved.keys(), "fields")
+        for key, kinds in _PLAIN_FIELDS.items():
+            _require(type(saved[key]) in kinds, key)
+        features, classes, roles = saved["features"], saved["classes"], saved["roles"]
+        _require(saved["index_base"] in (None, 0, 1), "index_base")
+        if type(features) is int:
+            _require(0 < features < 1 << 40 and not saved["named"], "features")
+            features = numbered(0 if saved["index_base"] == 0 else 1, features)
+        else:
+            _require(_are_words(features), "features")
+        _require(_are_words(classes), "classes")
+        _require(len(classes) == 2 or not saved["against_rest"], "classes")
+        values, kind = saved["class_values"], str(saved["class_type"])
+        _require(_are_scalars(values) and len(values) == len(classes), "class_values")
+        _require(bool(_CLASS_TYPE.fullmatch(kind)), "class_type")
+        if categories := saved["categories"]:
+            _require(
+                isinstance(features, list) and categories.keys() <= set(features), "categories"
+            )
+            _require(all(map(_are_words, categories.values())), "categories")
+        fitting = roles.count("x") == len(features) and roles.count("y") == 1
+        _require(not roles or (fitting and set(roles) <= set("xy-")), "roles")
+        return cls(
+            features, classes, np.array(values, kind), **{k: saved[k] for k in _PLAIN_FIELDS}
+        )
+
+
+_CLASS_TYPE = re.compile(r"str|object|bool|(u?int|float)\d+|(datetime|timedelta)64\[\w+\]")
+_PLAIN_FIELDS: dict[str, tuple[type, ...]] = {
+    "label": (str, type(None)),
+    "named": (bool,),
+    "categories": (dict,),
+    "roles": (str,),
+    "index_base": (int, type(None)),
+    "against_rest": (bool,),
+}
+
+
+def _require(holds: bool, part: str) -> None:
+    if not holds:
+        raise ValueError(f"the description of the data has bad {part}")
+
+
+def _are_words(items: Any) -> bool:
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        return False
+    return 0 < len(items) == len(set(items))
+
+
+def _are_scalars(items: Any) -> bool:
+    return isinstance(items, list) and set(map(type, items)) <= {str, bool, int, float}

@@ -1,1 +1,0 @@
-"""Data larger than memory, and larger than one machine."""

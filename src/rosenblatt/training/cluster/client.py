@@ -1,0 +1,104 @@
+"""The command's connection to Dask: a cluster of its own on loopback, or the user's."""
+
+import logging
+import signal
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from multiprocessing import resource_tracker
+
+from rosenblatt.engine.threads import count_threads
+from rosenblatt.errors import InputError
+from rosenblatt.training.cluster.shards import dask, distributed
+
+LOOPBACK = "127.0.0.1"
+WAIT_SECONDS = 10  # for the user's scheduler to answer
+
+
+@contextmanager
+def local_client(n_workers: int) -> Iterator["distributed.Client"]:
+    """Worker processes of one thread each, with no dashboard, and every port on loopback."""
+    if n_workers > (most := max(16, 2 * count_threads(-1))):
+        raise InputError(f"This machine can run at most {most} workers. Start one for each core.")
+    any_port = f"{LOOPBACK}:0"
+    config = {
+        "distributed.scheduler.http.routes": [],
+        "distributed.worker.http.routes": [],
+        # A worker holds all its rows: pausing it for want of memory would wait for ever.
+        "distributed.worker.memory.pause": False,
+        "distributed.worker.profile.enabled": False,
+    }
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        stack.enter_context(dask.config.set({**config, "temporary-directory": folder}))
+        stack.enter_context(_plain_failures())
+        with _interrupts_held():
+            cluster = stack.enter_context(
+                distributed.LocalCluster(
+                    n_workers=n_workers, threads_per_worker=1, processes=True, host=LOOPBACK,
+                    dashboard_address=None, scheduler_kwargs={"dashboard_address": any_port},
+                    silence_logs=logging.CRITICAL + 1,
+                )
+            )  # fmt: skip
+            client = stack.enter_context(distributed.Client(cluster))
+        # `kill` and `timeout` would otherwise leave the folder behind.
+        usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGTERM, usual)
+        yield client
+
+
+@contextmanager
+def joined_client(address: str) -> Iterator["distributed.Client"]:
+    with _plain_failures():
+        try:
+            client = distributed.Client(address, timeout=WAIT_SECONDS)
+        except (OSError, ValueError):
+            raise InputError(
+                f"No Dask scheduler answers at {address}. Give the address that `dask scheduler` "
+                "prints, as tcp://HOST:PORT, or start a cluster here with --workers."
+            ) from None
+        with client:
+            if not client.nthreads():
+                logging.getLogger("rosenblatt").info("Waiting for a worker to join the scheduler.")
+            yield client
+
+
+@contextmanager
+def _plain_failures() -> Iterator[None]:
+    """Silence Dask's log, and say in a sentence what went wrong with the cluster."""
+    for name in list(logging.root.manager.loggerDict):  # for good: some of it comes at exit
+        if name.partition(".")[0] in ("distributed", "asyncio", "tornado"):
+            log = logging.getLogger(name)
+            log.handlers, log.propagate = [logging.NullHandler()], False
+    try:
+        yield
+    except distributed.KilledWorker:
+        raise InputError(
+            "Workers died again and again on the same rows, most likely for want of memory. Give "
+            "them more, or use --stream."
+        ) from None
+    except (CancelledError, distributed.comm.CommClosedError):
+        raise InputError("The connection to the Dask scheduler was lost.") from None
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Put off Ctrl-C until the cluster is whole, so that it can be closed.
+
+    Ctrl-C reaches every process of a terminal. Where signals can be blocked, workers started here
+    keep it blocked, and leave the stopping to us.
+    """
+    heard: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
+    if can_block := hasattr(signal, "pthread_sigmask"):
+        resource_tracker.ensure_running()  # starting it unblocks the signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        if can_block:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        signal.signal(signal.SIGINT, handler)
+    if heard:
+        raise KeyboardInterrupt

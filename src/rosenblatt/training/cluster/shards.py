@@ -1,0 +1,147 @@
+"""Shards that stay on Dask's workers, and passes over them for `training.train`."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from operator import call
+from typing import Any
+from uuid import uuid4
+
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.learner import Learner, PassRecord, Progress
+from rosenblatt.engine.linear import AveragedLearner, PlainLearner
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.settings import Settings
+from rosenblatt.errors import InputError
+from rosenblatt.training.cluster import dealing as cluster_dealing
+from rosenblatt.training.cluster import mixing
+
+try:
+    import dask
+    import distributed
+except ImportError as error:
+    raise ImportError(
+        'Training on a cluster needs Dask. In a clone of rosenblatt, run: pip install ".[dask]"'
+    ) from error
+
+FAN_IN = 8  # results summed by one task, and the most that come to the client
+SMALL_BYTES = 2**16  # weights up to this size ride in each task, which saves a round trip
+SAMPLE_VALUES = 2**17  # that the client may fetch after a stall, to look for a proof in them
+
+
+def task(function: Callable[..., Any], *inputs: Any) -> Any:
+    """A lazy call. Constants go in a `partial`, where Dask does not search or rebuild them."""
+    name = getattr(function, "func", function).__name__
+    return dask.delayed(call)(function, *inputs, dask_key_name=f"{name}-{uuid4().hex}")
+
+
+def shared(value: Any) -> Any:
+    """A value that is sent once for all the tasks that use it. The scheduler keeps a copy."""
+    return dask.delayed(value, traverse=False)
+
+
+def keep(tasks: Iterable[Any]) -> list[Any]:
+    """Compute these and leave them on the workers. Dask makes a lost one again."""
+    return list(dask.persist(*tasks, optimize_graph=False))
+
+
+def each(function: Callable[[Any], Any], inputs: Iterable[Any]) -> Sequence[Any]:
+    return fetch([task(function, item) for item in inputs])
+
+
+def fetch(tasks: Sequence[Any]) -> Sequence[Any]:
+    with warnings.catch_warnings():
+        # Scattering the weights instead would lose them with their worker.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return dask.compute(*tasks, optimize_graph=False)
+
+
+def summed(tasks: Sequence[Any]) -> Any:
+    """The sum of the results, by a tree whose shape depends on their number alone."""
+    while len(tasks) > FAN_IN:
+        tasks = [task(mixing.total, *tasks[i : i + FAN_IN]) for i in range(0, len(tasks), FAN_IN)]
+    return mixing.total(*fetch(tasks))
+
+
+def require_mixable(algorithm: str, settings: Settings) -> None:
+    if algorithm not in ("plain", "averaged"):
+        raise InputError(
+            f"The {algorithm} algorithm cannot be trained on a cluster. Use the plain or the "
+            "averaged one."
+        )
+    refused = {
+        f"the order {settings.order!r}": settings.order != "cyclic",
+        "a cap on updates": settings.max_updates is not None,
+        "early_stopping": settings.early_stopping,
+    }
+    if option := next((name for name, given in refused.items() if given), None):
+        raise InputError(
+            f"A cluster makes whole passes over all rows, so it does not take {option}. "
+            "Leave that out, or train on one machine."
+        )
+
+
+class Shards:
+    """The training rows. `blocks` are lazy `Block`s; `counts` has each one's rows by class."""
+
+    def __init__(self, blocks: list[Any], counts: Array, class_weight: Array | None = None) -> None:
+        filled = counts.sum(axis=1).nonzero()[0]
+        blocks = [blocks[place] for place in filled]
+        self.dealt = cluster_dealing.is_lopsided(counts)
+        if self.dealt:
+            blocks = _deal(blocks, counts[filled])
+        self.kept = keep(task(partial(mixing.Shard, class_weight), block) for block in blocks)
+        self.n_rows, self.n_values = mixing.total(*each(mixing.measure, self.kept)).tolist()
+        if not self.n_rows:
+            raise InputError("Every training row has a weight of zero. Give some a positive one.")
+
+    def run_pass(
+        self, learner: Learner, most_updates: int, progress: Progress | None = None
+    ) -> PassRecord:
+        assert isinstance(learner, PlainLearner)
+        learner.generator = mixing.next_state(learner.generator.tolist())
+        start = mixing.Start(
+            learner.settings, learner.n_classes, learner.weights, learner.bias,
+            isinstance(learner, AveragedLearner), int(learner.generator[0]),
+        )  # fmt: skip
+        record = mixing.mix(learner, self.sum_over(mixing.local_pass, start))
+        if progress:
+            progress(1.0)
+        return record
+
+    def gets_all_right(self, learner: Learner) -> bool:
+        return not self.sum_over(mixing.count_wrong, mixing.Start.predicting(learner))
+
+    def sample(self) -> tuple[Examples, Array]:
+        step = self.n_values // SAMPLE_VALUES + 1
+        rows = mixing.Block.join(each(partial(mixing.thin_out, step), self.kept))
+        rows = rows.select(rows.numbers.argsort())
+        return Examples(rows.X, rows.codes), rows.numbers
+
+    def sum_over(self, function: Callable[..., Any], start: mixing.Start) -> Any:
+        """The sum of `function(start, shard, index)`, each called where its shard lies."""
+        job = partial(function, start)
+        if start.weights.nbytes <= SMALL_BYTES:
+            return summed([task(job, shard, index) for index, shard in enumerate(self.kept)])
+        # Left to choose, Dask would at times bring a shard to the weights.
+        sent, tasks = shared(job), []
+        for index, (shard, holders) in enumerate(zip(self.kept, self._holders(), strict=True)):
+            with dask.annotate(workers=holders, allow_other_workers=True):
+                tasks.append(task(call, sent, shard, index))
+        return summed(tasks)
+
+    def _holders(self) -> list[list[str]]:
+        """The workers that hold each shard: none if it is lost, or without a cluster."""
+        futures = distributed.futures_of(self.kept)
+        places = futures[0].client.who_has(futures) if futures else {}
+        return [list(places.get(shard.key, ())) for shard in self.kept]
+
+
+def _deal(blocks: list[Any], counts: Array) -> list[Any]:
+    return [
+        task(
+            cluster_dealing.interleave,
+            *(task(partial(cluster_dealing.take, runs), blocks[i]) for i, runs in sources.items()),
+        )
+        for sources in cluster_dealing.plan(counts)
+    ]

@@ -1,0 +1,187 @@
+"""Passes until there is a reason to stop, and that reason."""
+
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.learner import Learner, PassRecord, Progress
+from rosenblatt.engine.matrix import Matrix
+from rosenblatt.engine.rows import Array
+from rosenblatt.model.outcome import (
+    CLEAN_PASS,
+    MAX_ITER,
+    MAX_UPDATES,
+    NOT_SEPARABLE,
+    STALL,
+    Outcome,
+)
+
+if TYPE_CHECKING:
+    from rosenblatt.separability import Finding
+
+LEAST_BUDGET = 2e8  # multiply-adds that the separability check may always spend
+
+
+class Passes(Protocol):
+    """The training rows, wherever they are kept."""
+
+    n_rows: int
+
+    def run_pass(
+        self, learner: Learner, most_updates: int, progress: Progress | None
+    ) -> PassRecord: ...
+
+    def gets_all_right(self, learner: Learner) -> bool: ...
+
+    def sample(self) -> tuple[Examples, Array | None]:
+        """Rows that fit in memory, and their numbers unless they are all the rows."""
+
+
+class InMemory:
+    def __init__(self, examples: Examples) -> None:
+        examples.require_rows()
+        self.examples, self.n_rows = examples, len(examples.visits)
+
+    def run_pass(
+        self, learner: Learner, most_updates: int, progress: Progress | None
+    ) -> PassRecord:
+        return learner.run_pass(self.examples, most_updates, progress)
+
+    def gets_all_right(self, learner: Learner) -> bool:
+        return learner.gets_all_right(self.examples)
+
+    def sample(self) -> tuple[Examples, Array | None]:
+        return self.examples, None
+
+
+def train(
+    learner: Learner,
+    rows: Examples | Passes,
+    *,
+    progress: Progress | None = None,
+    after_pass: Callable[[list[PassRecord]], None] | None = None,
+) -> Outcome:
+    """Run the learner's passes until one is clean, they stall for good, or a cap is reached."""
+    passes = InMemory(rows) if isinstance(rows, Examples) else rows
+    settings, outcome = learner.settings, Outcome()
+    updates_left = _allowed_updates(learner)
+    stalled = _stall_test(learner, passes)
+    # A penalty or a validation set is a wish not to fit every row.
+    wants_proof = learner.seeks_separation and not (settings.penalty or settings.early_stopping)
+    while len(outcome.history) < settings.max_iter:
+        record = passes.run_pass(learner, updates_left, progress)
+        outcome.history.append(record)
+        updates_left -= record["mistakes"]
+        if after_pass:
+            after_pass(outcome.history)
+        if not record["mistakes"] and not settings.penalty:  # a penalty moves the weights anyway
+            outcome.stop_reason = CLEAN_PASS
+            break
+        if not updates_left:
+            outcome.stop_reason = MAX_UPDATES
+            break
+        if outcome.finding is None and stalled(record):
+            if not wants_proof:
+                outcome.stop_reason = STALL
+                break
+            outcome.finding = look_for_proof(learner, passes, len(outcome.history))
+        if outcome.finding and (reason := _reason_to_give_up(learner, passes, outcome)):
+            outcome.stop_reason = reason
+            break
+    learner.finish()
+    outcome.converged = _converged(learner, passes, outcome.stop_reason)
+    capped = outcome.stop_reason == MAX_ITER and not outcome.converged
+    if capped and wants_proof and outcome.finding is None and settings.tol is not None:
+        outcome.finding = look_for_proof(learner, passes, len(outcome.history))
+    return outcome
+
+
+def train_once(learner: Learner, examples: Examples) -> Outcome:
+    """One pass over a batch."""
+    allowed = _allowed_updates(learner)
+    record = learner.run_pass(examples, allowed) if len(examples.visits) else None
+    learner.finish()
+    if record is None or record["mistakes"]:
+        reason = MAX_UPDATES if record and record["mistakes"] == allowed else MAX_ITER
+        return Outcome(reason, False, [record] if record else [])
+    return Outcome(CLEAN_PASS, _converged(learner, InMemory(examples), CLEAN_PASS), [record])
+
+
+def _converged(learner: Learner, passes: Passes, stop_reason: str) -> bool:
+    shown = stop_reason == CLEAN_PASS and learner.predicts_as_it_learns
+    return shown or passes.gets_all_right(learner)
+
+
+def _allowed_updates(learner: Learner) -> int:
+    return min(int(learner.settings.max_updates or sys.maxsize), sys.maxsize)
+
+
+def _reason_to_give_up(learner: Learner, passes: Passes, outcome: Outcome) -> str | None:
+    """After a stall. With no proof, go on while that is cheap, or the mistakes fall by a tenth
+    as the passes double."""
+    if outcome.finding and outcome.finding.verdict != "undecided":
+        return NOT_SEPARABLE if outcome.finding.verdict == "not separable" else None
+    # Counted by the width, so that wide sparse data is never cheap.
+    if len(outcome.history) * passes.n_rows * learner.width * learner.n_vectors <= LEAST_BUDGET:
+        return None
+    mistakes = [record["mistakes"] for record in outcome.history]
+    half = len(mistakes) // 2
+    return STALL if min(mistakes[half:]) > 0.9 * min(mistakes[:half]) else None
+
+
+def _stall_test(learner: Learner, passes: Passes) -> Callable[[PassRecord], bool]:
+    """A test, fed each pass, of whether the error rate has stopped falling by `tol`.
+
+    It counts mistakes, not loss: a count is exact, and free of the data's scale.
+    """
+    settings, best, idle = learner.settings, math.inf, 0
+    held_out = None
+    if isinstance(passes, InMemory) and passes.examples.held_out is not None:
+        examples, held_out = passes.examples, passes.examples.held_out
+        validation, weights = Matrix(examples.matrix.X[held_out]), examples.weights()[held_out]
+
+    def stalled(record: PassRecord) -> bool:
+        nonlocal best, idle
+        if settings.tol is None:
+            return False
+        if held_out is None:
+            rate = record["mistakes"] / passes.n_rows
+        else:
+            wrong = learner.predict(validation) != examples.codes[held_out]
+            rate = weights[wrong].sum() / weights.sum()
+        idle = idle + 1 if rate > best - settings.tol or rate == best else 0
+        best = min(best, rate)
+        return idle >= settings.n_iter_no_change
+
+    return stalled
+
+
+def look_for_proof(learner: Learner, passes: Passes, n_passes: int) -> "Finding":
+    """Look for a proof either way, with no more work than the passes took."""
+    from rosenblatt.separability import diagnose  # slow to import, and often not needed
+
+    examples, counted = passes.sample()
+    matrix = examples.matrix
+    X, codes = matrix.X, examples.codes
+    if len(examples.visits) < matrix.n_rows:
+        counted = np.sort(examples.visits)
+        X, codes = X[counted], codes[counted]
+    finding = diagnose(
+        X,
+        codes,
+        learner.n_classes,
+        joint=learner.goal.joint,
+        fit_intercept=bool(learner.settings.fit_intercept),
+        budget=max(LEAST_BUDGET, n_passes * len(matrix.values) * learner.n_vectors),
+    )
+    if len(examples.visits) < passes.n_rows and finding.verdict == "separable":
+        # The other rows may not be.
+        return replace(finding, verdict="undecided", mistake_bound=None)
+    if counted is None:
+        return finding
+    return replace(finding, rows=tuple(counted[list(finding.rows)].tolist()))

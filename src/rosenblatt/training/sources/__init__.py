@@ -1,0 +1,1 @@
+"""Where the training rows are kept: in memory, on disk, or on a cluster."""
