@@ -1,10 +1,24 @@
 """The labels that a caller gives to `trace` or `check_separable`. It needs only NumPy."""
 
+import re
+import unicodedata
 from typing import Any
 
 import numpy as np
 
 from rosenblatt.errors import InputError
+
+_NEGATION = re.compile(
+    r"^(?:[负負反否不非无無没未阴陰错錯假]|(?:n|no|non|not|nein|neg|negative|false)(?![^\W_]))"
+    r"|[-−–—]$"
+)
+
+
+def is_negation(label: str, other: str) -> bool:
+    """Whether, of two classes, `label` names the negative one: as `-` does beside `+`."""
+    label, other = (unicodedata.normalize("NFKC", word).casefold() for word in (label, other))
+    is_prefixed = label in (prefix + other for prefix in ("no", "non", "un", "in", "ab"))
+    return is_prefixed or bool(_NEGATION.search(label) and not _NEGATION.search(other))
 
 
 def read_labels(y: Any, n_rows: int) -> tuple[list[Any], np.ndarray]:

@@ -33,6 +33,7 @@ class Options:
     exact: bool = False
     labelled: bool = True
     carry: Sequence[Column] = ()
+    for_training: bool = True  # whether the rows are to be learnt from
 
 
 @dataclass(eq=False)

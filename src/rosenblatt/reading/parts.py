@@ -8,8 +8,9 @@ from typing import Any
 
 from rosenblatt.errors import InputError
 from rosenblatt.reading.formats.arff import is_arff
+from rosenblatt.reading.formats.detection import BINARY_STARTS, PARQUET
 from rosenblatt.reading.opening import BLOCK_BYTES, Part, opened
-from rosenblatt.reading.reader import BINARY_STARTS, PARQUET, Reader, make_options
+from rosenblatt.reading.reader import Reader, make_options
 from rosenblatt.reading.records import Settled, Tally
 
 

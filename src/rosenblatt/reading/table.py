@@ -35,6 +35,7 @@ class Batch(NamedTuple):
     texts: list[Coded]
     lines: Array
     typed: Sequence[Sequence[str]] = ()  # the number columns as text, if asked for exactly
+    weights: Array | None = None  # of the rows, where the format gives any
 
 
 @dataclass
@@ -47,7 +48,9 @@ class Table:
     unit: str = "Line"  # what messages call a row's place
     notes: list[str] = field(default_factory=list)
     label: int | None = None  # where the format itself says which column it is
-    nominal: frozenset[int] = frozenset()  # columns that the format declares to be categories
+    nominal: frozenset[int] = frozenset()  # declared categories, whose words count as spelled
+    strings: frozenset[int] = frozenset()  # declared text, even if it looks like numbers
+    row_names: frozenset[int] = frozenset()  # declared to be an index, and so not data
 
     def __post_init__(self) -> None:
         if not self.sample:

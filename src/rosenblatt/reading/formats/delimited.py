@@ -11,6 +11,7 @@ import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.reading.cells import clean, find_decimal_mark, is_gap, is_number
+from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.gathering import in_order
 from rosenblatt.reading.guessing.layout import (
     COMMENT_MARKS,
@@ -19,7 +20,6 @@ from rosenblatt.reading.guessing.layout import (
     head_of,
     usual_width,
 )
-from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Batch, Request, Row, Table, sample_size
 
 # In order of preference. A space stands for any run of spaces and tabs, and a full-width
@@ -33,12 +33,12 @@ _OTHER_SEPARATOR = re.compile(r"\d\s*[\t;|,，；]|[\t;|,，；]\s*[-+.]?\d|\d\s
 
 
 def open_delimited(
-    head: bytes, blocks: Iterator[bytes], like: Schema | None, part_line: int | None = None
+    head: bytes, blocks: Iterator[bytes], options: Options, part_line: int | None = None
 ) -> Table:
     """`blocks` are the whole text, or the part of it that begins at `part_line`."""
     text = head.decode()
     separator = _find_separator(text)
-    layout = find_layout(_split(text, separator), like)
+    layout = find_layout(_split(text, separator), options.like)
     rows = copy(layout).data_rows(_split(text, separator))  # or comments would count twice
     sample = list(islice(rows, sample_size(layout.width)))
     # Those who separate with commas write decimal points, and those who use semicolons do not.

@@ -12,8 +12,8 @@ from rosenblatt.errors import InputError
 from rosenblatt.reading import limits
 from rosenblatt.reading.cells import clean
 from rosenblatt.reading.dataset import Column, Options
-from rosenblatt.reading.guessing.layout import find_layout
-from rosenblatt.reading.table import Row, Table, sample_size
+from rosenblatt.reading.guessing.layout import table_of_sheet
+from rosenblatt.reading.table import Row, Table
 from rosenblatt.reading.wording import listing, quoted
 
 
@@ -32,21 +32,12 @@ def open_workbook(file: IO[bytes], options: Options) -> Table:
             f"It cannot be read as a workbook ({error}). Save it again as xlsx or CSV, "
             "with no password."
         ) from None
-    layout = find_layout(_rows(values), options.like)
-    rows = list(layout.data_rows(_rows(values), "Row"))
-    notes = layout.finish(len(rows), "Row")
+    table = table_of_sheet(list(_rows(values)), options)
     if options.sheet is None and len(book.sheet_names) > 1:
-        notes.append(
+        table.notes.append(
             f"Read the sheet {sheet.name}; --sheet picks from {listing(book.sheet_names)}."
         )
-    return Table(
-        layout.width,
-        layout.header,
-        rows[: sample_size(layout.width)],
-        lambda table, request: table.parse_all(iter(rows), request),
-        unit="Row",
-        notes=notes,
-    )
+    return table
 
 
 def _choose_sheet(book: Any, wanted: Column | None) -> Any:
@@ -85,8 +76,7 @@ def _refuse_vast_sheets(archive: zipfile.ZipFile) -> None:
 
 def _rows(values: list[list[Any]]) -> Iterator[Row]:
     for line, row in enumerate(values, 1):
-        if any(cells := list(map(_text, row))):
-            yield Row(line, cells)
+        yield Row(line, list(map(_text, row)))
 
 
 def _text(value: object) -> str:

@@ -8,9 +8,10 @@ from itertools import islice
 
 from rosenblatt.errors import InputError
 from rosenblatt.reading.cells import fold, is_gap, is_number
+from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.guessing.names import is_label_name
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.table import Row, check_width
+from rosenblatt.reading.table import Row, Table, check_width, sample_size
 from rosenblatt.reading.wording import count, listing
 
 COMMENT_MARKS = ("#", "%", "//", "```")
@@ -306,3 +307,16 @@ class _Judge:
             words = {fold(word) for known in self.like.categories.values() for word in known}
             return words.isdisjoint(map(fold, cells))
         return len(self.rows) == 1 or max(self.columns[-1].values()) > 1
+
+
+def table_of_sheet(sheet: list[Row], options: Options) -> Table:
+    layout = find_layout((row for row in sheet if any(row.cells)), options.like)
+    rows = list(layout.data_rows(sheet, "Row"))
+    return Table(
+        layout.width,
+        layout.header,
+        rows[: sample_size(layout.width)],
+        lambda table, request: table.parse_all(iter(rows), request),
+        unit="Row",
+        notes=layout.finish(len(rows), "Row"),
+    )

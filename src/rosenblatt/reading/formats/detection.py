@@ -1,0 +1,118 @@
+"""Telling a format from the content, and opening it with its own reader."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain
+from typing import IO
+
+from rosenblatt.errors import InputError
+from rosenblatt.reading import limits, opening
+from rosenblatt.reading.cells import in_ascii
+from rosenblatt.reading.dataset import Options
+from rosenblatt.reading.formats.arff import is_arff, open_arff
+from rosenblatt.reading.formats.arrays import open_arrays
+from rosenblatt.reading.formats.delimited import open_delimited
+from rosenblatt.reading.formats.examples import example_text
+from rosenblatt.reading.opening import (
+    LimitedStream,
+    Part,
+    check_expansion,
+    opened,
+    seekable_copy,
+    size_of,
+    text_blocks,
+)
+from rosenblatt.reading.schema import Schema
+from rosenblatt.reading.table import Table
+
+_ZIP, _XLS, PARQUET, _NPY = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x93NUMPY"
+BINARY_STARTS = _ZIP, _XLS, PARQUET, _NPY
+_PAIR = re.compile(r"(qid|[-+]?\d+):[^\s:,;|]*(,\d+)?")
+
+
+def open_source(
+    part: Part, options: Options, notes: list[str], stack: ExitStack
+) -> tuple[Table | Iterator[bytes], IO[bytes]]:
+    """A table or the blocks of LIBSVM text, and the stream whose position shows the progress."""
+    if part.path.startswith("example:"):
+        example = io.BytesIO(example_text(part.path.removeprefix("example:")).encode())
+        return _open_text(text_blocks(example, None, notes), options), example
+    stream, stored = stack.enter_context(opened(part.path))
+    start = stream.peek(8)
+    if start.startswith(BINARY_STARTS):
+        file = stream if stream.seekable() else stack.enter_context(seekable_copy(stream))
+        return _open_binary(file, start, part, options), stored
+    blocks = text_blocks(stream, options.encoding, notes)
+    if not part.stop:
+        return _open_text(blocks, options), stored
+    # The top of the file gives the layout. Only there must a part know its line, to skip a header.
+    file = stack.enter_context(open(part.path, "rb"))  # noqa: SIM115
+    line = 1 + file.read(min(part.start, opening.BLOCK_BYTES)).count(b"\n")
+    file.seek(part.start)
+    stretch = io.BufferedReader(LimitedStream(file, part.stop - part.start))
+    own = text_blocks(stretch, options.encoding, notes)
+    return _open_text(blocks, options, own, line), stretch
+
+
+def _open_binary(file: IO[bytes], start: bytes, part: Part, options: Options) -> Table:
+    if start.startswith(PARQUET):
+        from rosenblatt.reading.formats.parquet import open_parquet
+
+        return open_parquet(file, range(part.start, part.stop) if part.stop else None)
+    try:
+        members = zipfile.ZipFile(file).infolist() if start.startswith(_ZIP) else []
+        check_expansion(size_of(file), sum(member.file_size for member in members))
+        file.seek(0)
+        names = [member.filename for member in members]
+        if start.startswith(_NPY) or any(name.endswith(".npy") for name in names):
+            return open_arrays(file)
+        if names and not any(name.startswith("xl/") or name == "content.xml" for name in names):
+            raise InputError(
+                "It is a zip archive, not a workbook. Unpack it, and give the data file."
+            )
+        from rosenblatt.reading.formats.excel import open_workbook
+
+        return open_workbook(file, options)
+    except (zipfile.BadZipFile, zlib.error):
+        raise InputError("It is damaged or cut short. Save or fetch it again.") from None
+
+
+def _open_text(
+    blocks: Iterator[bytes],
+    options: Options,
+    part: Iterator[bytes] | None = None,
+    part_line: int | None = None,
+) -> Table | Iterator[bytes]:
+    head = next(blocks, b"")
+    # Very wide rows need more than a block to be judged by.
+    while head.count(b"\n") < 20 and len(head) < limits.LINE_BYTES and (more := next(blocks, b"")):
+        head += more
+    if re.match(rb'\s*(<[?!a-zA-Z][^>,\n]*>\s*<|\[\s*[\[{]|\{\s*"|%PDF-)', head):
+        raise InputError("It is a web page, JSON or another document, not a table. Save it as CSV.")
+    blocks = part or chain([head], blocks)
+    if _is_libsvm(head, options.like):
+        return blocks
+    if is_arff(head):
+        return open_arff(blocks)
+    return open_delimited(head, blocks, options, part_line)
+
+
+def _is_libsvm(head: bytes, like: Schema | None) -> bool:
+    """Whether most of what follows the first word of a line is index:value pairs."""
+    pairs = others = lines = 0
+    for found in re.finditer(rb"(?m)^[^#\n]+", head):
+        words = in_ascii(found[0][:500].decode(errors="ignore")).split()[:10]
+        others += len(words) == 1 and bool(re.search("[,;|]", words[0]))
+        if words and not (like and _PAIR.fullmatch(words[0])):
+            del words[0]  # the label, which a prediction file may lack
+        paired = sum(bool(_PAIR.fullmatch(word)) for word in words)
+        pairs, others, lines = pairs + paired, others + len(words) - paired, lines + 1
+        if pairs + others > 200 or lines > 10_000:
+            break
+    if lines and not pairs and not others:  # labels alone, which are rows of zeros
+        return like is not None and like.index_base is not None and like.width > 1
+    return pairs > 0 and pairs >= others
