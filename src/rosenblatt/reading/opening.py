@@ -3,12 +3,14 @@
 import codecs
 import io
 import os
+import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
+from itertools import islice
 from typing import IO, Any, NamedTuple
 
 from rosenblatt.errors import InputError
@@ -18,7 +20,9 @@ BLOCK_BYTES = 1 << 20
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma"} | {
     b"BZh%d" % level: "bz2" for level in range(1, 10)
 }
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+# A word with a byte outside ASCII. In GBK the second byte of a character may be in ASCII.
+_NON_ASCII_WORD = re.compile(rb"[A-Za-z]{0,20}+(?:[\x80-\xff]++[0-9@-~]?[A-Za-z]{0,20}+)++")
 _CONTROL_CODES = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
@@ -31,17 +35,47 @@ class Part(NamedTuple):
 
 
 @contextmanager
-def opened(path: str) -> Iterator[tuple[io.BufferedReader, io.BufferedReader]]:
-    """The bytes of a file or of standard input: decompressed, and as they are stored."""
+def opened(source: "str | BorrowedFile") -> Iterator[tuple[io.BufferedReader, io.BufferedReader]]:
+    """The bytes at a path, in standard input or in an open file: decompressed, and as stored."""
     with ExitStack() as stack:
-        stored: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-        if path == "-" or not stored.seekable():
+        stored: Any = sys.stdin.buffer if source == "-" else source
+        if isinstance(stored, str):
+            stored = stack.enter_context(open(stored, "rb"))
+        if source == "-" or not stored.seekable():
             stored = io.BufferedReader(LimitedStream(stored))
         file, start = stored, stored.peek(8)
         for magic, library in _COMPRESSIONS.items():
             if start.startswith(magic):
                 file = stack.enter_context(io.BufferedReader(_Expansion(file, library)))
         yield file, stored
+
+
+class BorrowedFile(io.RawIOBase):
+    """The bytes of a caller's file, which stays open. A file in text mode gives UTF-8."""
+
+    def __init__(self, file: IO[Any]) -> None:
+        self._file, self._pending = file, b""
+        self.is_text = isinstance(self._read(0), str)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while (missing := len(buffer) - len(self._pending)) > 0 and (more := self._read(missing)):
+            self._pending += more.encode(errors="backslashreplace") if self.is_text else more
+        size = min(len(buffer), len(self._pending))
+        buffer[:size], self._pending = self._pending[:size], self._pending[size:]
+        return size
+
+    def _read(self, size: int) -> Any:
+        try:
+            return self._file.read(size)
+        except UnicodeError:
+            raise InputError(
+                "It is not text in the encoding that it was opened with. Open it with mode 'rb'."
+            ) from None
+        except ValueError:
+            raise InputError("It is not open for reading. Open it with mode 'rb'.") from None
 
 
 class LimitedStream(io.RawIOBase):
@@ -171,7 +205,8 @@ def _as_utf8(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iterato
     decoder, is_first = _decoder(encoding) if encoding else None, True
     try:
         while chunk := file.read(BLOCK_BYTES):
-            if decoder is None and (not chunk.isascii() or b"\0" in chunk[:2]):
+            if decoder is None and not chunk.isascii():
+                chunk += file.readline(1024)  # so that the last word is whole
                 encoding = _find_encoding(chunk)
                 decoder = _decoder(encoding)
                 if not encoding.startswith("utf"):
@@ -200,16 +235,17 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
 
 
 def _find_encoding(chunk: bytes) -> str:
-    from charset_normalizer import from_bytes
+    """The detector sees only the words that are not ASCII, or else the others outvote them."""
+    from chardet import detect
 
-    if len(chunk) == BLOCK_BYTES:  # leave off a character that was cut in two
-        chunk = chunk[: (max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1) & ~1] or chunk
-    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
-    matches = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=1.0)
-    if not matches:
-        raise _not_text()
-    # It ranks cp1252 first for a lone minus sign, but other text is never valid UTF-8 by chance.
-    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
+    if not chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        _refuse_binary(chunk[:4096])
+        lines = b"\n".join(line for line in chunk.splitlines() if not line.isascii())
+        words = (found[0] for found in islice(_NON_ASCII_WORD.finditer(lines), 5000))
+        chunk = b" ".join(dict.fromkeys(words)) + b"\n"
+    if encoding := detect(chunk, include_encodings=_ENCODINGS, compat_names=False)["encoding"]:
+        return encoding
+    raise _not_text()
 
 
 def _refuse_binary(start: bytes) -> None:
@@ -219,6 +255,6 @@ def _refuse_binary(start: bytes) -> None:
 
 def _not_text() -> InputError:
     return InputError(
-        "It is neither text in a known encoding nor an Excel, Parquet or NumPy file. "
-        "Save it as CSV, or name its encoding with --encoding."
+        "It is neither text in a known encoding nor an Excel, Parquet, NumPy, MATLAB or IDX "
+        "file. Save it as CSV, or name its encoding with --encoding."
     )
