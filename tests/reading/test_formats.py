@@ -78,6 +78,50 @@ def test_a_vast_sheet_is_refused(refusal):
     assert "past the limit" in refusal(saved(book.save))
 
 
+@pytest.mark.parametrize("far_value", [None, 1])
+def test_far_cells_that_do_not_matter(read, refusal, far_value):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=[[1, 0], [2, 1]], Other=[[1, 2]])))
+    for sheet in book:
+        sheet["XFD1048576"].font = openpyxl.styles.Font(bold=True)
+    book["Other"]["XFD1048576"] = far_value
+    assert read(saved(book.save)).X.tolist() == [[1], [2]]
+    book["Data"]["XFD1"] = book["Data"]["A1048576"] = 1
+    assert "'Data' reach to column XFD and row 1048576" in refusal(saved(book.save))
+
+
+def merged(rows, *ranges):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in ranges:
+        book.active.merge_cells(cells)
+    return saved(book.save)
+
+
+def test_cells_merged_downwards_are_repeated(read):
+    rows = [
+        ["My fruit"],
+        [],
+        ["size", "n", "kind"],
+        [1.5, 7, "a"],
+        [2.5],
+        [3.5, 8, "b"],
+        [],
+        [4.5, 9],
+    ]
+    data = read(merged(rows, "A1:C2", "B4:B5", "C4:C5", "A6:A7", "B6:B7", "C6:C12"))
+    assert data.features == ["size", "n"]
+    assert data.X.tolist() == [[1.5, 7], [2.5, 7], [3.5, 8], [4.5, 9]]
+    assert data.y.tolist() == ["a", "a", "b", "b"]
+
+
+def test_a_header_of_two_rows(read):
+    rows = [["colour", "size", None, "kind"], [None, "width", "height"]]
+    rows += [["red", 1.5, 2, "a"], ["blue", 3.5, 4, "b"]] * 2
+    data = read(merged(rows, "A1:A2", "B1:C1", "D1:D2"))
+    assert (data.features, data.y.tolist()) == (["colour", "width", "height"], ["a", "b"] * 2)
+
+
 def test_parquet_values_are_checked(read, refusal):
     frame = pd.DataFrame({"a": [1, np.inf], "b": ["0.1", "2"], "y": [True, False]})
     assert "Row 2, column 1 (a): 'inf' is infinite" in refusal(saved(frame.to_parquet))

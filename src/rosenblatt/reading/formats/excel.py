@@ -1,32 +1,39 @@
 """Spreadsheets: xlsx, xls and their relatives."""
 
-import re
-import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from rosenblatt.errors import InputError
-from rosenblatt.reading import limits
 from rosenblatt.reading.cells import clean
 from rosenblatt.reading.dataset import Column, Options
+from rosenblatt.reading.formats.xlsx_extent import refuse_vast_sheet
 from rosenblatt.reading.guessing.layout import table_of_sheet
 from rosenblatt.reading.table import Row, Table
 from rosenblatt.reading.wording import listing, quoted
 
+_Range = tuple[tuple[int, int], tuple[int, int]]  # the first and last (row, column), from 0
+
 
 def open_workbook(file: IO[bytes], options: Options) -> Table:
-    if zipfile.is_zipfile(file):
-        _refuse_vast_sheets(zipfile.ZipFile(file))
+    archive = zipfile.ZipFile(file) if zipfile.is_zipfile(file) else None
+    # The library does not read the merged cells of OpenDocument files.
+    has_merges = archive is None or "content.xml" not in archive.namelist()
+
+    def load(name: str) -> Any:
+        if archive:
+            refuse_vast_sheet(archive, name)
+        return book.get_sheet_by_name(name, load_merged_cells=has_merges)
+
     file.seek(0)
     try:
         book = CalamineWorkbook.from_filelike(file)
-        # It warns of a coming change to merged ranges, which we do not use.
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            sheet = _choose_sheet(book, options.sheet)
+        sheet = _choose_sheet(book, options.sheet, load)
         values = sheet.to_python(skip_empty_area=False)
+        if has_merges:
+            _fill_merged_cells(values, sheet.merged_cell_ranges)
     except CalamineError as error:
         raise InputError(
             f"It cannot be read as a workbook ({error}). Save it again as xlsx or CSV, "
@@ -40,12 +47,12 @@ def open_workbook(file: IO[bytes], options: Options) -> Table:
     return table
 
 
-def _choose_sheet(book: Any, wanted: Column | None) -> Any:
+def _choose_sheet(book: Any, wanted: Column | None, load: Callable[[str], Any]) -> Any:
     names = book.sheet_names
     if wanted is None:
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         for least_width in (2, 1):  # a single column is more often a page of notes
-            for sheet in map(book.get_sheet_by_name, shown):
+            for sheet in map(load, shown):
                 if sheet.width >= least_width:
                     return sheet
         raise InputError("It is empty. Put one example on each row.")
@@ -56,22 +63,30 @@ def _choose_sheet(book: Any, wanted: Column | None) -> Any:
         raise InputError(
             f"It has no sheet {quoted(str(wanted))}. Choose from {listing(names, 12)}."
         )
-    return book.get_sheet_by_index(places[key])
+    return load(names[places[key]])
 
 
-def _refuse_vast_sheets(archive: zipfile.ZipFile) -> None:
-    """The library allocates the whole rectangle up to a sheet's last cell."""
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/"):
-            with archive.open(name) as sheet:
-                start = sheet.read(4096).decode(errors="replace")
-            if last := re.search(r'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', start):
-                width = sum((ord(c) - 64) * 26**k for k, c in enumerate(reversed(last[1])))
-                if width * int(last[2]) > limits.CELLS:
-                    raise InputError(
-                        f"A sheet reaches to cell {last[1]}{last[2]}, past the limit of "
-                        f"{limits.CELLS:,} cells. Copy the table to a new workbook."
-                    )
+def _fill_merged_cells(values: list[list[Any]], merged: list[_Range]) -> None:
+    """Repeat each value that is merged downwards. One that is merged across stays in one cell."""
+    if not merged:
+        return
+    # A row with no value of its own only makes the row above it taller, so it stays blank.
+    n_filled = [len(row) - row.count("") for row in values]
+    first = next((row for row, filled in enumerate(n_filled) if filled > 1), None)
+    has_group_headings = any(
+        top == first and left < right and all(isinstance(value, str) for value in values[top])
+        for (top, left), (_, right) in merged
+    )
+    for (top, left), (bottom, _) in merged:
+        below = [row for row in range(top + 1, min(bottom + 1, len(values))) if n_filled[row]]
+        if not below or left >= len(values[top]):
+            continue
+        value = values[top][left]
+        # In a header of several rows, the last row names the columns.
+        if top == first and has_group_headings:
+            values[top][left], below = "", below[-1:]
+        for row in below:
+            values[row][left] = value
 
 
 def _rows(values: list[list[Any]]) -> Iterator[Row]:
