@@ -1,0 +1,113 @@
+"""From Arrow's columns to a table. Parquet files and data frames both come this way.
+
+PyArrow's `to_numpy` imports pandas, so arrays come out as tensors or through DLPack.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from rosenblatt.errors import InputError
+from rosenblatt.reading.formats.values import cell_text
+from rosenblatt.reading.gathering import Array, Coded
+from rosenblatt.reading.table import Batch, Request, Row, Table
+
+_ZERO_FRACTION = re.compile(r"\.0+$")
+
+
+def table_of_arrow(schema: Any, head: Iterable[Any], read: Callable[[int], Iterable[Any]]) -> Table:
+    """`head` holds the record batches of the sample. `read(n)` gives all rows, n at a time."""
+    cells = (row for batch in head for row in zip(*map(_words, batch.columns), strict=True))
+    sample = [Row(line, list(row)) for line, row in enumerate(cells, 1)]
+    index, categorical = _pandas_declarations(schema)
+    return Table(
+        len(schema),
+        schema.names,
+        sample,
+        partial(_batches, read),
+        unit="Row",
+        nominal=frozenset(
+            column
+            for column, field in enumerate(schema)
+            if pa.types.is_dictionary(field.type) or field.name in categorical
+        ),
+        row_names=frozenset(column for column, name in enumerate(schema.names) if name in index),
+    )
+
+
+def _pandas_declarations(schema: Any) -> tuple[set[str], set[str]]:
+    """The names of the index columns and of the categorical ones, if pandas wrote the data."""
+    try:
+        metadata = schema.pandas_metadata
+        # An index that is a range is described by a dict, and has no column.
+        index = {name for name in metadata["index_columns"] if isinstance(name, str)}
+        categorical = (c for c in metadata["columns"] if c["pandas_type"] == "categorical")
+        return index, {column.get("field_name", column["name"]) for column in categorical}
+    except (ValueError, TypeError, KeyError):
+        return set(), set()
+
+
+def _batches(
+    read: Callable[[int], Iterable[Any]], table: Table, request: Request
+) -> Iterator[Batch]:
+    done = 0
+    for batch in read(max(1000, 1_000_000 // table.width)):
+        lines = np.arange(done + 1, done + batch.num_rows + 1)
+        done += batch.num_rows
+        for column in (*request.numbers, *request.texts):
+            if pa.types.is_nested(_stored_type(batch.column(column).type)):
+                raise InputError(
+                    f"Each cell of {table.title(column)} holds several values. Give each value "
+                    f"its own column, or leave the column out with --drop {column + 1}."
+                )
+        numbers, typed = np.empty((len(lines), len(request.numbers)), order="F"), []
+        for place, column in enumerate(request.numbers):
+            values = batch.column(column)
+            is_ready = pa.types.is_floating(values.type) or pa.types.is_integer(values.type)
+            if is_ready:
+                numbers[:, place] = _floats(values)
+            if request.exact or not is_ready or np.isinf(numbers[:, place]).any():
+                typed.append(_words(values))
+                numbers[:, place] = table.floats(typed[-1], lines, column)
+        texts = [_coded(batch.column(column)) for column in request.texts]
+        yield Batch(numbers, texts, lines, typed if request.exact else ())
+
+
+def _floats(column: Any) -> Array:
+    alone = pa.RecordBatch.from_arrays([column.cast("double", safe=False)], ["x"])
+    pool = pa.system_memory_pool()  # the default pool holds on to what is freed
+    return np.asarray(alone.to_tensor(null_to_nan=True, row_major=False, memory_pool=pool))[:, 0]
+
+
+def _coded(column: Any) -> Coded:
+    try:
+        plain = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+        encoded = plain.dictionary_encode("encode")
+    except pa.ArrowNotImplementedError:  # a rare type, such as UUID
+        return Coded.of(_words(column))
+    return Coded(_words(encoded.dictionary), np.from_dlpack(encoded.indices))
+
+
+def _words(column: Any) -> list[str]:
+    """The column's values as text. Neither pandas nor a time zone database is needed."""
+    kind = column.type
+    if pa.types.is_nested(_stored_type(kind)):
+        return [str(kind)] * len(column)
+    if pa.types.is_dictionary(kind):
+        words = _words(column.dictionary)
+        return ["" if code is None else words[code] for code in column.indices.to_pylist()]
+    if pa.types.is_temporal(kind):
+        zone = "Z" if pa.types.is_timestamp(kind) and kind.tz else ""
+        # Arrow stores a time stamp that has a zone in UTC.
+        times = (column.view(pa.timestamp(kind.unit)) if zone else column).cast(pa.string())
+        return [_ZERO_FRACTION.sub("", time) + zone if time else "" for time in times.to_pylist()]
+    return list(map(cell_text, column.to_pylist()))
+
+
+def _stored_type(kind: Any) -> Any:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return getattr(kind, "storage_type", kind)
