@@ -6,18 +6,22 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 from rosenblatt.errors import InputError
 from rosenblatt.reading import limits, opening
 from rosenblatt.reading.cells import in_ascii
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.formats.arff import is_arff, open_arff
-from rosenblatt.reading.formats.arrays import open_arrays
 from rosenblatt.reading.formats.delimited import open_delimited
 from rosenblatt.reading.formats.examples import example_text
+from rosenblatt.reading.formats.frames import is_frame, open_frame
+from rosenblatt.reading.formats.idx import IDX_STARTS, open_idx
+from rosenblatt.reading.formats.npz import open_numpy
 from rosenblatt.reading.opening import (
+    BorrowedFile,
     LimitedStream,
     Part,
     check_expansion,
@@ -30,19 +34,33 @@ from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Table
 
 _ZIP, _XLS, PARQUET, _NPY = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x93NUMPY"
-BINARY_STARTS = _ZIP, _XLS, PARQUET, _NPY
+_MATLAB = b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"
+BINARY_STARTS = _ZIP, _XLS, PARQUET, _NPY, *_MATLAB, *IDX_STARTS
 _PAIR = re.compile(r"(qid|[-+]?\d+):[^\s:,;|]*(,\d+)?")
 
 
 def open_source(
-    part: Part, options: Options, notes: list[str], stack: ExitStack
+    source: Part | IO[Any] | Any, options: Options, notes: list[str], stack: ExitStack
 ) -> tuple[Table | Iterator[bytes], IO[bytes]]:
-    """A table or the blocks of LIBSVM text, and the stream whose position shows the progress."""
-    if part.path.startswith("example:"):
-        example = io.BytesIO(example_text(part.path.removeprefix("example:")).encode())
-        return _open_text(text_blocks(example, None, notes), options), example
-    stream, stored = stack.enter_context(opened(part.path))
-    start = stream.peek(8)
+    """A table or the blocks of LIBSVM text, and the stream whose position shows the progress.
+
+    The source is a `Part`, a frame, or an open file, which is read from its position and left open.
+    """
+    if is_frame(source):
+        return open_frame(source, options), io.BytesIO()
+    if isinstance(source, Part):
+        part = source
+        if part.path.startswith("example:"):
+            example = io.BytesIO(example_text(part.path.removeprefix("example:")).encode())
+            return _open_text(text_blocks(example, None, notes), options), example
+        stream, stored = stack.enter_context(opened(part.path))
+    else:
+        part, borrowed = Part("-"), BorrowedFile(source)  # it has no path, like standard input
+        stream, stored = stack.enter_context(opened(borrowed))
+        options = replace(options, encoding="utf-8") if borrowed.is_text else options
+    start = stream.peek(16)
+    if start.startswith(IDX_STARTS):
+        return open_idx(stream, None if part.path == "-" else part.path, options), stored
     if start.startswith(BINARY_STARTS):
         file = stream if stream.seekable() else stack.enter_context(seekable_copy(stream))
         return _open_binary(file, start, part, options), stored
@@ -63,13 +81,17 @@ def _open_binary(file: IO[bytes], start: bytes, part: Part, options: Options) ->
         from rosenblatt.reading.formats.parquet import open_parquet
 
         return open_parquet(file, range(part.start, part.stop) if part.stop else None)
+    if start.startswith(_MATLAB):
+        from rosenblatt.reading.formats.matlab import open_matlab
+
+        return open_matlab(file, options)
     try:
         members = zipfile.ZipFile(file).infolist() if start.startswith(_ZIP) else []
         check_expansion(size_of(file), sum(member.file_size for member in members))
         file.seek(0)
         names = [member.filename for member in members]
         if start.startswith(_NPY) or any(name.endswith(".npy") for name in names):
-            return open_arrays(file)
+            return open_numpy(file, options)
         if names and not any(name.startswith("xl/") or name == "content.xml" for name in names):
             raise InputError(
                 "It is a zip archive, not a workbook. Unpack it, and give the data file."
