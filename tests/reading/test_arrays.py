@@ -56,7 +56,7 @@ def test_the_purpose_picks_the_pair(read, save, names):
     assert f"Read the arrays {names[0]} and {names[1]}, and not {names[2]}" in train.summary[1]
     assert read(file, like=train.schema).X.tolist() == (-X[:4]).tolist()
     assert len(read(file, like=train.schema, sheet="train").X) == 6
-    sheets = train.summary[1].split("--sheet picks from ")[1].rstrip(".").split(", ")
+    sheets = train.summary[1].split("`sheet` picks from ")[1].rstrip(".").split(", ")
     assert [len(read(file, sheet=sheet).X) for sheet in sheets] == [6, 4]
 
 
@@ -64,7 +64,7 @@ def test_the_purpose_picks_the_pair(read, save, names):
 def test_test_rows_come_before_validation_rows(read, refusal, save):
     file = save(X=X, y=Y, Xval=X[:5], yval=Y[:5], Xtest=X[:4], ytest=Y[:4])
     assert len(read(file, like=read(file).schema).X) == 4
-    assert "Give --sheet one of X, validation, test" in refusal(file, sheet="other")
+    assert "Give `sheet` one of X, validation, test" in refusal(file, sheet="other")
 
 
 @both
@@ -72,7 +72,7 @@ def test_test_rows_with_no_labels(read, refusal, save):
     file = save(x_train=X, y_train=Y, x_test=X[:4])
     like = read(file).schema
     assert read(file, like=like, labelled=False).X.tolist() == X[:4].tolist()
-    assert "no labels for x_test. For arrays with labels, give --sheet train" in refusal(
+    assert "no labels for x_test. For arrays with labels, give `sheet` train" in refusal(
         file, like=like
     )
 

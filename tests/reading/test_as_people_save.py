@@ -44,10 +44,10 @@ def test_the_books_example_however_it_is_written(read, text):
         ("3,3,1\n4,3,1 # good\n1,1,-1\n", "Line 2, column 3"),
         ("3,3 1\n4,3 1\n1,1 -1\n", "may be two numbers"),
         ("x1,3,4,1,0\nx2,3,3,1,2\ny,1,1,-1,-1\n", "Transpose"),
-        ("yes,3,3\nyes,4,3\nno,1,1\nno,0,2\n", "Candidates: column 1, column 3"),
+        ("yes,3,3\nyes,4,3\nno,1,1\nno,0,2\n", "column 1, with yes, no; column 3, with"),
         ("a,b,class\nr,s,p\nq,t,e\na,b,class\nq,s,p\nr,t,e\n", "Line 4 repeats the header"),
         ("编号,a,y\n1,3,1\n2,4,1\n3,1,-1\n4,1,-1\n平均值,2.25,0\n", "Line 6 looks like"),
-        ("age,Attrition,years\n" + "30,Yes,1\n40,No,2\n50,No,3\n" * 4, "column 2 (Attrition)"),
+        ("age,Attrition,car\n" + "30,Yes,1\n40,No,0\n50,No,1\n" * 4, "column 2 (Attrition)"),
     ],
 )
 def test_what_would_be_misread_is_refused(refusal, text, cause):

@@ -97,7 +97,7 @@ def test_the_header_is_found_among_other_lines(read, saving):
 
 
 def test_skipped_lines_are_reported(read):
-    assert "Skipped line 2 as title or units" in read(SAVINGS["units"]).summary[1]
+    assert "Skipped 1 title line: 2." in read(SAVINGS["units"]).summary[1]
     assert "Skipped 302 comment lines" in read(SAVINGS["comments"]).summary[1]
 
 

@@ -8,7 +8,7 @@ from rosenblatt import read_dataset
 RANDOM = np.random.default_rng(0)
 MEASURED = RANDOM.normal(size=(3, 60)).round(3)
 COUNTS = RANDOM.integers(0, 8, (3, 60))
-SIGNS, WORDS = [1, -1] * 30, ["M", "B"] * 30
+SIGNS, WORDS = [1, -1] * 30, ["M", "B", "B"] * 20
 
 
 def table(*columns, header=""):
@@ -30,7 +30,6 @@ def table(*columns, header=""):
         ("1,y\n2,n", [[1], [2]], ["y", "n"]),
         ("3 -1\n4 1", [[3], [4]], [-1, 1]),
         ("1 2\n3 -1\n4 1", [[3], [4]], [-1, 1]),
-        ("0,1,2\n1,0,1\n1,1,0", [[0, 1], [1, 0], [1, 1]], [2, 1, 0]),
         ("0,1,1\n0,0,0\n1,0,1", [[0, 1], [0, 0], [1, 0]], [1, 0, 1]),
         ("-1,-1,0\n-1,1,0\n1,1,1", [[-1, -1], [-1, 1], [1, 1]], [0, 0, 1]),
         ("1,class 1\n2,class 2", [[1], [2]], ["class 1", "class 2"]),
@@ -85,10 +84,11 @@ def test_the_numbers_that_pandas_writes_are_a_header(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (table(SIGNS, WORDS, *MEASURED), "Candidates: column 1, column 2."),
-        (table(WORDS, *COUNTS), "Candidates: column 1, column 4."),
-        ("1,3,3\n1,4,3\n-1,1,1", "Candidates: column 1, column 3."),
-        (table(MEASURED[0], WORDS, SIGNS, header="a,class,b"), "column 2 (class), column 3 (b)."),
+        (table(SIGNS, WORDS, *MEASURED), "column 1, with 1, -1; column 2, with M, B."),
+        (table(WORDS, *COUNTS), "column 1, with M, B; column 4, with"),
+        ("1,3,3\n1,4,3\n-1,1,1", "column 1, with 1, -1; column 3, with 3, 1."),
+        (table(MEASURED[0], WORDS, SIGNS, header="a,class,b"), "(class), with M, B; column 3 (b)"),
+        ("0,1,2\n1,0,1\n1,1,0", "Line 1 (0, 1, 2) may be a header or a row"),
         (table(*MEASURED), "The label, column 3, looks continuous"),
         (table(MEASURED[0], CASE_NUMBERS), "looks continuous"),
         (table(SIGNS, *MEASURED[:2], header="a,b,target"), "column 3 (target), looks continuous"),
@@ -115,7 +115,7 @@ def test_options_override(read, refusal):
     assert read(text, label="sex").features == read(text, label="2").features == ["Size", "Sign"]
     assert "no column 'age'" in refusal(text, drop="age")
     assert "number from 1 to 4" in refusal(text, label=0)
-    assert "both use and --drop" in refusal(text, label=4, drop=["Sign"])
+    assert "gave column 4 (Sign) two roles" in refusal(text, label=4, drop=["Sign"])
 
 
 def test_spellings_of_a_number_are_one_class(read):
@@ -131,7 +131,7 @@ def test_spellings_of_a_word_are_one_class_and_that_is_said(read):
     assert "Read the label 'Yes.' as 'yes'" in data.summary[1]
 
 
-@pytest.mark.parametrize("classes", [["+", "-"], ["<=50K", ">50K"], ["A+", "A-"], ["NA", "None"]])
+@pytest.mark.parametrize("classes", [["-", "+"], ["<=50K", ">50K"], ["A-", "A+"], ["NA", "None"]])
 def test_labels_that_only_look_alike_or_missing(read, classes):
     assert read(table(MEASURED[0], classes * 30)).classes == classes
 

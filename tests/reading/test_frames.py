@@ -128,7 +128,7 @@ def test_lists_of_dicts():
         (pd.DataFrame(index=[1, 2]), "no data rows"),
         (pd.DataFrame({"a": [1, np.inf]}), r"Row 2, column 1 \(a\): 'inf' is infinite"),
         (pd.DataFrame({"a": [1, "one"]}), r"Row 2, column 1 \(a\): 'one' is not a number"),
-        (pa.table({"a": [[1, 2], [3]]}), "several values.*--drop 1"),
+        (pa.table({"a": [[1, 2], [3]]}), "several values"),
     ],
 )
 def test_bad_frames(data, message):

@@ -10,7 +10,8 @@ import pytest
 from rosenblatt import InputError
 from rosenblatt.reading import limits
 from rosenblatt.reading.parts import settle, split_file, survey
-from rosenblatt.reading.reader import Reader, make_options
+from rosenblatt.reading.reader import Reader
+from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.scanning import rows as scanner
 
 RANDOM = np.random.default_rng(1)
@@ -80,12 +81,12 @@ def late_column(cells):
 def test_numbers_that_begin_late_are_not_kept_as_words(tmp_path, small_blocks):
     values = [k / 8 for k in range(5000)]
     (path := tmp_path / "data").write_text(late_column([*values, "NA"]))
-    reading = Reader([path], make_options())
-    data = reading.dataset(reading.gather(reading.pieces()))
+    reading = Reader([path], Options())
+    data = reading.dataset()
     assert np.array_equal(data.X[:, 1], [np.nan] * 5000 + values + [np.nan], equal_nan=True)
     assert len(reading.parser.words[1].places) < 1200
-    tallies = [survey(part, str(path)) for part in split_file(str(path), 4000)]
-    assert settle([str(path)], tallies).schema.names == ["a", "b"]
+    tallies = [survey(part, str(path), Options()) for part in split_file(str(path), 4000)]
+    assert settle([str(path)], tallies, Options()).schema.names == ["a", "b"]
 
 
 @pytest.mark.parametrize("place", [10, 3000])
@@ -94,7 +95,9 @@ def test_a_word_among_late_numbers_has_its_line(tmp_path, refusal, small_blocks,
     assert re.search(message, refusal(late_column([*range(place), "oops", *range(2000)])))
     path = str(tmp_path / "data")
     with pytest.raises(InputError, match=message):
-        settle([path], [survey(part, path) for part in split_file(path, 4000)])
+        settle(
+            [path], [survey(part, path, Options()) for part in split_file(path, 4000)], Options()
+        )
 
 
 def test_free_text_that_begins_late_is_refused_at_once(refusal, small_blocks):
@@ -117,7 +120,8 @@ def test_limits(refusal, monkeypatch):
     assert "expands to over 500 times" in refusal(bz2.compress(b"1,1\n" * 300_000))
     monkeypatch.setattr(limits, "LINE_BYTES", 1 << 20)
     assert "longer than 1 MB" in refusal("1" * (3 << 20))
-    monkeypatch.setattr(limits, "ONE_HOT_COLUMNS", 3)
-    assert "would become 4 columns" in refusal("a,b,0\nc,d,1\na,b,1")
+    monkeypatch.setattr(limits, "CELLS", 11)
+    assert "would have 4 columns" in refusal("a,b,0\nc,d,1\na,b,1", exact=True)
+    monkeypatch.undo()
     monkeypatch.setattr(limits, "EXACT_CELLS", 3)
     assert "limit for exact" in refusal("1,2,0\n3,4,1", exact=True)

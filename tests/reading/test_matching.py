@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from rosenblatt.reading import Schema
+from rosenblatt.reading.schema import Schema
 
 TRAINING = "Id,Size,Colour,Grade\n1,1.5,red,+1\n2,2.5,blue,-1\n3,3.5,red,+1\n"
 

@@ -10,12 +10,15 @@ import numpy as np
 from rosenblatt.reading.cells import clean
 from rosenblatt.reading.formats.delimited import _split
 from rosenblatt.reading.guessing.layout import Layout
+from rosenblatt.reading.lines import Lines
+from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.scanning.rows import parse_block
 from rosenblatt.reading.table import Request, Row, Table
 
 CELLS = ["1", "-2.5", "1e3", " 7 ", '"4.5"', "0,5", "NA", "", "１２", "1e-320", "0.123456789012"]
 CELLS += ["1e00003", "---", '"# a"', "\u3000// b"]
 NOISE = [*'"a是 \t,;\n#e-.\xa0\f\x1f\0', '""', "inf", "1e999", "# ", "==="]
+layout = Layout([Row(1, ["1"] * 3)], Options(comments=True))
 rng, taken = random.Random(0), 0
 for _ in range(20_000):
     separator, mark = rng.choice([(",", "."), (";", ","), ("\t", ""), (" ", "."), ("|", ".")])
@@ -26,7 +29,7 @@ for _ in range(20_000):
         place = rng.randint(0, len(text))
         text = text[:place] + rng.choice(NOISE) + text[place:]
     if quick := parse_block(text.encode() + b"\n", separator, table, request):
-        rows = list(Layout(3, None, 1, []).data_rows(_split(text + "\n", separator)))
+        rows = list(Lines(layout).data_rows(_split(text + "\n", separator=separator)))
         slow, taken = table.parse(rows, request), taken + 1
         assert np.array_equal(quick.numbers, slow.numbers, equal_nan=True), repr(text)
         for ours, theirs in zip(quick.texts, slow.texts, strict=True):

@@ -34,21 +34,21 @@ class Cache:
                 ("carried", np.int64, (len(blank.carried),)),
             ]
         )
-        self._lock = Lock()
-        with temporary_space():  # for the rows' records, their values and their indices
-            self._files = [tempfile.TemporaryFile() for _ in range(3)]  # noqa: SIM115
+        self._lock, self._n_weights = Lock(), 0
+        with temporary_space():  # for the rows' records, values, indices and weights
+            self._files = [tempfile.TemporaryFile() for _ in range(4)]  # noqa: SIM115
 
     def close(self) -> None:
         with self._lock:
             for file in self._files:
                 discard(file)
 
-    def add(self, piece: Records) -> None:
+    def add(self, batch: Records) -> None:
         """Only whole numbers can be carried."""
-        X, records = piece.numbers, np.empty(piece.n_rows, self._record)
+        X, records = batch.numbers, np.empty(batch.n_rows, self._record)
         records["length"] = np.diff(X.indptr) if self.is_sparse else self.width
-        records["label"], records["words"] = piece.labels, piece.words
-        for place, column in enumerate(piece.carried):
+        records["label"], records["words"] = batch.labels, batch.words
+        for place, column in enumerate(batch.carried):
             records["carried"][:, place] = column
         parts = (
             [records, X.data, X.indices.astype(np.int32, copy=False)]
@@ -62,7 +62,16 @@ class Cache:
                 self._files[place].flush()
             if self.checksums:
                 self.checksums[place] = zlib.crc32(raw, self.checksums[place])
-        self.n_rows, self.width = self.n_rows + piece.n_rows, max(self.width, X.shape[1])
+        if batch.weights is not None or self._n_weights:
+            weights = np.ones(self.n_rows + batch.n_rows - self._n_weights)
+            weights[len(weights) - batch.n_rows :] = 1 if batch.weights is None else batch.weights
+            with temporary_space():
+                self._files[3].write(weights.data)
+                self._files[3].flush()
+            self._n_weights += len(weights)
+            if self.checksums:
+                self.checksums[2] = zlib.crc32(weights.data, self.checksums[2])
+        self.n_rows, self.width = self.n_rows + batch.n_rows, max(self.width, X.shape[1])
 
     def cut(self, row_bytes: int) -> None:
         """End the writing, and cut the rows into blocks. Each row in use takes `row_bytes` more."""
@@ -100,13 +109,14 @@ class Cache:
             records = _read(self._files[0], self._record, spans[:, :, 0])
             X: Any = _read(self._files[1], np.float64, spans[:, :, 1])
             indices = _read(self._files[2], np.int32, spans[:, :, 1]) if self.is_sparse else None
+            weights = _read(self._files[3], np.float64, spans[:, :, 0]) if self._n_weights else None
         if indices is None:
             X = X.reshape(len(records), self.width)
         else:
             ends = np.zeros(len(records) + 1, np.int32)
             np.cumsum(records["length"], out=ends[1:])
             X = sparse_rows(X, indices, ends, self.width)
-        return Records(X, records["words"], records["label"], list(records["carried"].T))
+        return Records(X, records["words"], records["label"], list(records["carried"].T), weights)
 
 
 def row_numbers(spans: Spans) -> Array:

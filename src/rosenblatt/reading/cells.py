@@ -26,8 +26,10 @@ _SPACE_AFTER_SIGN = re.compile(r"(?<=^[-+]) ")
 
 
 def clean(cell: str) -> str:
-    """Without padding, or the mark that ends a typed row after its last number: `3 3 1;`."""
+    """Without padding, single quotes, or the mark that ends a typed row, as in `3 3 1;`."""
     cell = cell.strip(_PADDING)
+    if cell[:1] == "'" == cell[-1:] and len(cell) > 1:
+        cell = cell.strip("'" + _PADDING)
     return cell[:-1] if cell.endswith((";", "；", "。")) and is_number(cell[:-1]) else cell
 
 
@@ -96,7 +98,7 @@ def fold(word: str) -> str:
 
 def identity(word: str, mark: str = ".") -> Decimal | str:
     """What all spellings of one label or category share: 1, +1 and 1.000; Yes and yes."""
-    number = plain_number(word, mark)
+    number = plain_number(word := clean(word), mark)
     return fold(word) if number is None else Decimal(number)
 
 

@@ -1,7 +1,6 @@
 """What the reader is asked for, and what it gives back."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -13,20 +12,37 @@ import numpy as np
 from rosenblatt.errors import InputError
 from rosenblatt.reading import limits
 from rosenblatt.reading.gathering import Array
+from rosenblatt.reading.records import Records, one_hot
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.wording import quoted
 
 Column = str | int  # a name, or a number that counts from 1
 
 
+FILE_OPTIONS = (
+    "label", "positive", "features", "drop", "keep", "classes", "header", "comments", "skip_lines",
+    "index_base", "encoding", "sheet",
+)  # fmt: skip
+
+
+def split_list(text: str) -> list[str]:
+    return [part.strip() for part in re.split("[,，、]", text) if part.strip()]
+
+
 @dataclass(frozen=True)
 class Options:
-    """The arguments of `read_dataset`."""
+    """How to read a file: the arguments of `read_dataset`, and what the reading is for."""
 
     label: Column | None = None
     positive: str | None = None
+    features: Sequence[Column] = ()
     drop: Sequence[Column] = ()
     keep: Sequence[Column] = ()
+    classes: Sequence[str] = ()
+    header: bool | None = None
+    comments: bool | None = None
+    skip_lines: Sequence[int] = ()
+    index_base: int | None = None
     encoding: str | None = None
     sheet: Column | None = None
     like: Schema | None = None
@@ -34,38 +50,82 @@ class Options:
     labelled: bool = True
     carry: Sequence[Column] = ()
     for_training: bool = True  # whether the rows are to be learnt from
+    is_complete: bool = True  # whether exact values must have no gaps; if not, a gap is 0
+    two_classes: bool = False  # whether the work takes no more
+
+    @classmethod
+    def of(cls, **given: Any) -> "Options":
+        """From keywords, in which one item may stand for a list and any label for its text."""
+        for name in ("features", "drop", "keep", "classes", "skip_lines", "carry"):
+            items = given.get(name)
+            given[name] = [] if items is None else [items] if np.isscalar(items) else list(items)
+        given["classes"] = list(map(str, given["classes"]))
+        if given.get("positive") is not None:
+            given["positive"] = str(given["positive"])
+        if given.get("index_base") not in (None, 0, 1):
+            raise InputError("--index-base should be 0 or 1.")
+        given.setdefault("for_training", given.get("like") is None)
+        return cls(**given | ({} if given.get("like") else {"labelled": True}))
+
+    @property
+    def class_names(self) -> list[str]:
+        """Each item of `classes` may be a label with commas in it, or a list of labels."""
+        return [name for item in self.classes for name in (item, *split_list(item))]
 
 
 @dataclass(eq=False)
 class Dataset:
-    X: Any = field(repr=False)  # float64 with NaN where missing, or CSR for a LIBSVM file
+    """The rows of a file, as `read_dataset` gives them.
+
+    Attributes
+    ----------
+    X : ndarray or CSR matrix of shape (n_rows, n_features)
+        Each category has a column of its own. A missing value is NaN. LIBSVM data stays sparse.
+    y : ndarray of shape (n_rows,), or None
+        The labels: numbers if all are numbers, else text.
+    features : list of str
+        The columns of the file that X is made from.
+    schema : Schema
+        All that is needed to read another file in the same way.
+    classes : list of str
+        The labels as the file spells them. Of two, the positive one is last.
+    codes : ndarray of shape (n_rows,), or None
+        The place of each row's label in `classes`.
+    weights : ndarray of shape (n_rows,), or None
+        The rows' weights, if the file gives any.
+    summary : list of str
+        How the file was read.
+    exact : list of lists of Fraction, or None
+        X as it was typed, if `exact=True` asked for it.
+    carried : dict of str to list of str
+        The columns that `carry` asked for.
+    """
+
+    records: Records = field(repr=False)
     schema: Schema = field(repr=False)
-    classes: list[str]  # as spelled; the model's come first if the file was read for one
+    classes: list[str]
     class_values: Array = field(repr=False)
-    codes: Array | None = field(repr=False)  # each row's index in `classes`
-    summary: list[str]  # how the file was read
-    exact: list[list[Fraction]] | None = field(default=None, repr=False)  # X as typed
+    codes: Array | None = field(repr=False)
+    summary: list[str]
+    unwanted: Array = field(repr=False)  # The places of the rows that `classes` left out.
+    exact: list[list[Fraction]] | None = field(default=None, repr=False)
     carried: dict[str, list[str]] = field(default_factory=dict, repr=False)
 
     @cached_property
+    def X(self) -> Any:
+        return one_hot(self.records, self.schema)
+
+    @cached_property
     def y(self) -> Array | None:
-        """The labels: numbers if all are numbers, else text."""
         return None if self.codes is None else self.class_values[self.codes]
 
     @property
-    def features(self) -> Sequence[str]:
-        """The input columns used."""
-        return self.schema.features
+    def weights(self) -> Array | None:
+        return self.records.weights
 
-    def require_complete(self) -> None:
-        """Refuse data with a missing value."""
-        if isinstance(self.X, np.ndarray) and np.isnan(self.X.min()):
-            row, column = divmod(int(np.isnan(self.X).argmax()), self.X.shape[1])
-            name = self.features[bisect_right(self.schema.starts(), column) - 1]
-            raise InputError(
-                f"Data row {row + 1} has a missing value in column {name}. "
-                "Fill it in, remove the row, or leave the column out with --drop."
-            )
+    @property
+    def features(self) -> Sequence[str]:
+        return self.schema.features
 
 
 def check_exact_size(rows: int, width: int) -> None:

@@ -71,6 +71,14 @@ class Coded(NamedTuple):
         codes = [places.setdefault(cell, len(places)) for cell in cells]
         return cls(list(places), np.array(codes, np.int32))
 
+    def take(self, rows: Array) -> "Coded":
+        """These rows, with only the words that they have."""
+        used, codes = np.unique(self.codes[rows], return_inverse=True)
+        return Coded([self.words[place] for place in used.tolist()], codes)
+
+    def cells(self) -> Array:
+        return np.array(list(map(clean, self.words)), object)[self.codes]
+
 
 class Vocabulary:
     """A text column's words: the line on which each first stands, and how many rows have it."""
@@ -106,6 +114,11 @@ class Vocabulary:
 
     def counts(self) -> dict[str, int]:
         return dict(zip(self.places, self._counts.tolist(), strict=True))
+
+    def pairs_with(self, other: "Vocabulary") -> bool:
+        """Whether each word first stands on the same line as one of the other's, and as often."""
+        ours, theirs = (sorted(zip(v.lines, v._counts, strict=True)) for v in (self, other))
+        return ours == theirs
 
     def line_of(self, word: str) -> int:
         return self.lines[self.places[word]]

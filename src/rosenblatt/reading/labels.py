@@ -8,12 +8,14 @@ from decimal import Decimal
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.labels import is_negation
 from rosenblatt.reading import limits
 from rosenblatt.reading.cells import MISSING, finder, identity, in_ascii, is_gap
-from rosenblatt.reading.dataset import Options
+from rosenblatt.reading.dataset import Column, Options, split_list
 from rosenblatt.reading.gathering import Array, Vocabulary
+from rosenblatt.reading.problems import MAX_SKIPPED, Checks, bad_lines, problem
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.table import Profile
+from rosenblatt.reading.table import TINY, Profile
 from rosenblatt.reading.wording import listing, quoted
 
 _NEVER_A_CLASS = ("", "?", "？", "NaN", "nan", "#N/A", "<NA>")
@@ -28,28 +30,15 @@ class Labels:
     notes: list[str] = field(default_factory=list)
 
 
-def can_be_classes(column: Profile) -> bool:
-    """Whether the values could be classes, as opposed to measurements or names."""
-    once = sum(column.counts[cell] == 1 for cell in (*column.numbers, *column.words))
-    scattered = once * 3 > column.distinct and column.distinct * 20 > column.rows
-    if column.distinct <= 2:
-        return True
-    if column.is_text:
-        return column.distinct <= 100 or not scattered
-    if not column.is_whole:
-        return column.distinct <= 10 and column.distinct * 4 <= column.rows
-    is_a_code = max(column.values) - min(column.values) < 2 * column.distinct <= 200
-    return column.distinct < 6 or is_a_code or not scattered
-
-
-def spellings(counts: dict[str, int], mark: str) -> list[list[str]]:
+def spellings(counts: dict[str, int], mark: str, *, as_spelled: bool = False) -> list[list[str]]:
     """The words in groups that mean the same, in ascending order, each with its commonest first."""
     groups: dict[Decimal | str, list[str]] = {}
     for word in sorted(counts, key=lambda word: (-counts[word], not word.isascii())):
         groups.setdefault(identity(word, mark), []).append(word)
-    if any(isinstance(key, str) for key in groups):
-        return sorted(groups.values(), key=lambda group: in_ascii(group[0]))
-    return [groups[key] for key in sorted(groups)]
+    ordered = sorted(groups.values(), key=lambda group: in_ascii(group[0]))
+    if not any(isinstance(key, str) for key in groups):
+        ordered = [groups[key] for key in sorted(groups)]
+    return [[word] for group in ordered for word in sorted(group)] if as_spelled else ordered
 
 
 class LabelColumn(Vocabulary):
@@ -58,33 +47,46 @@ class LabelColumn(Vocabulary):
     def __init__(self, title: str, place: Callable[[int], str], mark: str = ".") -> None:
         super().__init__()
         self.title, self.place, self.mark = title, place, mark
+        self.is_declared = False  # Whether the format lists the classes, which count as spelled.
+        self.guess: Column | None = None  # The column, if it was only guessed to be the label.
 
     def check_size(self) -> None:
         if len(self.places) > limits.CLASSES:
             raise too_many_classes(self.title)
 
-    def read(self, options: Options) -> Labels:
-        counts = self.counts()
-        if options.like and all(word in _NEVER_A_CLASS for word in counts):
-            return no_labels(options.like)
+    def read(self, options: Options, others: list[str]) -> Labels:
+        """The classes. `others` are labels whose rows `options.classes` has left out."""
+        counts, like = self.counts(), options.like
+        self._check_chosen(options, others)
+        if like and all(word in _NEVER_A_CLASS for word in counts):
+            return no_labels(like)
         column = Profile(counts, self.mark)
-        self._refuse_gaps(column, options.like)
-        if options.like:
-            return self._as_known(options.like)
-        self._refuse_strays(column)
-        if not can_be_classes(column):
-            kind = "free text" if column.is_text else "continuous"
+        groups = spellings(counts, self.mark, as_spelled=self.is_declared)
+        if not like and not (column.can_be_classes or self.is_declared):
+            kind = "like free text" if column.is_text else "continuous"
             raise InputError(
                 f"The label, {self.title}, looks {kind}: it has {column.distinct:,} different "
                 f"values in {column.rows:,} rows. A perceptron predicts classes: name the column "
                 "that holds them with --label."
             )
-        groups = spellings(counts, self.mark)
+        self._refuse_non_classes(column, groups, like)
+        if like:
+            return self._as_known(like, groups)
         notes = self._merged(groups)
         if len(groups) < 2:
             raise InputError(
                 f"The label, {self.title}, has only one class, {quoted(groups[0][0])}. Add rows "
                 "of another class, or name the right column with --label."
+            )
+        if not options.classes and not self.is_declared:
+            notes += self._doubt(column, groups)
+        if len(groups) == 2 and is_negation(groups[1][0], groups[0][0]):
+            groups.reverse()
+        if options.two_classes and len(groups) > 2 and options.positive is None:
+            raise problem(
+                f"It has {len(groups):,} classes, and this needs two. Pick two with --classes, or "
+                "one against the rest with --positive.",
+                positive=groups[0][0],
             )
         classes = [group[0] for group in groups]
         against_rest = options.positive is not None and len(groups) > 2
@@ -95,10 +97,10 @@ class LabelColumn(Vocabulary):
         code_of = {word: code for code, group in enumerate(groups) for word in group}
         return Labels(classes, self._values(classes), self._coded(code_of), against_rest, notes)
 
-    def _as_known(self, like: Schema) -> Labels:
+    def _as_known(self, like: Schema, groups: list[list[str]]) -> Labels:
         find, classes = finder(like.classes, self.mark), list(like.classes)
         code_of = {}
-        for group in spellings(self.counts(), self.mark):
+        for group in groups:
             unseen = len(classes)
             for word in group:
                 code = find(word)
@@ -109,30 +111,76 @@ class LabelColumn(Vocabulary):
             return Labels(classes, like.class_values, self._coded(code_of))
         return Labels(classes, self._values(classes), self._coded(code_of))
 
-    def _refuse_gaps(self, column: Profile, like: Schema | None) -> None:
-        for word, rows in column.counts.items():
-            if like and word in like.classes:
+    def _check_chosen(self, options: Options, others: list[str]) -> None:
+        find = finder(list(self.places), self.mark)
+        unknown = [item for item in options.classes if find(item) is None]
+        unknown = [name for item in unknown for name in split_list(item) if find(name) is None]
+        if unknown and not options.like:
+            raise InputError(
+                f"No row has the label {quoted(unknown[0])}. Give --classes some of "
+                f"{listing([*self.places, *others], 12)}."
+            )
+
+    def _refuse_non_classes(
+        self, column: Profile, groups: list[list[str]], like: Schema | None
+    ) -> None:
+        """Refuse missing labels, and a word among numbers."""
+        faults, counts = {}, column.counts
+        is_word_odd = (
+            column.word_rows * 10 < column.rows or column.word_rows == 1 < column.number_rows
+        )
+        for word, rows in counts.items():
+            if (like and word in like.classes) or (self.is_declared and word not in ("", "?")):
                 continue
             # NA can be a class, such as North America, but then it is as common as a class.
-            is_gap_here = word in MISSING and rows * 5 * (column.distinct + 1) < column.rows
-            is_gap_here |= word in MISSING and rows == 1 and column.rows > column.distinct + 1
-            if word in _NEVER_A_CLASS or is_gap_here or (is_gap(word) and _all_numbers(column)):
+            is_rare = rows * 5 * (column.distinct + 1) < column.rows
+            is_rare |= rows == 1 and column.rows > column.distinct + 1
+            is_among_numbers = is_gap(word) and column.numbers and not column.words
+            if word in _NEVER_A_CLASS or (word in MISSING and is_rare) or is_among_numbers:
                 shown = f" ({quoted(word)})" if word else ""
-                raise InputError(
-                    f"{self.place(self.line_of(word))}: the label is missing{shown}. Fill it in, "
-                    "or remove the row if it is not an example, such as a row of totals."
+                faults[word] = f"the label is missing{shown}. Fill it in, or remove the row."
+            elif not like and (
+                "\n" in word
+                or not math.isfinite(column.numbers.get(word, 0))
+                or (is_word_odd and word in column.words)
+            ):
+                faults[word] = (
+                    f"the label {quoted(word)} is unlike the others. Correct it, or remove the row."
                 )
+        sound = [group[0] for group in groups if group[0] not in faults]
+        with Checks() as checks:
+            for word, fault in list(faults.items())[:MAX_SKIPPED]:
+                with checks.each():
+                    message = f"{self.place(self.line_of(word))}: {fault}"
+                    if counts[word] == 1:
+                        raise bad_lines(message, [self.line_of(word)])
+                    message += f" In all, {counts[word]:,} rows are like it."
+                    remedy = {"classes": sound} if 1 < len(sound) <= 30 else {}
+                    raise problem(message, "To go on without them, use --classes.", **remedy)
 
-    def _refuse_strays(self, column: Profile) -> None:
-        strays = [cell for cell, value in column.numbers.items() if not math.isfinite(value)]
-        strays += [word for word in column.words if "\n" in word]
-        if column.word_rows * 10 < column.rows or column.word_rows == 1 < column.number_rows:
-            strays += column.words
-        if strays:
-            raise InputError(
-                f"{self.place(self.line_of(strays[0]))}: the label {quoted(strays[0])} is unlike "
-                "the others. Correct it, or remove the row."
+    def _doubt(self, column: Profile, groups: list[list[str]]) -> list[str]:
+        """Ask about classes that make no sense, and give notes on those that are only unusual."""
+        sizes = {group[0]: sum(map(column.counts.__getitem__, group)) for group in groups}
+        single = sorted((word for word, rows in sizes.items() if rows == 1), key=self.line_of)
+        usual = [rows for rows in sizes.values() if rows > 1]
+        if column.is_doubtful and self.guess is not None:
+            what = "the same" if len(usual) == 1 and len(single) * 2 < column.rows else "different"
+            raise problem(
+                f"The values of {self.title} are almost all {what}, so it may not be the label. "
+                "Name the label with --label.",
+                label=self.guess,
             )
+        if not single or column.rows <= 2 * TINY or len(single) > len(usual) + 1:
+            return []
+        message = self.place(self.line_of(single[0]))
+        message += f": no other row has the label {quoted(single[0])}."
+        # Beside a few large classes it is likely a typing error. Among many, some are just rare.
+        if 1 < len(usual) <= TINY and min(usual) >= TINY:
+            raise bad_lines(
+                f"{message} Correct it, or confirm all the classes with --classes.",
+                map(self.line_of, single),
+            )
+        return [message]
 
     def _merged(self, groups: list[list[str]]) -> list[str]:
         """Say which spellings were taken for one class. Case may matter in A and a, so ask."""
@@ -177,7 +225,3 @@ def too_many_classes(title: str) -> InputError:
         f"The label, {title}, has more than {limits.CLASSES:,} different values, which is the "
         "limit. It looks continuous, and a perceptron predicts classes."
     )
-
-
-def _all_numbers(column: Profile) -> bool:
-    return bool(column.numbers) and not column.words

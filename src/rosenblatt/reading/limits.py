@@ -5,7 +5,6 @@ COLUMNS = 100_000  # in a table
 FEATURE_INDEX = 1 << 26  # in a LIBSVM file
 CLASSES = 10_000
 CATEGORIES = 1_000  # in one text column
-ONE_HOT_COLUMNS = 20_000
 CELLS = 1 << 29  # in a one-hot matrix or a worksheet
 EXACT_CELLS = 5_000_000
 EXACT_DIGITS = 1_000

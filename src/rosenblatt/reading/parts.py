@@ -4,14 +4,14 @@ import os
 from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
 
 from rosenblatt.errors import InputError
+from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.formats.arff import is_arff
 from rosenblatt.reading.formats.detection import BINARY_STARTS, PARQUET
 from rosenblatt.reading.opening import BLOCK_BYTES, Part, opened
-from rosenblatt.reading.reader import Reader, make_options
-from rosenblatt.reading.records import Settled, Tally
+from rosenblatt.reading.parser import Contents, Tally
+from rosenblatt.reading.reader import Reader
 
 
 class Miscut(Exception):
@@ -45,28 +45,28 @@ def _has_a_row_on_each_line(head: bytes) -> bool:
     return not any(line.count(b'"') % 2 for line in head.split(b"\n")[:-1])
 
 
-def survey(part: Part, first: str, **options: Any) -> Tally:
+def survey(part: Part, first: str, options: Options) -> Tally:
     """What a part holds, in the columns of the file `first`. The options are `read_dataset`'s."""
-    reading = Reader([Part(first, 0, 0), part], make_options(**options))
+    reader = Reader([Part(first, 0, 0), part], options)
     try:
-        deque(reading.pieces(), 0)
+        deque(reader.batches(), 0)
     except InputError:  # only a reading from the top knows the number of the line
-        deque(Reader([Part(first, 0, 0), part.path], reading.options).pieces(), 0)
+        deque(Reader([Part(first, 0, 0), part.path], options).batches(), 0)
         if part.stop:
             raise Miscut(part.path) from None
         raise
-    return reading.parser.tally()
+    return reader.parser.tally()
 
 
-def settle(paths: Sequence[str], tallies: Iterable[Tally], **options: Any) -> Settled:
+def settle(paths: Sequence[str], tallies: Iterable[Tally], options: Options) -> Contents:
     """The schema of the files, from the survey of all their parts, in order."""
-    reading = Reader([Part(path, 0, 0) for path in paths], make_options(**options))
-    deque(reading.pieces(), 0)
+    reader = Reader([Part(path, 0, 0) for path in paths], options)
+    deque(reader.batches(), 0)
     try:
         for tally in tallies:
-            reading.parser.absorb(tally)
-        return reading.settle()
+            reader.parser.absorb(tally)
+        return reader.finish()
     except InputError:  # as above
-        deque((whole := Reader(paths, reading.options)).pieces(), 0)
-        whole.settle()
+        deque((whole := Reader(paths, options)).batches(), 0)
+        whole.finish()
         raise

@@ -1,33 +1,57 @@
 """The one way in: tell the format from the content, and hand over to its reader."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from itertools import chain
+from typing import IO, Any, Literal, Protocol
 
 from rosenblatt.errors import InputError
+from rosenblatt.reading.cache import Cache
 from rosenblatt.reading.cells import finder
-from rosenblatt.reading.dataset import Column, Dataset, Options
+from rosenblatt.reading.dataset import Column, Dataset, Options, check_exact_size
 from rosenblatt.reading.formats.detection import open_source
+from rosenblatt.reading.formats.frames import is_frame
+from rosenblatt.reading.labels import Labels
 from rosenblatt.reading.opening import (
     Part,
 )
-from rosenblatt.reading.records import Gathered, Parser, Records, Settled
+from rosenblatt.reading.parser import Contents, Parser
+from rosenblatt.reading.problems import FileProblems, Problem, as_arguments, in_python_terms
+from rosenblatt.reading.records import Records, join
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Table
 from rosenblatt.reading.table_parser import TableParser
 from rosenblatt.reading.wording import count, quoted
 
-Source = str | os.PathLike[str] | Part
+
+class Frame(Protocol):
+    """A pandas or Polars DataFrame, or an Arrow table."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+File = str | os.PathLike[str] | IO[Any]
+Source = File | Sequence[File] | Frame | Sequence[Mapping[Any, Any]]
+MAX_TRIALS = 12
+TRIAL_BYTES = 64 << 20  # A trial reads at most so far beyond the first problem.
 
 
 def read_dataset(
-    path: Source | list[Any],
+    path: Source,
     *,
     label: Column | None = None,
     positive: object = None,
+    features: Column | Iterable[Column] = (),
     drop: Column | Iterable[Column] = (),
     keep: Column | Iterable[Column] = (),
+    classes: object = (),
+    header: bool | None = None,
+    comments: bool | None = None,
+    skip_lines: int | Iterable[int] = (),
+    index_base: Literal[0, 1] | None = None,
     encoding: str | None = None,
     sheet: Column | None = None,
     like: Schema | None = None,
@@ -35,128 +59,254 @@ def read_dataset(
     labelled: bool = True,
     carry: Column | Iterable[Column] = (),
 ) -> Dataset:
-    """Read a table or a LIBSVM file into `X`, `y` and `features`.
+    """Read a table or a LIBSVM file, as the commands do.
 
     Columns and sheets are given by name, or by number from 1 as on the command line.
 
-    path      a file, "-" for standard input, or "example:NAME"; or a list of them
-    label     the label column, if it is not the one that would be found
-    positive  the positive class; all others become the negative one
-    drop      columns to leave out
-    keep      columns to use although they look like identifiers or free text
-    like      the `schema` of a training file or a model, whose columns and classes to match
-    exact     also give X as fractions, in `exact`; a missing value is then an error
-    labelled  False, with `like`, leaves the labels unread
-    carry     columns to give as text in `carried`
+    Parameters
+    ----------
+    path : path, open file, DataFrame or list of dicts
+        Also "-" for standard input, "example:NAME", or a list of files with the same columns.
+    label : str or int, optional
+        The label column, if it is not the one that would be found.
+    positive : label, optional
+        The positive class. All others become the negative one.
+    features, drop, keep : column or list of columns, optional
+        The only columns to use; columns to leave out; columns to use although they look like
+        identifiers, free text or a copy of the label.
+    classes : list of labels, optional
+        Read only the rows of these classes.
+    header : bool, optional
+        Whether the first line holds the names of the columns.
+    comments : bool, optional
+        Whether lines that begin with #, % or // are comments.
+    skip_lines : int or list of int, optional
+        Lines to leave out, counted from 1.
+    index_base : {0, 1}, optional
+        The index of the first feature in a LIBSVM file.
+    encoding : str, optional
+        The encoding of the text, if it is not UTF-8, UTF-16, GBK or Windows-1252.
+    sheet : str or int, optional
+        The sheet of a workbook.
+    like : Schema, optional
+        The `schema` of a training file or a model, whose columns and classes to match.
+    exact : bool
+        Also give X as fractions, in `exact`. A missing value is then an error.
+    labelled : bool
+        With `like`, False leaves the labels unread.
+    carry : column or list of columns, optional
+        Columns to give as text, in `carried`.
 
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
     >>> data = read_dataset("example:book")
     >>> data.features, data.y.tolist()
     (['x1', 'x2'], [1, 1, -1])
     """
-    options = make_options(
-        label=label, positive=positive, drop=drop, keep=keep, encoding=encoding, sheet=sheet,
-        like=like, exact=exact, labelled=labelled, carry=carry,
-    )  # fmt: skip
-    reading = Reader(path if isinstance(path, list) else [path], options)
-    return reading.dataset(reading.gather(reading.pieces()))
-
-
-def make_options(**given: Any) -> Options:
-    """From the keywords of `read_dataset`."""
-    given |= {name: _several(given.get(name, ())) for name in ("drop", "keep", "carry")}
-    if given.get("positive") is not None:
-        given["positive"] = str(given["positive"])
-    given.setdefault("for_training", given.get("like") is None)
-    if given.get("like") is None:
-        given["labelled"] = True
-    return Options(**given)
+    given = {name: value for name, value in locals().items() if name != "path"}
+    with in_python_terms():
+        data = Reader(path, Options.of(**given)).dataset()
+    data.summary = list(map(as_arguments, data.summary))
+    return data
 
 
 class Reader:
-    """One run through files that hold the same columns, piece by piece."""
+    """One run through files that hold the same columns, a batch of records at a time.
 
-    parser: Parser  # from the first piece on
+    At a problem, it tries the files again with the options that get past it. So the error tells
+    all that is wrong, and its remedy is known to work. `advises=False` turns that off.
+    """
 
-    def __init__(self, sources: Sequence[Source], options: Options) -> None:
-        self.parts = [s if isinstance(s, Part) else Part(os.fspath(s)) for s in sources]
+    parser: Parser  # It exists from the first batch on.
+
+    def __init__(self, sources: Any, options: Options, *, advises: bool = True) -> None:
+        sources = [sources] if is_frame(sources) or not isinstance(sources, list) else sources
+        if not sources:
+            raise InputError("There is nothing to read. Give at least one file or record.")
         self.is_whole = not any(isinstance(source, Part) for source in sources)
-        self.names = ["standard input" if p.path == "-" else p.path for p in self.parts]
+        self.sources = [
+            Part(os.fspath(s)) if isinstance(s, str | os.PathLike) else s for s in sources
+        ]
+        self.names = list(map(_name, self.sources))
         self.name = self.names[0] if len(sources) == 1 else count(len(sources), "file")
-        self.options, self.notes = options, list[str]()
+        self.options, self.advises, self.notes = options, advises and self.is_whole, list[str]()
         self.bytes_read = 0
+        if options.skip_lines and len(set(self.names)) > 1:
+            raise InputError("--skip-lines takes one file. Remove the lines from the files.")
 
     @property
     def size(self) -> int | None:
-        """Of the files as they are stored, if that is known."""
-        paths = [part.path for part in self.parts]
+        """The bytes of the files as they are stored, if that is known."""
+        paths = [s.path if isinstance(s, Part) else "" for s in self.sources]
         return sum(map(os.path.getsize, paths)) if all(map(os.path.isfile, paths)) else None
 
-    def pieces(self) -> Iterator[Records]:
-        for file, part in enumerate(self.parts):
-            with _named(self.names[file]), ExitStack() as stack:
+    def batches(self) -> Iterator[Records]:
+        for file, source in enumerate(self.sources):
+            with self._explaining(self.names[file]), ExitStack() as stack:
                 _check_positive(self.options)
-                content, stored = open_source(part, self.options, self.notes, stack)
+                content, stored = open_source(source, self.options, self.notes, stack)
                 if not file:
-                    self.parser = _encoder(content, self.options, self.names)
-                before, rows = self.bytes_read, self.parser.n_rows
-                for piece in self.parser.pieces(content, file) if part.stop != 0 else ():
+                    self.parser = _parser(content, self.options, self.names)
+                is_empty = isinstance(source, Part) and source.stop == 0
+                before, n_rows = self.bytes_read, self.parser.n_rows
+                for records in () if is_empty else self.parser.parse(content, file):
                     self.bytes_read = before + stored.tell()
-                    yield piece
-                if self.is_whole and self.parser.n_rows == rows:
+                    yield records
+                if self.is_whole and self.parser.n_rows == n_rows and not self.options.classes:
                     raise InputError("It has no data rows. Put one example on each line.")
+        if self.is_whole and not self.parser.n_rows:
+            self.finish()  # It says which classes there are.
+            raise InputError(f"{self.name}: No row has a label that --classes names.")
 
-    def settle(self) -> Settled:
-        with _named(self.name):
-            settled = self.parser.settle()
-        headline, *notes = dict.fromkeys(settled.summary + self.notes)
+    def finish(self) -> Contents:
+        with self._explaining(self.name):
+            contents = self.parser.finish()
+        headline, *notes = dict.fromkeys(contents.summary + self.notes)
         summary = [f"Read {self.name}: {headline}", *([" ".join(notes)] if notes else [])]
-        return settled._replace(summary=summary)
+        return contents._replace(summary=summary)
 
-    def matrix(self, piece: Records) -> Any:
-        with _named(self.name):
-            return self.parser.matrix(piece)
+    @property
+    def warnings(self) -> list[str]:
+        return self.parser.table.warnings if self.parser.table else []
 
-    def gather(self, pieces: Iterable[Records]) -> Records:
-        gathered = None
-        for piece in pieces:
-            gathered = gathered or Gathered(self.parser.blank())
-            gathered.add(piece)
-        return gathered.finish() if gathered else self.parser.blank()
+    def decode(self, records: Records, labels: Labels) -> Records:
+        """After `finish`: the records in the schema's terms, with their classes as labels."""
+        codes = records.labels if labels.codes is None else labels.codes[records.labels]
+        return self.parser.decode(records)._replace(labels=codes)
 
-    def dataset(self, whole: Records) -> Dataset:
-        """From the piece that holds every row."""
-        schema, labels, summary, _ = self.settle()
-        codes = None if labels.codes is None else labels.codes[whole.labels]
-        data = Dataset(self.matrix(whole), schema, labels.classes, labels.values, codes, summary)
-        if not whole.n_rows:
-            data.codes = whole.labels
+    def decoded(self, batches: Iterator[Records] | None = None) -> Iterator[Records]:
+        """For a model's schema: the batches in its terms. Labels stay numbered as they came."""
+        first = next(batches := batches or self.batches())
+        batches, like = chain([first], batches), self.options.like
+        if not (first.is_sparse and like and like.index_base is self.options.index_base is None):
+            yield from map(self.parser.decode, batches)
+            return
+        # Any line, down to the last, may show whether the indices start at 0.
+        with closing(Cache(self.parser.blank())) as cache:
+            for records in batches:
+                cache.add(records)
+            self.finish()
+            cache.cut(0)
+            yield from (self.parser.decode(cache.read(spans)) for spans in cache.chunks())
+
+    def dataset(self) -> Dataset:
+        """All the rows."""
+        whole = join(self._with_blank(self.batches()))
+        schema, labels, summary, _, unwanted = self.finish()
+        records, parser = self.decode(whole, labels), self.parser
+        codes = None if labels.codes is None else records.labels
+        data = Dataset(records, schema, labels.classes, labels.values, codes, summary, unwanted)
         carried = (column.tolist() for column in whole.carried)
-        data.carried = dict(zip(self.parser.carried_names, carried, strict=True))
+        data.carried = dict(zip(parser.carried_names, carried, strict=True))
         if self.options.exact:
-            with _named(self.name):
-                data.require_complete()
-                data.exact = self.parser.fractions(data.X)
+            with self._explaining(self.name):
+                check_exact_size(records.n_rows, schema.width)
+                if self.options.is_complete:
+                    parser.require_complete(records)
+                data.exact = parser.fractions(data.X)
         return data
 
+    def _with_blank(self, batches: Iterator[Records]) -> Iterator[Records]:
+        yield from batches
+        yield self.parser.blank()  # A part of a file may have no rows.
 
-@contextmanager
-def _named(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+    @contextmanager
+    def _explaining(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except FileProblems as error:
+            problems = [p._replace(message=f"{name}: {p.message}") for p in error.problems]
+            raise (
+                self._all_problems(problems) if self.advises else FileProblems(*problems)
+            ) from None
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+
+    def _all_problems(self, first: list[Problem]) -> FileProblems:
+        """These problems and those behind them, with the options that get past all of them."""
+        found, latest, remedy, is_solved = list(first), first, dict[str, Any](), True
+        again = [s.path if isinstance(s, Part) else s for s in self.sources]
+        can_reread = self.size is not None or all(
+            is_frame(s) or (isinstance(s, str) and s.startswith("example:")) for s in again
+        )
+        for _ in range(MAX_TRIALS):
+            usable = [p.remedy for p in latest if p.remedy and self._allows(p.remedy)]
+            is_solved &= len(usable) == len(latest)
+            before, remedy = remedy, _merged(remedy, *usable)
+            if remedy == before or not can_reread:
+                return FileProblems(
+                    *found, remedy=remedy if is_solved and remedy != before else None
+                )
+            try:
+                trial = Reader(
+                    again,
+                    replace(self.options, **_merged(vars(self.options), remedy)),
+                    advises=False,
+                )
+                trial._try(self.bytes_read + TRIAL_BYTES)
+                return FileProblems(*found, remedy=remedy if is_solved else None)
+            except FileProblems as error:
+                latest = list(error.problems)
+                found += [problem for problem in latest if problem not in found]
+            except InputError as error:
+                return FileProblems(*found, Problem(str(error)))
+        return FileProblems(*found)
+
+    def _allows(self, remedy: Mapping[str, Any]) -> bool:
+        """A model needs all its columns, and predictions must line up with their rows."""
+        options = self.options
+        if "skip_lines" in remedy:
+            return options.labelled and len(self.sources) == 1
+        if "drop" not in remedy:
+            return True
+        table = self.parser.table if hasattr(self, "parser") else None
+        kept = map(table.find, table.split([*options.keep, *options.features])) if table else ()
+        return not options.like and not (table and table.find(remedy["drop"][0]) in kept)
+
+    def _try(self, max_bytes: int) -> None:
+        if self.options.exact:
+            self.dataset()
+        elif all(self.bytes_read <= max_bytes for _ in self.batches()):
+            self.finish()
 
 
-def _encoder(content: Table | Iterator[bytes], options: Options, names: list[str]) -> Parser:
+def is_file(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) or hasattr(source, "read")
+
+
+def _name(source: Any) -> str:
+    """What messages call a source."""
+    if isinstance(source, Part):
+        return "standard input" if source.path == "-" else source.path
+    if is_frame(source):
+        return "the table"
+    if not is_file(source):
+        raise InputError(
+            f"A {type(source).__name__} cannot be read. Give a path, an open file, a DataFrame "
+            "or a list of dicts."
+        )
+    return name if isinstance(name := getattr(source, "name", None), str) else "the open file"
+
+
+def _merged(*options: Mapping[str, Any]) -> dict[str, Any]:
+    """Later values replace earlier ones, and lists are joined, as on a command line."""
+    merged: dict[str, Any] = {}
+    for name, value in chain.from_iterable(given.items() for given in options):
+        is_list = isinstance(value, list)
+        merged[name] = list(dict.fromkeys([*merged.get(name, ()), *value])) if is_list else value
+    return merged
+
+
+def _parser(content: Table | Iterator[bytes], options: Options, names: list[str]) -> Parser:
     if isinstance(content, Table):
         return TableParser(content, options, names)
-    from rosenblatt.reading.formats.libsvm import LibsvmParser  # loads Numba
+    from rosenblatt.reading.formats.libsvm import LibsvmParser  # It loads Numba, which is slow.
 
     return LibsvmParser(options, names)
-
-
-def _several(columns: Column | Iterable[Column]) -> list[Column]:
-    return [columns] if isinstance(columns, str | int) else list(columns)
 
 
 def _check_positive(options: Options) -> None:

@@ -1,27 +1,26 @@
-"""Rows as they are parsed, and the encoder that turns them into X once the file is known."""
+"""Rows as they are read: numbers, a code for each word, and labels."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.reading.dataset import Options
-from rosenblatt.reading.gathering import Array, Pile, Vocabulary
-from rosenblatt.reading.labels import LabelColumn, Labels, no_labels
+from rosenblatt.errors import InputError
+from rosenblatt.reading import limits
+from rosenblatt.reading.gathering import Array, Pile
 from rosenblatt.reading.schema import Schema
+from rosenblatt.reading.wording import listing
 
-_LINE_BITS = 40
+UNSEEN, ABSENT = -1, -2  # In place of a category: one that the schema lacks, and a missing value.
 
 
 class Records(NamedTuple):
-    """Some rows, in a form that nothing further down the file can change."""
-
-    numbers: Any  # a table's number columns, or CSR with the file's own indices
-    words: Array  # (rows, text columns): each word's number in its column
-    labels: Array  # each label's number among the label column's words
-    carried: Sequence[Array] = ()
+    numbers: Any  # (rows, number columns) with NaN where missing, or CSR for a LIBSVM file
+    words: Array  # (rows, text columns): the code of each word in its column
+    labels: Array  # the code of each label
+    carried: Sequence[Array] = ()  # other columns that go along, such as identifiers
+    weights: Array | None = None
 
     @property
     def n_rows(self) -> int:
@@ -31,13 +30,20 @@ class Records(NamedTuple):
     def is_sparse(self) -> bool:
         return not isinstance(self.numbers, np.ndarray)
 
+    def missing(self) -> Array:
+        """The number of missing values in each row."""
+        if self.is_sparse:
+            return np.zeros(self.n_rows, int)
+        return np.isnan(self.numbers).sum(axis=1) + (self.words == ABSENT).sum(axis=1)
+
     def take(self, rows: Array | slice) -> "Records":
         carried = [column[rows] for column in self.carried]
-        return Records(self.numbers[rows], self.words[rows], self.labels[rows], carried)
+        weights = None if self.weights is None else self.weights[rows]
+        return Records(self.numbers[rows], self.words[rows], self.labels[rows], carried, weights)
 
-    def slices(self, most_rows: int) -> Iterator["Records"]:
-        for start in range(0, self.n_rows, most_rows):
-            yield self if self.n_rows <= most_rows else self.take(slice(start, start + most_rows))
+    def slices(self, max_rows: int) -> Iterator["Records"]:
+        for start in range(0, self.n_rows, max_rows):
+            yield self if self.n_rows <= max_rows else self.take(slice(start, start + max_rows))
 
 
 def sparse_rows(values: Array, indices: Array, ends: Array, width: int) -> Any:
@@ -49,105 +55,61 @@ def sparse_rows(values: Array, indices: Array, ends: Array, width: int) -> Any:
     return X
 
 
-class Gathered:
-    """Pieces joined into one, in memory."""
-
-    def __init__(self, blank: Records) -> None:
-        self._is_sparse, self._width = blank.is_sparse, blank.numbers.shape[1]
-        self._numbers = Pile(np.float64) if blank.is_sparse else Pile(np.float64, self._width)
-        self._indices, self._ends = Pile(np.int32), Pile(np.int64)
-        self._ends.add(np.zeros(1))
-        self._words, self._labels = Pile(np.int32, blank.words.shape[1]), Pile(np.int32)
-        self._carried = [[column] for column in blank.carried]
-
-    def add(self, piece: Records) -> None:
-        X = piece.numbers
-        if self._is_sparse:
-            self._ends.add(X.indptr[1:].astype(np.int64) + self._numbers.size)
-            self._indices.add(X.indices)
-            self._width = max(self._width, X.shape[1])
-        self._numbers.add(X.data if self._is_sparse else X)
-        self._words.add(piece.words)
-        self._labels.add(piece.labels)
-        for columns, column in zip(self._carried, piece.carried, strict=True):
+def join(batches: Iterable[Records]) -> Records:
+    """One or more batches as one. Each is let go once it is copied, so no row is held twice."""
+    first = next(batches := iter(batches))
+    is_sparse, width = first.is_sparse, first.numbers.shape[1]
+    numbers = Pile(np.float64) if is_sparse else Pile(np.float64, width)
+    indices, ends, weights = Pile(np.int32), Pile(np.int64), Pile(np.float64)
+    words, labels = Pile(np.int32, first.words.shape[1]), Pile(np.int32)
+    carried: list[list[Array]] = [[] for _ in first.carried]
+    ends.add(np.zeros(1))
+    for batch in chain([first], batches):
+        X = batch.numbers
+        if is_sparse:
+            ends.add(X.indptr[1:].astype(np.int64) + numbers.size)
+            indices.add(X.indices)
+            width = max(width, X.shape[1])
+        numbers.add(X.data if is_sparse else X)
+        if batch.weights is not None:
+            weights.add(np.append(np.ones(labels.size - weights.size), batch.weights))
+        words.add(batch.words)
+        labels.add(batch.labels)
+        for columns, column in zip(carried, batch.carried, strict=True):
             columns.append(column)
-
-    def finish(self) -> Records:
-        X = self._numbers.finish()
-        if self._is_sparse:
-            X = sparse_rows(X, self._indices.finish(), self._ends.finish(), self._width)
-        carried = [np.concatenate(columns) for columns in self._carried]
-        return Records(X, self._words.finish(), self._labels.finish(), carried)
-
-
-class Tally(NamedTuple):
-    """What an encoder has learnt of its rows, for another to take in."""
-
-    n_rows: int
-    vocabularies: list[Vocabulary]
-    greatest_index: int = -1
-    zero_line: int | None = None
+    X = numbers.finish()
+    if weights.size:
+        weights.add(np.ones(labels.size - weights.size))
+    return Records(
+        sparse_rows(X, indices.finish(), ends.finish(), width) if is_sparse else X,
+        words.finish(),
+        labels.finish(),
+        [np.concatenate(columns) for columns in carried],
+        weights.finish() if weights.size else None,
+    )
 
 
-class Settled(NamedTuple):
-    """What only the last row can settle."""
-
-    schema: Schema
-    labels: Labels
-    summary: list[str]
-    n_rows: int
+def file_rows(unwanted: Array, rows: Sequence[int]) -> list[int]:
+    """The places of these rows among all data rows, if those at `unwanted` were left out."""
+    before = (unwanted - np.arange(len(unwanted))).searchsorted(rows, "right")
+    return [int(row + n) for row, n in zip(rows, before, strict=True)]
 
 
-class Parser(ABC):
-    """Gives the pieces of one file after another, and keeps count of what is in them."""
-
-    label: LabelColumn | None = None
-    carried_names: Sequence[str] = ()
-
-    def __init__(self, options: Options, names: Sequence[str]) -> None:
-        self.options, self.names, self.n_rows = options, names, 0
-
-    @abstractmethod
-    def pieces(self, content: Any, file: int) -> Iterator[Records]:
-        """`file` is the content's place in `names`."""
-
-    @abstractmethod
-    def blank(self) -> Records:
-        """A piece with no rows."""
-
-    @abstractmethod
-    def n_bytes(self) -> int:
-        """About the size of X for the rows so far."""
-
-    @abstractmethod
-    def tally(self) -> Tally: ...
-
-    @abstractmethod
-    def absorb(self, tally: Tally) -> None: ...
-
-    @abstractmethod
-    def settle(self) -> Settled:
-        """Call it after the last piece."""
-
-    @abstractmethod
-    def matrix(self, piece: Records) -> Any:
-        """X, made out of the piece's own arrays. It needs `settle`, or a model's schema."""
-
-    @abstractmethod
-    def fractions(self, X: Any) -> list[list[Fraction]]:
-        """The whole of X as it was typed."""
-
-    def read_labels(self) -> Labels:
-        if self.label:
-            return self.label.read(self.options)
-        assert self.options.like
-        return no_labels(self.options.like)
-
-    def marks(self, lines: Array, file: int) -> Array:
-        """Line numbers that also tell the file."""
-        return lines.astype(np.int64) + (file << _LINE_BITS)
-
-    def locate(self, mark: int) -> tuple[str, int]:
-        """A marked line: what a message says first of its file, and its number."""
-        file, line = divmod(mark, 1 << _LINE_BITS)
-        return f"in {self.names[file]}, " if len(self.names) > 1 else "", line
+def one_hot(records: Records, schema: Schema) -> Any:
+    """The matrix with a column for each of `schema.names`. All of a missing word's are NaN."""
+    if not schema.categories:
+        return records.numbers
+    if records.n_rows * schema.width > limits.CELLS:
+        widest = sorted(schema.categories, key=lambda name: -len(schema.categories[name]))
+        raise InputError(
+            f"With a column for each category, the data would have {schema.width:,} columns of "
+            f"{records.n_rows:,} rows, and the limit is {limits.CELLS:,} cells. Use fewer rows, "
+            f"or leave out the widest ({listing(widest, 3)}) with --drop."
+        )
+    X, words = np.zeros((records.n_rows, schema.width)), records.words
+    X[:, schema.number_columns] = records.numbers
+    X[np.arange(len(X))[:, None], schema.category_starts + np.maximum(words, 0)] = words >= 0
+    if words.min(initial=0) == ABSENT:
+        for span, codes in zip(schema.category_spans, words.T, strict=True):
+            X[codes == ABSENT, span.start : span.stop] = np.nan
+    return X

@@ -1,8 +1,8 @@
 """What a model remembers of its training file, so that other files can be read the same way."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.labels import as_labels
 from rosenblatt.reading import limits
+from rosenblatt.reading.cells import finder
 from rosenblatt.reading.gathering import Array
 
 
@@ -35,6 +37,22 @@ def numbered(first: int, width: int) -> Sequence[str]:
 
 @dataclass(frozen=True, eq=False)
 class Schema:
+    """The columns and classes of a training file, by which other files are read.
+
+    Attributes
+    ----------
+    features : sequence of str
+        The columns of the file that are used.
+    names : sequence of str
+        The columns of X: a number's own name, and `column=word` for each category.
+    categories : dict of str to list of str
+        The words of each feature that has categories.
+    classes : list of str
+        The labels as the file spells them. Of two, the positive one is last.
+    label : str or None
+        The name of the label column.
+    """
+
     features: Sequence[str]  # the input columns used
     classes: list[str]  # as spelled
     class_values: Array
@@ -44,8 +62,11 @@ class Schema:
     roles: str = ""  # a letter for each column of a table: x feature, y label, - left out
     index_base: int | None = None  # the index of the first feature in a LIBSVM file
     against_rest: bool = False  # whether the first class stands for every label but the second
+    order: list[int] = field(default_factory=list)  # of the features among the x's, if not as there
+    # The mean and deviation of each number column in training. The model supplies them.
+    spreads: Mapping[str, tuple[float, float]] = field(default_factory=dict, repr=False)
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The number of columns of X."""
         return len(self.features) + sum(len(words) - 1 for words in self.categories.values())
@@ -54,6 +75,40 @@ class Schema:
         """The column of X at which each feature begins."""
         spans = (len(self.categories.get(name, [""])) for name in self.features[:-1])
         return list(accumulate(spans, initial=0))
+
+    @cached_property
+    def number_columns(self) -> Array:
+        """The columns of X that hold numbers."""
+        if not self.categories:
+            return np.arange(self.width)
+        return np.array(self.starts(), np.intp)[[f not in self.categories for f in self.features]]
+
+    @cached_property
+    def category_spans(self) -> list[range]:
+        """For each feature that has categories, its columns of X."""
+        pairs = zip(self.features, self.starts(), strict=True) if self.categories else ()
+        return [range(at, at + len(self.categories[f])) for f, at in pairs if f in self.categories]
+
+    @cached_property
+    def category_starts(self) -> Array:
+        return np.array([span.start for span in self.category_spans], np.intp)
+
+    def with_labels(self, labels: Array) -> tuple["Schema", Array]:
+        """This schema with any new labels as further classes, and the class of each label."""
+        values, find = self.class_values.tolist(), finder(self.classes)
+        classes, codes = list(self.classes), []
+        for label in labels.tolist():
+            code = values.index(label) if label in values else find(str(label))
+            if code is None and not self.against_rest:
+                code = len(classes)
+                values.append(label)
+                classes.append(str(label))
+            codes.append(code or 0)
+        if len(classes) == len(self.classes):
+            return self, np.array(codes, np.int32)
+        return replace(self, classes=classes, class_values=as_labels(values)), np.array(
+            codes, np.int32
+        )
 
     @cached_property
     def names(self) -> Sequence[str]:
@@ -89,6 +144,7 @@ class Schema:
             "class_values": values,
             "class_type": "str" if kind.kind in "UT" else kind.name,
             **{key: getattr(self, key) for key in _PLAIN_FIELDS},
+            **({"order": self.order} if self.order else {}),
         }
 
     @classmethod
@@ -117,9 +173,10 @@ class Schema:
             _require(all(map(_are_words, categories.values())), "categories")
         fitting = roles.count("x") == len(features) and roles.count("y") == 1
         _require(not roles or (fitting and set(roles) <= set("xy-")), "roles")
-        return cls(
-            features, classes, np.array(values, kind), **{k: saved[k] for k in _PLAIN_FIELDS}
-        )
+        order = saved.get("order", [])
+        _require(not order or sorted(order) == list(range(len(features))), "order")
+        plain = {key: saved[key] for key in _PLAIN_FIELDS}
+        return cls(features, classes, np.array(values, kind), order=order, **plain)
 
 
 _CLASS_TYPE = re.compile(r"str|object|bool|(u?int|float)\d+|(datetime|timedelta)64\[\w+\]")

@@ -1,9 +1,11 @@
 """What every tabular format gives: a sample to judge the columns by, then batches."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,14 +14,25 @@ import numpy as np
 from rosenblatt.errors import InputError
 from rosenblatt.reading import limits
 from rosenblatt.reading.cells import fold, is_gap, is_number, plain_floats, plain_number
-from rosenblatt.reading.dataset import Column
+from rosenblatt.reading.dataset import Column, split_list
 from rosenblatt.reading.gathering import Array, Coded
+from rosenblatt.reading.problems import MAX_SKIPPED, Checks, bad_lines, problem
 from rosenblatt.reading.wording import listing, quoted
+
+TINY = 10  # In so few rows, a pattern may well be chance.
+_ARROWS = ("->", "-->", "=>", "→", "|", ":")
+SIGNS = [{"-1", "1"}, {"-1", "+1"}, {"-", "+"}, {"负", "正"}, {"negative", "positive"}]
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    mark: str = ""  # The comment mark that it begins with, and the space after it, if any.
+
+    @property
+    def is_spaced(self) -> bool:
+        """Whether a space follows the mark, as it does in most comments."""
+        return self.mark[-1:].isspace()
 
 
 class Request(NamedTuple):
@@ -37,6 +50,12 @@ class Batch(NamedTuple):
     typed: Sequence[Sequence[str]] = ()  # the number columns as text, if asked for exactly
     weights: Array | None = None  # of the rows, where the format gives any
 
+    def take(self, rows: Array) -> "Batch":
+        texts = [column.take(rows) for column in self.texts]
+        typed = [[cells[row] for row in rows.tolist()] for cells in self.typed]
+        weights = None if self.weights is None else self.weights[rows]
+        return Batch(self.numbers[rows], texts, self.lines[rows], typed, weights)
+
 
 @dataclass
 class Table:
@@ -47,10 +66,13 @@ class Table:
     decimal_mark: str = ""
     unit: str = "Line"  # what messages call a row's place
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # notes that Python gives as warnings
     label: int | None = None  # where the format itself says which column it is
     nominal: frozenset[int] = frozenset()  # declared categories, whose words count as spelled
     strings: frozenset[int] = frozenset()  # declared text, even if it looks like numbers
     row_names: frozenset[int] = frozenset()  # declared to be an index, and so not data
+    last_row: Row | None = None  # where totals would stand; it may be known only after the batches
+    skipped: frozenset[int] = frozenset()  # the lines that the user leaves out
 
     def __post_init__(self) -> None:
         if not self.sample:
@@ -58,6 +80,10 @@ class Table:
         check_width(self.width)
         self.names = _distinct_names(self.header or [""] * self.width)
         self._profiles: dict[int, Profile] = {}
+
+    @property
+    def is_all_sampled(self) -> bool:
+        return len(self.sample) + len(self.skipped) < sample_size(self.width)
 
     def profile(self, column: int) -> "Profile":
         if column not in self._profiles:
@@ -75,6 +101,35 @@ class Table:
 
     def place(self, line: int, column: int) -> str:
         return f"{self.unit} {line}, {self.title(column)}"
+
+    def is_padding(self, column: int) -> bool:
+        """A column with no name and no data: the margin of a sheet, the arrow in `0 1 -> 1`."""
+        first = self.sample[0].cells[column]
+        is_idle = not self.given_name(column) and first in ("", *_ARROWS)
+        return is_idle and all(row.cells[column] == first for row in self.sample)
+
+    def place_of(self, word: str, column: int) -> str:
+        line = next(row.line for row in self.sample if row.cells[column] == word)
+        return f"{self.place(line, column)}: {quoted(word)}"
+
+    def reference(self, column: int) -> Column:
+        """What to give an option for this column: its name if that is easy to type."""
+        name = self.given_name(column)
+        is_easy = re.fullmatch(r"\w[\w.-]{0,39}", name) or self.find(str(column + 1)) != column
+        return self.names[column] if is_easy else column + 1
+
+    def split(self, columns: Iterable[Column]) -> list[Column]:
+        """Each item is a column, or else a list of columns with commas."""
+        return [
+            part
+            for item in columns
+            for part in (
+                split_list(item) if isinstance(item, str) and self.find(item) is None else [item]
+            )
+        ]
+
+    def require_all(self, columns: Iterable[Column], option: str) -> list[int]:
+        return list(dict.fromkeys(self.require(column, option) for column in self.split(columns)))
 
     def find(self, column: Column) -> int | None:
         """The index of a column that the user named or numbered."""
@@ -102,16 +157,14 @@ class Table:
         text = plain_number(cell, self.decimal_mark)
         if text is not None and math.isfinite(value := float(text)):
             return value
-        if is_gap(cell):
+        if is_gap(cell) or line in self.skipped:
             return math.nan
         if text is not None:
             fault = "is infinite or too large. Correct it, or leave it empty"
         elif is_number(cell):
             fault = "may hold a decimal comma or a thousands separator. Write it with neither"
         else:
-            fault = (
-                "is not a number. Correct it, leave it empty, or leave the column out with --drop"
-            )
+            fault = "is not a number. Correct it, or leave it empty"
         raise InputError(f"{self.place(line, column)}: {quoted(cell)} {fault}.")
 
     def parse(self, rows: Sequence[Row], request: Request) -> Batch:
@@ -119,8 +172,10 @@ class Table:
         lines = [row.line for row in rows]
         columns = list(zip(*(row.cells for row in rows), strict=True))
         numbers = np.empty((len(rows), len(request.numbers)))
-        for place, column in enumerate(request.numbers):
-            numbers[:, place] = self.floats(columns[column], lines, column)
+        with Checks() as checks:
+            for place, column in enumerate(request.numbers):
+                with checks.each():
+                    numbers[:, place] = self.floats(columns[column], lines, column)
         texts = [Coded.of(columns[column]) for column in request.texts]
         typed = [columns[column] for column in request.numbers] if request.exact else ()
         return Batch(numbers, texts, np.array(lines), typed)
@@ -129,7 +184,24 @@ class Table:
         values = plain_floats(cells, self.decimal_mark)
         if values is not None and math.isfinite(sum(values)):
             return values
-        return [self.number(cell, line, column) for cell, line in zip(cells, lines, strict=True)]
+        values, faults = [], {}
+        for cell, line in zip(cells, lines, strict=True):
+            try:
+                values.append(self.number(cell, line, column))
+            except InputError as error:
+                faults[int(line)] = str(error)
+            if len(faults) > MAX_SKIPPED:
+                raise self.unusable(column, f"{faults[min(faults)]} Many more rows are like it.")
+        if faults:
+            raise bad_lines(faults[min(faults)], faults)
+        return values
+
+    def unusable(self, column: int, message: str, *, may_keep: bool = True) -> InputError:
+        """The error for a column that cannot be a feature as it is."""
+        keep = ", or use it as categories with --keep" * may_keep
+        return problem(
+            message, f"Leave the column out with --drop{keep}.", drop=[self.reference(column)]
+        )
 
     def parse_all(self, rows: Iterator[Row], request: Request) -> Iterator[Batch]:
         while some := list(islice(rows, max(100, 500_000 // self.width))):
@@ -160,6 +232,57 @@ class Profile:
     @property
     def is_whole(self) -> bool:
         return not self.is_text and all(value.is_integer() for value in self.values)
+
+    @property
+    def are_signs(self) -> bool:
+        return self.values == {-1, 1} or set(map(fold, islice(self.counts, 3))) in SIGNS
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether the values are whole numbers or words that hardly repeat."""
+        return (self.is_whole or self.is_text) and self.distinct >= 0.9 * self.rows
+
+    @property
+    def counts_rows(self) -> bool:
+        """Whether the values are consecutive whole numbers, one for each row."""
+        values = self.values
+        return (
+            len(values) == self.rows
+            and self.is_whole
+            and 0 <= min(values) == max(values) - self.rows + 1
+        )
+
+    @cached_property
+    def n_single(self) -> int:
+        """The number of values that only one row has."""
+        return sum(self.counts[cell] == 1 for cell in (*self.numbers, *self.words))
+
+    @property
+    def can_be_classes(self) -> bool:
+        """Whether the values could be classes, as opposed to measurements or names."""
+        is_scattered = self.n_single * 3 > self.distinct
+        if self.distinct <= 2:
+            return True
+        if not (self.is_text or self.is_whole):
+            return self.distinct <= min(10, self.rows // 4) and not is_scattered
+        is_code = self.is_text or max(self.values) - min(self.values) < 2 * self.distinct
+        is_rare = self.distinct * 20 <= self.rows
+        return (
+            self.distinct < 6 or (is_code and self.distinct <= 100) or is_rare or not is_scattered
+        )
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether, as classes, the values would be almost all distinct, or almost all the same."""
+        is_constant = self.distinct - self.n_single == 1 < self.distinct
+        return (self.rows > TINY and self.n_single * 2 > self.rows) or (
+            self.rows > 4 * TINY and is_constant
+        )
+
+    def is_like(self, other: "Profile") -> bool:
+        """Whether the two columns draw on one set of values."""
+        ours, theirs = ({*column.values, *column.words} for column in (self, other))
+        return len(ours & theirs) * 2 > len(ours | theirs)
 
 
 def sample_size(width: int) -> int:

@@ -1,6 +1,6 @@
 """Small pieces of the reader's messages."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
 def count(number: int, noun: str) -> str:
@@ -17,4 +17,19 @@ def quoted(text: str) -> str:
 
 
 def brief(text: str) -> str:
+    text = text.replace("\n", "\\n")
     return text if len(text) <= 40 else text[:39] + "…"
+
+
+def as_options(options: Mapping[str, object]) -> list[str]:
+    """The words that give these options on a command line."""
+    words = []
+    for name, value in options.items():
+        option = "--" + ("no-" if value is False else "") + name.replace("_", "-")
+        items = list(map(str, value if isinstance(value, list) else [value]))
+        if isinstance(value, bool):
+            words.append(option)
+            continue
+        for item in items if any("," in item for item in items) else [",".join(items)]:
+            words += [f"{option}={item}"] if item.startswith("-") else [option, item]
+    return words

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rosenblatt.errors import InputError
 from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.gathering import Array, Coded
 from rosenblatt.reading.table import Batch, Request, Row, Table
@@ -60,10 +59,8 @@ def _batches(
         done += batch.num_rows
         for column in (*request.numbers, *request.texts):
             if pa.types.is_nested(_stored_type(batch.column(column).type)):
-                raise InputError(
-                    f"Each cell of {table.title(column)} holds several values. Give each value "
-                    f"its own column, or leave the column out with --drop {column + 1}."
-                )
+                fault = f"Each cell of {table.title(column)} holds several values."
+                raise table.unusable(column, f"{fault} Give each its own column.", may_keep=False)
         numbers, typed = np.empty((len(lines), len(request.numbers)), order="F"), []
         for place, column in enumerate(request.numbers):
             values = batch.column(column)

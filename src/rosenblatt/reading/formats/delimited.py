@@ -2,24 +2,20 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from copy import copy
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 from itertools import chain, islice
 
 import numpy as np
 
 from rosenblatt.errors import InputError
-from rosenblatt.reading.cells import clean, find_decimal_mark, is_gap, is_number
+from rosenblatt.reading import opening
+from rosenblatt.reading.cells import clean, find_decimal_mark, is_number
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.gathering import in_order
-from rosenblatt.reading.guessing.layout import (
-    COMMENT_MARKS,
-    Layout,
-    find_layout,
-    head_of,
-    usual_width,
-)
+from rosenblatt.reading.guessing.layout import Layout, head_of, mark_of, usual_width
+from rosenblatt.reading.lines import Lines
+from rosenblatt.reading.problems import bad_lines
 from rosenblatt.reading.table import Batch, Request, Row, Table, sample_size
 
 # In order of preference. A space stands for any run of spaces and tabs, and a full-width
@@ -29,6 +25,7 @@ _ASCII_FORMS = {"，": ",", "；": ";", "、": ","}
 _ONE_COLUMN = "\x1f"
 _SCANNED = "\t;|, " + _ONE_COLUMN  # by the compiled scanner
 _BARE_LINE = re.compile(r"[-+.,0-9A-Za-z]+\n")  # whose cells need no cleaning
+_SINGLE_QUOTED = re.compile(r"(?m)(?:^|[,; \t])'[^'\n]*[^'\n,; \t][,; \t][^'\n]+'(?:[,; \t]|$)")
 _OTHER_SEPARATOR = re.compile(r"\d\s*[\t;|,，；]|[\t;|,，；]\s*[-+.]?\d|\d\s+[-+−.]?\d")
 
 
@@ -37,18 +34,24 @@ def open_delimited(
 ) -> Table:
     """`blocks` are the whole text, or the part of it that begins at `part_line`."""
     text = head.decode()
-    separator = _find_separator(text)
-    layout = find_layout(_split(text, separator), options.like)
-    rows = copy(layout).data_rows(_split(text, separator))  # or comments would count twice
-    sample = list(islice(rows, sample_size(layout.width)))
+    # Single quotes count as quotes where they enclose a separator, and no double quotes are used.
+    quote = "'" if '"' not in text and _SINGLE_QUOTED.search(text[:4096]) else '"'
+    separator = _find_separator(text, quote)
+    split = partial(_split, separator=separator, quote=quote, skipped=frozenset(options.skip_lines))
+    layout = Layout(split(text), options)
+    sample = list(islice(Lines(layout).data_rows(split(text)), sample_size(layout.width)))
     # Those who separate with commas write decimal points, and those who use semicolons do not.
     likely_mark = {",": ".", ";": ","}.get(separator, "")
     mark = find_decimal_mark((row.cells for row in sample), likely_mark)
-    batches = partial(_batches, blocks, part_line, separator, layout)
-    return Table(layout.width, layout.header, sample, batches, mark)
+    batches = partial(_batches, blocks, part_line, separator, split, layout)
+    table = Table(layout.width, layout.header, sample, batches, mark)
+    table.last_row = (
+        sample[-1] if table.is_all_sampled and len(head) < opening.BLOCK_BYTES // 4 else None
+    )
+    return table
 
 
-def _find_separator(text: str) -> str:
+def _find_separator(text: str, quote: str) -> str:
     """The one that gives the most rows of one width, with the fewest cells left glued together."""
     if stated := re.match(r'"?sep=(.)"?\n', text):  # Excel's hint
         return stated[1]
@@ -57,7 +60,7 @@ def _find_separator(text: str) -> str:
         rows: list[Row] = []
         if separator in text or separator == " ":
             try:
-                rows.extend(head_of(_split(text[: 1 << 18], separator)))
+                rows.extend(head_of(_split(text[: 1 << 18], separator=separator, quote=quote)))
             except InputError:  # an open quote, which is reported once the separator is known
                 rows = rows or [Row(1, text.partition("\n")[0].split(separator))]
         if rows and (usual := usual_width(rows))[0] > 1:
@@ -70,55 +73,63 @@ def _find_separator(text: str) -> str:
     return max(merits, key=merits.__getitem__)
 
 
-def _split(text: str, separator: str, number: int = 1) -> Iterator[Row]:
-    """The rows that are not blank. `number` is that of the first line."""
+def _split(
+    text: str, number: int = 1, *, separator: str, quote: str = '"', skipped: Container[int] = ()
+) -> Iterator[Row]:
+    """The rows, without empty lines. `number` is that of the first line."""
     lines = (found[0] for found in re.finditer(".*\n|.+", text))
     if separator in _ASCII_FORMS:
         wide, separator = separator, _ASCII_FORMS[separator]
         lines = (line.replace(wide, separator) for line in lines)
     for line in lines:
-        taken = 1
-        is_marked = line.lstrip().startswith(COMMENT_MARKS)
-        if separator == " " and is_marked and not is_gap(line.split()[0]):
-            cells = [line]  # or a comment with the right number of words would pass for a row
-        elif '"' in line and not is_marked:
-            cells, taken = _split_quoted(line, lines, separator, number)
-        else:
-            cells = line.split(None if separator == " " else separator)
-        if not _BARE_LINE.fullmatch(line):
-            cells = list(map(clean, cells))
-        else:
+        taken, mark = 1, ""
+        cells = line.split(None if separator == " " else separator)
+        if _BARE_LINE.fullmatch(line):
             cells[-1] = cells[-1].removesuffix("\n")
-        if any(cells):
-            yield Row(number, cells)
-        elif separator == _ONE_COLUMN and '"' in line:  # how pandas writes a lone missing value
-            yield Row(number, ["?"])
+        else:
+            mark = mark_of(line)
+            if quote in line and number not in skipped:
+                # A quote in a comment opens no cell of several lines.
+                more = None if mark[-1:].isspace() or quote == "'" else lines
+                cells, taken = _split_quoted(line, more, separator, quote, number)
+            cells = list(map(clean, cells))
+        if separator == _ONE_COLUMN and quote in line and not any(cells):
+            cells = ["?"]  # This is how pandas writes a lone missing value.
+        if any(cells) or len(cells) > 1:
+            yield Row(number, cells, mark)
         number += taken
 
 
 def _split_quoted(
-    line: str, more: Iterator[str], separator: str, number: int
+    line: str, more: Iterator[str] | None, separator: str, quote: str, number: int
 ) -> tuple[list[str], int]:
     """The cells of a row with quotes in it, and the number of lines that it takes."""
     if separator == " ":
         line = line.replace("\t", " ").strip() + "\n"
-    split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    split = partial(csv.reader, delimiter=separator, quotechar=quote, skipinitialspace=True)
     try:
         cells = next(split([line]))
         if not cells[-1].endswith("\n"):
             return cells, 1
+        if more is None:
+            return line.split(separator), 1
         reader = split(chain([line], more), strict=True)
         return next(reader), reader.line_num
-    except csv.Error:
-        raise InputError(
-            f'Line {number} opens a quote (") that is not closed. Close it or remove it.'
-        ) from None
+    except csv.Error as error:
+        fault = 'opens a quote (") that is not closed. Close it or remove it.'
+        if "field limit" in str(error):
+            fault = (
+                f"opens a quoted cell that passes the limit of {csv.field_size_limit():,} "
+                'characters. Shorten it, or close the quote (") if it was left open.'
+            )
+        raise bad_lines(f"Line {number} {fault}", [number]) from None
 
 
 def _batches(
     rest: Iterator[bytes],
     part_line: int | None,
     separator: str,
+    split: Callable[..., Iterator[Row]],
     layout: Layout,
     table: Table,
     request: Request,
@@ -140,19 +151,21 @@ def _batches(
         )
 
         attempts = in_order(lambda b: (b, parse_block(b, separator, table, request)), blocks)
-    rows = 0
+    rows, lines = 0, Lines(layout)
     for block, quick in attempts:
-        if quick:  # it has one row on each line
+        span = range(line, line + len(quick.numbers)) if quick else ()
+        if quick and not lines.blanks and not any(skipped in span for skipped in layout.skipped):
             yield quick._replace(lines=np.arange(line, line + len(quick.numbers)))
             line, rows = line + len(quick.numbers), rows + len(quick.numbers)
+            last = block[block.rfind(b"\n", 0, -1) + 1 :].decode()
+            table.last_row = next(split(last, line - 1), table.last_row)
             continue
         text = "" if block.isspace() else block.decode()
-        found = layout.data_rows(_split(text, separator, line))
-        for batch in table.parse_all(found, request):
-            yield batch
-            rows += len(batch.numbers)
-        line += block.count(b"\n")
+        found = list(lines.data_rows(split(text, line)))
+        yield from table.parse_all(iter(found), request)
+        line, rows = line + block.count(b"\n"), rows + len(found)
+        table.last_row = found[-1] if found else table.last_row
     if part_line is None:
-        table.notes += layout.finish(rows)
+        table.notes += lines.finish(rows)
     if table.decimal_mark == ",":
         table.notes.append("Read commas in numbers as decimal marks.")

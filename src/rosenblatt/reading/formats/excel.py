@@ -10,7 +10,7 @@ from rosenblatt.errors import InputError
 from rosenblatt.reading.cells import clean
 from rosenblatt.reading.dataset import Column, Options
 from rosenblatt.reading.formats.xlsx_extent import refuse_vast_sheet
-from rosenblatt.reading.guessing.layout import table_of_sheet
+from rosenblatt.reading.lines import table_of_sheet
 from rosenblatt.reading.table import Row, Table
 from rosenblatt.reading.wording import listing, quoted
 

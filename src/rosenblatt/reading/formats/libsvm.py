@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,9 @@ from rosenblatt.reading.cells import in_ascii
 from rosenblatt.reading.dataset import Options, check_exact_size, exact_value
 from rosenblatt.reading.gathering import Array, Coded, in_order
 from rosenblatt.reading.labels import LabelColumn, too_many_classes
-from rosenblatt.reading.records import Parser, Records, Settled, Tally, sparse_rows
+from rosenblatt.reading.parser import Contents, Parser, Tally
+from rosenblatt.reading.problems import problem
+from rosenblatt.reading.records import Records, sparse_rows
 from rosenblatt.reading.scanning.pairs import HUGE_INDEX, TOO_MANY_LABELS, Parsed, parse
 from rosenblatt.reading.schema import Schema, numbered
 from rosenblatt.reading.table import Table
@@ -45,46 +48,59 @@ class LibsvmParser(Parser):
         self.greatest, self.n_values = -1, 0
         self.zero_line: int | None = None
         self.texts: list[bytes] = []
+        self.typed_rows: list[Array] = []  # Which rows of each text are wanted.
+
+    @property
+    def stated_base(self) -> int | None:
+        """The index of the first feature, if the user or the model gives it."""
+        like, given = self.options.like, self.options.index_base
+        return like.index_base if like and given is None else given
 
     @property
     def base(self) -> int:
-        """The index of the first feature, by the model or by the rows so far."""
-        like = self.options.like
-        if like and like.index_base is not None:
-            return like.index_base
-        return 1 if self.zero_line is None else 0
+        return int(self.zero_line is None) if self.stated_base is None else self.stated_base
 
     @property
     def width(self) -> int:
         return self.options.like.width if self.options.like else self.greatest + 1 - self.base
 
-    def pieces(self, content: Any, file: int) -> Iterator[Records]:
+    def parse(self, content: Any, file: int) -> Iterator[Records]:
         if isinstance(content, Table):
             raise InputError(f"It is a table, but {self.names[0]} is LIBSVM. Give one kind.")
         for batch in batches(content):
-            if not (rows := len(batch.ends)):
+            if not len(batch.ends):
                 continue
-            self.n_rows, self.n_values = self.n_rows + rows, self.n_values + len(batch.values)
             self.greatest = max(self.greatest, int(batch.indices.max(initial=-1)))
             if self.zero_line is None and batch.indices.min(initial=1) == 0:
                 self._note_zero(_line_of(int(batch.indices.argmin()), batch.ends, batch.lines))
-            labels = np.zeros(rows, np.int32)
+            ends = np.append(0, batch.ends).astype(np.int32)
+            X = sparse_rows(batch.values, batch.indices, ends, self.greatest + 1)
+            labels, lines = batch.labels, batch.lines
+            if (rows := self.wanted_rows(labels if any(labels.words) else None, lines)) is not None:
+                X, labels, lines = X[rows], labels.take(rows), lines[rows]
+            self.n_rows, self.n_values = self.n_rows + len(lines), self.n_values + len(X.data)
+            codes = np.zeros(len(lines), np.int32)
             if self.label:
-                labels = self.label.add(batch.labels, self.marks(batch.lines, file))
+                codes = self.label.add(labels, self.marks(lines, file))
                 self.label.check_size()
             if self.options.exact:
                 check_exact_size(self.n_rows, self.width)
                 self.texts.append(batch.text)
-            ends = np.append(0, batch.ends).astype(np.int32)
-            X = sparse_rows(batch.values, batch.indices, ends, self.greatest + 1)
-            yield Records(X, np.empty((rows, 0), np.int32), labels)
+                self.typed_rows.append(np.isin(batch.lines, lines))
+            if len(lines):
+                yield Records(X, np.empty((len(lines), 0), np.int32), codes)
 
     def _note_zero(self, line: int) -> None:
         self.zero_line = line
+        if self.base and self.options.index_base is not None:
+            raise problem(
+                f"Line {line} has the index 0, so --index-base cannot be 1.", index_base=0
+            )
         if self.base:
             raise InputError(
-                f"Line {line} has the index 0, but the model's indices start at 1. "
-                "Number the features as the training file does."
+                f"Line {line} has the index 0, but the model's indices start at 1. If the training "
+                "file counts from 0 too, train with --index-base 0. If only this file does, give "
+                "that option here."
             )
 
     def blank(self) -> Records:
@@ -94,22 +110,27 @@ class LibsvmParser(Parser):
         return 12 * (self.n_values + self.n_rows)
 
     def tally(self) -> Tally:
-        assert self.label
-        return Tally(self.n_rows, [self.label.copy()], self.greatest, self.zero_line)
+        return super().tally()._replace(greatest_index=self.greatest, zero_line=self.zero_line)
 
     def absorb(self, tally: Tally) -> None:
         assert self.label
-        self.n_rows += tally.n_rows
+        super().absorb(tally)
         self.greatest = max(self.greatest, tally.greatest_index)
         self.zero_line = self.zero_line or tally.zero_line
-        self.label.merge(tally.vocabularies[0])
         self.label.check_size()
 
-    def settle(self) -> Settled:
+    def finish(self) -> Contents:
         like, base, width = self.options.like, self.base, self.width
         labels = self.read_labels()
         if width < 1:
             raise InputError("It has labels, but no features. Add pairs such as 3:0.5.")
+        # Only an index of 0, or one of the model's last feature, shows where the indices start.
+        if like and self.stated_base is None and base and self.greatest not in (-1, width):
+            raise problem(
+                f"Its indices go up to {self.greatest:,} and the model has {width:,} features, "
+                "so they may start at 0 or at 1. Say which with --index-base.",
+                index_base=int(self.greatest != width - 1),
+            )
         schema = like or Schema(
             numbered(base, width),
             labels.classes,
@@ -121,17 +142,18 @@ class LibsvmParser(Parser):
         summary = [f"{sizes}, LIBSVM with indices from {base}.", *labels.notes]
         if self.greatest >= width + base:
             summary.append(f"Left out the indices above {width - 1 + base}: not in the model.")
-        return Settled(schema, labels, summary, self.n_rows)
+        return Contents(schema, labels, summary, self.n_rows, self.unwanted)
 
-    def matrix(self, piece: Records) -> Any:
-        X, base, width = piece.numbers, self.base, self.width
+    def decode(self, records: Records) -> Records:
+        X, base, width = records.numbers, self.base, self.width
         if base:
             X.indices -= base
         X = sparse_rows(X.data, X.indices, X.indptr, max(X.shape[1] - base, width))
-        return X[:, :width] if X.shape[1] > width else X
+        return records._replace(numbers=X[:, :width] if X.shape[1] > width else X)
 
     def fractions(self, X: Any) -> list[list[Fraction]]:
-        return _fractions(self.texts, self.base, self.width)
+        rows = _fractions(self.texts, self.base, self.width)
+        return list(compress(rows, np.concatenate(self.typed_rows)))
 
 
 def batches(blocks: Iterable[bytes]) -> Iterator[SparseBatch]:
@@ -175,11 +197,13 @@ def _check_options(options: Options) -> None:
             "It is a LIBSVM file, but the model was trained on a table with text columns. "
             "Give a table with the same columns."
         )
-    has_columns = options.label not in (None, 1, "1") or options.drop or options.keep
+    has_columns = (
+        options.label not in (None, 1, "1") or options.drop or options.keep or options.features
+    )
     if options.carry or (has_columns and not options.like):
         raise InputError(
             "It is a LIBSVM file, which has no columns to pick. Leave out --label, --drop, "
-            "--keep and --id."
+            "--keep, --features and --id."
         )
 
 

@@ -1,0 +1,31 @@
+"""Finding words among the categories of a column."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rosenblatt.reading import limits
+from rosenblatt.reading.cells import MISSING, clean, finder
+from rosenblatt.reading.gathering import Array
+from rosenblatt.reading.records import ABSENT, UNSEEN
+
+
+class Categories:
+    """It also remembers the first words that were not among them, in `unseen`."""
+
+    def __init__(self, categories: Sequence[str], mark: str = ".") -> None:
+        self._spelled = {word: place for place, word in enumerate(categories)}
+        self._find = finder(categories, mark)
+        self.unseen: dict[str, None] = {}
+
+    def code(self, word: str) -> int:
+        if (place := self._spelled.get(word)) is not None:
+            return place
+        if (word := clean(word)) in MISSING and word not in self._spelled:
+            return self._spelled.get(f"'{word}'", ABSENT)
+        if (place := self._find(word)) is None and len(self.unseen) < limits.CATEGORIES:
+            self.unseen[word] = None
+        return UNSEEN if place is None else place
+
+    def codes(self, words: Sequence[str]) -> Array:
+        return np.array(list(map(self.code, words)), np.int32)

@@ -1,0 +1,126 @@
+"""Readings that can be made but make no sense. The doubts about labels are in labels.py."""
+
+import re
+from collections import Counter
+from statistics import median
+
+from rosenblatt.errors import InputError
+from rosenblatt.reading.cells import in_ascii, plain_number
+from rosenblatt.reading.guessing import names
+from rosenblatt.reading.problems import bad_lines, problem
+from rosenblatt.reading.schema import Schema
+from rosenblatt.reading.table import TINY, Row, Table
+from rosenblatt.reading.wording import listing
+
+FAR = 6  # A column lies far off if its median is so many deviations from the training mean.
+# What is left of `(3, 3)`, `[3, 3, 1]` or `3, 3, 1 # remark` once it is cut into cells.
+_FRAGMENT = re.compile(r"[(\[{]+[-+]?[\d.]+|[-+]?[\d.]+([)\]}]+[,;]?|\s+(#|//).*)|#|//")
+_NUMBERED = re.compile(r"[xy]?|(?:[^\W\d]{0,2}|col(umn)?|feat(ure)?|var)[ _]?\d+", re.I)
+
+
+def refuse_other_layouts(table: Table, columns: list[int]) -> None:
+    """Points written as on paper, and tables side by side, would pass for something else."""
+    for column in columns[:3] + columns[-3:]:
+        words = table.profile(column).words
+        stray = next((word for word in words if _FRAGMENT.fullmatch(in_ascii(word))), None)
+        with_digits = sum(any(map(str.isdigit, word)) for word in words) if stray else 0
+        if stray and (words == [stray] or len(words) <= 2 * with_digits):
+            raise InputError(
+                f"{table.place_of(stray, column)} brings a bracket or a comment into the row. "
+                "Write plain rows such as 3,3,1, with comments on their own lines."
+            )
+    headings = Counter(filter(None, map(table.given_name, columns)))
+    if repeated := [name for name, times in headings.items() if times > 1]:
+        has_gap = any(map(table.is_padding, range(columns[0], columns[-1])))
+        is_full = "" not in table.profile(columns[-1]).counts
+        if (has_gap and is_full) or (
+            repeated[1:] and (has_gap or table.given_name(columns[-1]) in repeated)
+        ):
+            raise InputError(
+                f"The headings {listing(repeated)} are repeated, as in tables that stand side by side. "
+                "Put all rows in one table, with a column for the label, or rename the columns."
+            )
+    if table.header or not columns:
+        return
+    cells = [row.cells[columns[0]] for row in table.sample]
+    if table.width == 2 and all(re.fullmatch(r"[-+]?\d+,\d+", cell) for cell in cells):
+        raise InputError(
+            f"{table.place_of(cells[0], columns[0])} may be two numbers, or one with a decimal "
+            "comma. Use one separator throughout, or add a header that names each column."
+        )
+    if names.is_coordinate_name(cells[0]) and names.is_label_name(cells[-1]):
+        raise InputError("It has an example in each column. Transpose it, so that each is a row.")
+
+
+def refuse_totals(table: Table, row: Row) -> None:
+    """Refuse a last row that has a word such as Total, or the sums or means of the columns."""
+    above = [other.cells for other in table.sample if other.line < row.line]
+    if len(above) < 3 or row.line in table.skipped:
+        return
+    new = [cell for c, cell in enumerate(row.cells[:3]) if all(cell != r[c] for r in above)]
+    is_blank, is_sampled = "" in new and not row.cells[0], row.line <= table.sample[-1].line
+    matches = []
+    for column, cell in enumerate(row.cells[:6] if is_blank or len(above) > TINY else ()):
+        if sum(matches) + 1 < len(matches):
+            break
+        texts = (plain_number(cells[column], table.decimal_mark) for cells in above)
+        text = plain_number(cell, table.decimal_mark) if is_blank or is_sampled else None
+        if text and any(values := [float(text) for text in texts if text]):
+            value, total = float(text), sum(values)
+            error = 0.51 * 0.1 ** len(text.partition(".")[2]) * ("." in text) + 1e-9 * abs(total)
+            is_mean = is_blank and "." in text and abs(value - total / len(values)) <= error
+            # The sum of a long file is not known here, but it is far beyond any single value.
+            is_far = not is_sampled and abs(value) > 5 * max(map(abs, values))
+            matches.append(abs(value - total) <= error or is_mean or is_far)
+    if any(map(names.is_totals_name, new)) or sum(matches) >= max(2 - is_blank, len(matches) - 1):
+        message = f"{table.unit} {row.line} looks like a row of totals. Remove it."
+        raise bad_lines(message, [row.line])
+
+
+def doubt_row_numbers(table: Table, column: int) -> None:
+    """A feature that counts the rows would give away the label of a sorted file."""
+    values, name = table.profile(column), table.given_name(column)
+    if values.rows <= 5 or not values.counts_rows or names.is_coordinate_name(name):
+        return
+    if values.rows > 3 * TINY:
+        raise problem(
+            f"The values of {table.title(column)} count the rows, so it may be an identifier or a "
+            "feature. Say which with --drop or --keep.",
+            drop=[table.reference(column)],
+        )
+    table.notes.append(f"If {table.title(column)} only numbers the rows, use --drop.")
+
+
+def copies_label(table: Table, column: int, label: int) -> bool:
+    """Whether, in the sample, each value of the column goes with one label, and the reverse."""
+    values, labels = table.profile(column), table.profile(label)
+    if len(values.counts) != len(labels.counts) or values.rows <= TINY:
+        return False
+    if not (values.is_text or values.is_whole):
+        return False
+    pairs = {(row.cells[column], row.cells[label]) for row in table.sample}
+    # In a file of points, x2 may well decide the class. A copy has a name of its own.
+    return len(pairs) == len(labels.counts) and not _NUMBERED.fullmatch(table.given_name(column))
+
+
+def doubt_far_columns(table: Table, like: Schema, features: list[int], *, is_guess: bool) -> None:
+    """Compare the columns with those of training. `is_guess`: they were matched by position."""
+    far = []
+    for name, column in zip(like.features[:100], features, strict=False):
+        mean, deviation = like.spreads.get(name, (0.0, 0.0))
+        if deviation and (values := table.profile(column)).numbers:
+            cells = (row.cells[column] for row in table.sample)
+            middle = median(values.numbers[cell] for cell in cells if cell in values.numbers)
+            if abs(middle - mean) > FAR * deviation:
+                far.append(table.title(column))
+    if not far:
+        return
+    message = f"The values in {listing(far, 3)} lie far from those in training."
+    if is_guess and len(table.sample) > TINY:
+        remedy = {"features": list(map(table.reference, features))} if len(features) <= 40 else {}
+        raise problem(
+            f"{message} The columns may have another order or other units. Correct the file, or "
+            f"list them with --features in the model's order ({listing(like.features)}).",
+            **remedy,
+        )
+    table.warnings.append(f"{message} Check their order and units.")

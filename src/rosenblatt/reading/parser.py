@@ -1,0 +1,142 @@
+"""What the parsers of tables and of LIBSVM files share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rosenblatt.reading.cells import clean, finder
+from rosenblatt.reading.dataset import Options
+from rosenblatt.reading.gathering import Array, Coded, Vocabulary
+from rosenblatt.reading.labels import LabelColumn, Labels, no_labels
+from rosenblatt.reading.records import Records
+from rosenblatt.reading.schema import Schema
+from rosenblatt.reading.table import Table
+from rosenblatt.reading.wording import count
+
+_LINE_BITS = 40
+
+
+class Tally(NamedTuple):
+    """What a parser has learnt of its rows, for another parser to add to its own."""
+
+    n_rows: int
+    vocabularies: list[Vocabulary]
+    unwanted: Array
+    greatest_index: int = -1
+    zero_line: int | None = None
+
+
+class Contents(NamedTuple):
+    """What the files hold. It is known only after their last row."""
+
+    schema: Schema
+    labels: Labels
+    summary: list[str]
+    n_rows: int
+    unwanted: Array
+
+
+class Parser(ABC):
+    """Gives the records of one file after another, and keeps count of what is in them.
+
+    Words and labels are numbered as they first appear. After `finish`, `decode` turns those
+    numbers into the schema's categories and classes.
+    """
+
+    label: LabelColumn | None = None
+    table: Table | None = None  # The first one, unless the files are LIBSVM.
+    carried_names: Sequence[str] = ()
+
+    def __init__(self, options: Options, names: Sequence[str]) -> None:
+        self.options, self.names, self.n_rows = options, names, 0
+        self._unwanted: list[Array] = []  # The numbers of the rows of other classes.
+        self._n_unwanted, self._other_labels = 0, dict[str, None]()
+        self._find_class = finder(options.class_names)
+
+    @abstractmethod
+    def parse(self, content: Any, file: int) -> Iterator[Records]:
+        """`file` is the content's place in `names`."""
+
+    @abstractmethod
+    def blank(self) -> Records:
+        """Records with no rows."""
+
+    @abstractmethod
+    def n_bytes(self) -> int:
+        """About the memory that the rows so far would take in training."""
+
+    @abstractmethod
+    def finish(self) -> Contents:
+        """Call it after the last records."""
+
+    @abstractmethod
+    def decode(self, records: Records) -> Records:
+        """The records in the schema's terms. It needs `finish`, or a model's schema."""
+
+    @abstractmethod
+    def fractions(self, X: Any) -> list[list[Fraction]]:
+        """The whole of X as it was typed."""
+
+    def require_complete(self, records: Records) -> None:  # noqa: B027
+        """Refuse decoded records that have a missing value."""
+
+    def vocabularies(self) -> list[Vocabulary]:
+        return [self.label] if self.label else []
+
+    def tally(self) -> Tally:
+        words = [vocabulary.copy() for vocabulary in self.vocabularies()]
+        return Tally(self.n_rows, words, self.unwanted)
+
+    def absorb(self, tally: Tally) -> None:
+        self._unwanted.append(tally.unwanted + self.n_rows + self._n_unwanted)
+        self.n_rows += tally.n_rows
+        self._n_unwanted += len(tally.unwanted)
+        for words, more in zip(self.vocabularies(), tally.vocabularies, strict=True):
+            words.merge(more)
+
+    def wanted_rows(self, labels: Coded | None, lines: Array) -> Array | None:
+        """The rows of a batch that `classes` and `skip_lines` leave, or None for all."""
+        options = self.options
+        if not options.skip_lines and not (options.classes and labels):
+            return None
+        rows = np.flatnonzero(~np.isin(lines, options.skip_lines))
+        if not (options.classes and labels):
+            return rows
+        found = {word: self._find_class(clean(word)) is not None for word in labels.words}
+        if len(self._other_labels) < 100:
+            self._other_labels |= {clean(word): None for word in found if not found[word]}
+        is_wanted = np.array([found[word] for word in labels.words])[labels.codes[rows]]
+        self._unwanted.append(np.flatnonzero(~is_wanted) + self.n_rows + self._n_unwanted)
+        self._n_unwanted += len(self._unwanted[-1])
+        return rows[is_wanted]
+
+    @property
+    def unwanted(self) -> Array:
+        """The places, among all data rows, of those that belong to other classes."""
+        return np.concatenate([np.empty(0, int), *self._unwanted])
+
+    def read_labels(self) -> Labels:
+        if not self.label:
+            assert self.options.like
+            labels = no_labels(self.options.like)
+        else:
+            labels = self.label.read(self.options, list(self._other_labels))
+        if self._n_unwanted:
+            labels.notes.append(f"Left out {count(self._n_unwanted, 'row')} of other classes.")
+        if self.options.skip_lines:
+            labels.notes.append(
+                f"Skipped {count(len(set(self.options.skip_lines)), 'line')}, as asked."
+            )
+        return labels
+
+    def marks(self, lines: Array, file: int) -> Array:
+        """Line numbers that also tell the file."""
+        return lines.astype(np.int64) + (file << _LINE_BITS)
+
+    def locate(self, mark: int) -> tuple[str, int]:
+        """For a marked line: the words that name its file in a message, and its number."""
+        file, line = divmod(mark, 1 << _LINE_BITS)
+        return f"in {self.names[file]}, " if len(self.names) > 1 else "", line
