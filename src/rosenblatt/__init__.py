@@ -8,16 +8,24 @@ if TYPE_CHECKING:
     from rosenblatt.estimators.averaged import AveragedPerceptron as AveragedPerceptron
     from rosenblatt.estimators.kernel import KernelPerceptron as KernelPerceptron
     from rosenblatt.estimators.perceptron import Perceptron as Perceptron
-    from rosenblatt.estimators.persistence import load_model as load_model
-    from rosenblatt.estimators.persistence import save_model as save_model
     from rosenblatt.estimators.pocket import PocketPerceptron as PocketPerceptron
     from rosenblatt.estimators.voted import VotedPerceptron as VotedPerceptron
-    from rosenblatt.reading import read_dataset as read_dataset
+    from rosenblatt.model.model import Model as Model
+    from rosenblatt.persistence import load_model as load_model
+    from rosenblatt.persistence import save_model as save_model
+    from rosenblatt.pipeline.train import train as train
+    from rosenblatt.reading.dataset import Dataset as Dataset
+    from rosenblatt.reading.reader import read_dataset as read_dataset
+    from rosenblatt.reading.schema import Schema as Schema
     from rosenblatt.separability import check_separable as check_separable
     from rosenblatt.textbook import trace as trace
 
 # Imported on first use, so that a command pays for Numba or scikit-learn only if it needs them.
 _HOMES = {
+    "Model": "model.model",
+    "train": "pipeline.train",
+    "Dataset": "reading.dataset",
+    "Schema": "reading.schema",
     "AveragedPerceptron": "estimators.averaged",
     "InputError": "errors",
     "KernelPerceptron": "estimators.kernel",
@@ -25,9 +33,9 @@ _HOMES = {
     "PocketPerceptron": "estimators.pocket",
     "VotedPerceptron": "estimators.voted",
     "check_separable": "separability",
-    "load_model": "estimators.persistence",
-    "read_dataset": "reading",
-    "save_model": "estimators.persistence",
+    "load_model": "persistence",
+    "read_dataset": "reading.reader",
+    "save_model": "persistence",
     "trace": "textbook",
 }
 __all__ = list(_HOMES)

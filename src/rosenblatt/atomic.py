@@ -9,6 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from rosenblatt.errors import InputError
+
+Name = str | os.PathLike[str]
+
 
 def refuse_read_only(path: str | os.PathLike[str]) -> None:
     """POSIX would replace such a file. Windows would not, nor delete our read-only draft."""
@@ -39,3 +43,27 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_output(output: Name | None, *others: Name | None) -> None:
+    """Refuse, before any work, an output that cannot be written or would destroy another file."""
+    if output is None:
+        return
+    if os.path.isdir(output) or not os.path.basename(output):
+        raise InputError(f"'{output}' is not a file name. Give the name of the file to write.")
+    if not os.path.isdir(os.path.dirname(output) or "."):
+        raise InputError(f"The folder for {output} does not exist. Create it, or choose another.")
+    if any(_same_file(output, other) for other in others if other):
+        raise InputError(
+            f"Writing {output} would overwrite {output}, which this command also "
+            "uses. Choose another name."
+        )
+    refuse_read_only(output)
+
+
+def _same_file(output: Name, other: Name) -> bool:
+    if not os.path.exists(output):
+        return os.path.realpath(output) == os.path.realpath(other)
+    if other == "-":
+        return os.path.samestat(os.stat(output), os.fstat(0))
+    return os.path.exists(other) and os.path.samefile(output, other)

@@ -11,10 +11,12 @@ from contextlib import ExitStack, redirect_stderr
 
 import numpy as np
 
-from rosenblatt.cli.console import check_output, print_json, remark
+from rosenblatt.atomic import check_output
+from rosenblatt.cli.console import print_json, remark
 from rosenblatt.cli.reading import read_file
 from rosenblatt.errors import InputError
-from rosenblatt.reading import Dataset, limits
+from rosenblatt.reading import limits
+from rosenblatt.reading.dataset import Dataset
 from rosenblatt.separability.check import check_classes
 from rosenblatt.separability.inputs import shortest_decimals
 from rosenblatt.separability.result import SEPARABLE, Separability

@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import re
+import shlex
 import signal
 import sys
 import threading
@@ -16,17 +17,29 @@ from types import FrameType
 import rosenblatt
 from rosenblatt.cli.console import is_closed_pipe, remark, silence
 from rosenblatt.errors import InputError
+from rosenblatt.reading.problems import FileProblems
+from rosenblatt.reading.wording import as_options
 
 # Each has a module here with `run(args)`, and one in options/ with `add_arguments(parser)`.
 COMMANDS = {
     "train": "fit a model, report on it, and save it",
     "predict": "label the rows of a file with a saved model",
     "evaluate": "measure a saved model on a labelled file",
+    "inspect": "show what a saved model is, and how it was made",
     "trace": "show the textbook's table, update by update, in exact arithmetic",
     "check": "prove whether the data is linearly separable",
 }
 SHELLS = ("bash", "zsh", "fish", "powershell")
-PATHS = ("file", "files", "model", "output", "plot", "test", "checkpoint")  # for completion
+PATHS = (
+    "file",
+    "files",
+    "model",
+    "output",
+    "plot",
+    "test",
+    "checkpoint",
+    "from_",
+)  # for completion
 EXAMPLES = """examples:
   rosenblatt trace example:book
   rosenblatt train example:iris --split 0.6 -o model.npz
@@ -41,9 +54,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     log, handler = logging.getLogger("rosenblatt"), logging.StreamHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
+    words = list(sys.argv[1:] if argv is None else argv)
     try:
-        _run(_join_negative_values(sys.argv[1:] if argv is None else argv))
+        _run(_join_negative_values(words))
         sys.stdout.flush()
+    except FileProblems as error:
+        remark(*(f"rosenblatt: error: {line}" for line in error.lines))
+        if error.remedy:
+            remark("If that is what you mean, run:", "  " + _command(words, error.remedy))
+        return 2
     except InputError as error:
         return _fail(str(error))
     except OSError as error:
@@ -128,6 +147,17 @@ def _join_negative_values(words: Sequence[str]) -> list[str]:
         else:
             joined.append(word)
     return joined
+
+
+def _command(words: list[str], more: Mapping[str, object]) -> str:
+    """The user's command with more options, quoted for their shell."""
+    end = words.index("--") if "--" in words else len(words)
+    words = ["rosenblatt", *words[:end], *as_options(more), *words[end:]]
+    if sys.platform == "win32":
+        return " ".join(
+            word if re.fullmatch(r"[\w./\\:=-]+", word) else f'"{word}"' for word in words
+        )
+    return " ".join(word if word.isidentifier() else shlex.quote(word) for word in words)
 
 
 def _fail(message: str) -> int:

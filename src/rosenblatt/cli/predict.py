@@ -11,14 +11,15 @@ from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
-from rosenblatt.atomic import replacing
-from rosenblatt.cli.console import check_output, remark
-from rosenblatt.cli.progress import watched
-from rosenblatt.cli.reading import begin_reading
+from rosenblatt.atomic import check_output, replacing
+from rosenblatt.cli.console import remark
+from rosenblatt.cli.progress import Console
+from rosenblatt.cli.reading import file_options
 from rosenblatt.model.file import read_model
+from rosenblatt.model.inputs import transformed
 from rosenblatt.model.model import Model
-from rosenblatt.model.predicting import for_predicting, matrices
 from rosenblatt.reading.opening import discard, temporary_space
+from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.wording import count
 from rosenblatt.views.spreadsheet import cell, cells, write_columns, write_csv
 
@@ -28,7 +29,7 @@ DRAFT_BYTES_IN_MEMORY = 16 << 20
 
 def run(args: argparse.Namespace) -> None:
     check_output(args.output, args.model, *args.files)
-    blocks = _csv_blocks(for_predicting(read_model(args.model)), args)
+    blocks = _csv_blocks(read_model(args.model), args)
     if not args.output:
         for _, text in blocks:
             sys.stdout.buffer.write(text)
@@ -57,25 +58,25 @@ def _csv_blocks(model: Model, args: argparse.Namespace) -> Iterator[tuple[int, b
         ours += ["score"] if n_vectors == 1 else [f"score {name}" for name in classes]
     step, gaps, needs_headings = CELLS_AT_ONCE // (len(ours) + len(args.id)) + 1, 0, True
     for path in args.files:
-        reading = begin_reading([path], args, like=model.schema, labelled=False, carry=args.id)
+        options = file_options(args, like=model.schema, labelled=False, carry=args.id)
+        reader = Reader(path, options, advises=len(args.files) == 1)
         # On a terminal, a bar would run into the predictions.
-        pieces = reading.pieces() if sys.stdout.isatty() and not args.output else watched(reading)
-        small = (piece for parsed in pieces for piece in parsed.slices(step))
-        for piece, X in matrices(model, reading, small):
-            gaps += int(np.isnan(X).any(axis=1).sum()) if isinstance(X, np.ndarray) else 0
-            columns = [cells(column.tolist()) for column in piece.carried]
+        is_quiet = sys.stdout.isatty() and not args.output
+        batches = reader.decoded(None if is_quiet else Console().reading(reader))
+        small = (records for batch in batches for records in batch.slices(step))
+        for records, X in transformed(model.features, small):
+            gaps += int(np.count_nonzero(records.missing()))
+            columns = [cells(column.tolist()) for column in records.carried]
             columns.append(labels[model.predict_codes(X)].tolist())
             if args.scores:
-                scores = model.scores(X).reshape(piece.n_rows, -1)
-                columns += [list(map(repr, column)) for column in scores.T.tolist()]
+                columns += [list(map(repr, column)) for column in model.scores(X).T.tolist()]
             text = io.BytesIO()
             if needs_headings:
-                theirs = [f"input {n}" if n in ours else n for n in reading.parser.carried_names]
+                theirs = [f"input {n}" if n in ours else n for n in reader.parser.carried_names]
                 write_csv(text, theirs + ours, [], bom=False)
                 needs_headings = False
             write_columns(text, columns)
-            yield piece.n_rows, text.getvalue()
-        for line in reading.settle().summary:
-            remark(line)
+            yield records.n_rows, text.getvalue()
+        remark(*reader.finish().summary)
     if gaps:
         remark(f"Filled missing values from the training data in {count(gaps, 'row')}.")

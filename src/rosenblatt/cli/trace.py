@@ -5,7 +5,8 @@ import re
 import shutil
 import sys
 
-from rosenblatt.cli.console import check_output, remark
+from rosenblatt.atomic import check_output
+from rosenblatt.cli.console import remark
 from rosenblatt.cli.options.trace import items
 from rosenblatt.cli.reading import read_file
 from rosenblatt.errors import InputError
@@ -57,17 +58,13 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _problem(args: argparse.Namespace) -> Problem:
-    dataset = read_file(args.file, args, exact=True)
+    dataset = read_file(args.file, args, exact=True, two_classes=True)
     check_size(dataset.X.shape[0], dataset.X.shape[1], args.form)
-    classes = dataset.classes
-    if len(classes) != 2:
-        raise InputError(
-            f"A trace needs two classes, but {args.file} has {len(classes)}. "
-            f"For one against the rest, name it: --positive {classes[0]}"
-        )
     assert dataset.exact is not None and dataset.codes is not None
     y = (2 * dataset.codes - 1).tolist()
-    return Problem(dataset.exact, y, args.eta, args.init, list(dataset.schema.names), classes)
+    return Problem(
+        dataset.exact, y, args.eta, args.init, list(dataset.schema.names), dataset.classes
+    )
 
 
 def _order(text: str) -> str | list[int]:

@@ -25,8 +25,8 @@ from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.estimators import labels
 from rosenblatt.layouts import as_dense
-from rosenblatt.model.outcome import MAX_ITER, Outcome
 from rosenblatt.training import loop
+from rosenblatt.training.outcome import MAX_ITER, Outcome
 from rosenblatt.training.split import stratified_split
 
 

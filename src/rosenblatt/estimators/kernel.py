@@ -12,7 +12,7 @@ from rosenblatt.engine.kernel.learner import KernelLearner
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.rows import Array
 from rosenblatt.estimators.base import BasePerceptron
-from rosenblatt.model.outcome import Outcome
+from rosenblatt.training.outcome import Outcome
 
 
 class KernelPerceptron(BasePerceptron):

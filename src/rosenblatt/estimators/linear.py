@@ -12,7 +12,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, linear_winners
 from rosenblatt.estimators.base import BasePerceptron, starting
 from rosenblatt.layouts import as_dense
-from rosenblatt.model.outcome import Outcome
+from rosenblatt.training.outcome import Outcome
 
 
 class LinearPerceptron(BasePerceptron):

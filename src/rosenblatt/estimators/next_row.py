@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from rosenblatt.engine.online import OneAtATime
-from rosenblatt.model.outcome import CLEAN_PASS, MAX_ITER
+from rosenblatt.training.outcome import CLEAN_PASS, MAX_ITER
 
 
 class NextRow:

@@ -20,12 +20,6 @@ class Scaling:
     scale: Floats
 
     @classmethod
-    def learn(cls, X: Any, *, standardise: bool = True) -> Self:
-        statistics = Statistics()
-        statistics.add(X)
-        return cls.of(statistics, standardise=standardise)
-
-    @classmethod
     def of(cls, statistics: Statistics, *, standardise: bool = True) -> Self:
         """Dense columns get mean 0 and deviation 1, and are filled with their mean.
 
@@ -35,10 +29,27 @@ class Scaling:
         mean, spread = np.zeros(len(statistics.largest)), statistics.largest
         if not statistics.is_sparse:
             mean = statistics.mean * statistics.unit
-            spread = np.sqrt(statistics.squares / statistics.n_rows) * statistics.unit
+            spread = statistics.deviation
         if not standardise:
             return cls(mean, np.zeros(len(mean)), np.ones(len(mean)))
         return cls(mean, mean, np.where(spread > 0, spread, 1.0))
+
+    def of_columns(self, columns: Any) -> "Scaling":
+        return Scaling(self.fill[columns], self.centre[columns], self.scale[columns])
+
+    def placed(self, columns: Any, width: int) -> "Scaling":
+        """For rows of this width, in which the other columns are left as they are."""
+        wide = Scaling(np.zeros(width), np.zeros(width), np.ones(width))
+        wide.fill[columns], wide.centre[columns], wide.scale[columns] = (
+            self.fill,
+            self.centre,
+            self.scale,
+        )
+        return wide
+
+    @property
+    def is_identity(self) -> bool:
+        return self._keeps_zeros and self._keeps_sizes and not self.fill.any()
 
     @cached_property
     def _keeps_zeros(self) -> bool:
@@ -61,14 +72,6 @@ class Scaling:
         prepared = np.empty(X.shape)
         _apply_dense(X, self.fill, self.centre, self.scale, prepared)
         return prepared
-
-    def to_file_units(self, weights: Floats, bias: Floats) -> tuple[Floats, Floats]:
-        """The same hyperplanes, for unprepared rows."""
-        weights = weights / self.scale
-        return weights, bias - weights @ self.centre
-
-    def from_file_units(self, weights: Floats, bias: Floats) -> tuple[Floats, Floats]:
-        return weights * self.scale, bias + weights @ self.centre
 
 
 @compiled

@@ -1,11 +1,11 @@
-"""The figures behind scaling, gathered piece by piece."""
-
-from typing import Any
+"""The figures that features are learnt from, gathered a batch at a time."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rosenblatt.jit import compiled
+from rosenblatt.reading.records import ABSENT, Records
+from rosenblatt.reading.schema import Schema
 
 Floats = NDArray[np.float64]
 
@@ -17,25 +17,33 @@ class Statistics:
     nothing overflows and a change of that unit rounds nothing. Sparse rows have only `largest`.
     """
 
-    def __init__(self) -> None:
-        self.n_rows = 0
+    def __init__(self, schema: Schema | None = None) -> None:
+        """Records that have categories need their schema."""
+        self.n_rows, self.is_sparse = 0, True
         self.largest = self.count = self.mean = self.squares = np.zeros(0)
-
-    @property
-    def is_sparse(self) -> bool:
-        return not len(self.count)
+        self.category_counts = (
+            [np.zeros(len(span), int) for span in schema.category_spans] if schema else []
+        )
+        self._n_absent = 0
 
     @property
     def n_missing(self) -> int:
-        return int((self.n_rows - self.count).sum())
+        return int((self.n_rows - self.count).sum()) + self._n_absent
+
+    @property
+    def deviation(self) -> Floats:
+        return np.sqrt(self.squares / max(self.n_rows, 1)) * self.unit
 
     @property
     def unit(self) -> Floats:
         return np.ldexp(1.0, np.frexp(self.largest)[1].clip(-1000, 1000))
 
-    def add(self, X: Any) -> None:
-        """Take in a float64 array with NaN where missing, or a CSR matrix."""
-        self.n_rows += X.shape[0]
+    def add(self, records: Records) -> None:
+        X = records.numbers
+        self.n_rows += records.n_rows
+        self._n_absent += int(np.count_nonzero(records.words == ABSENT))
+        for counts, codes in zip(self.category_counts, records.words.T, strict=True):
+            counts += np.bincount(codes[codes >= 0], minlength=len(counts))
         if isinstance(X, np.ndarray):
             largest = np.zeros(X.shape[1])
             _largest_dense(X, largest)
@@ -48,6 +56,9 @@ class Statistics:
     def merge(self, other: "Statistics") -> None:
         """Take in other rows' figures, as Chan, Golub and LeVeque (1979) do."""
         self.n_rows += other.n_rows
+        self._n_absent += other._n_absent
+        for counts, more in zip(self.category_counts, other.category_counts, strict=True):
+            counts += more
         if other.is_sparse:
             self.largest = _widened(self.largest, len(other.largest))
             self.largest = np.maximum(self.largest, _widened(other.largest, len(self.largest)))
@@ -61,6 +72,7 @@ class Statistics:
 
     def _make_room(self, largest: Floats) -> None:
         if self.is_sparse:
+            self.is_sparse = False
             self.largest, self.count, self.mean, self.squares = np.zeros((4, len(largest)))
         before = self.unit
         self.largest = np.maximum(self.largest, largest)

@@ -1,1 +1,1 @@
-"""The saved model."""
+"""A trained model, and its file."""

@@ -1,51 +1,240 @@
-"""A trained model with all that it needs to read and label new rows."""
+"""A trained model, with all that it needs to read and label new records."""
 
-from dataclasses import dataclass, field
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from rosenblatt.engine.learner import Learner
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.learner import Learner, PassRecord
 from rosenblatt.engine.linear import PlainLearner
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
-from rosenblatt.features.scaling import Scaling
-from rosenblatt.model.outcome import CLEAN_PASS, Outcome
-from rosenblatt.reading import Schema
+from rosenblatt.errors import InputError
+from rosenblatt.features.features import Features
+from rosenblatt.labels import as_labels, encode
+from rosenblatt.model.inputs import Inputs, Rows
+from rosenblatt.reading.problems import in_python_terms
+from rosenblatt.reading.schema import Schema
+from rosenblatt.training.loop import train_once
+from rosenblatt.training.outcome import CLEAN_PASS, Outcome
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Model:
-    """Methods take rows in the file's own units, one column for each of `schema.names`."""
+    """Fitted features, a learner and its labels. `train` and `load_model` give one.
 
-    schema: Schema
+    Its methods take raw records, whose columns are matched by name: a DataFrame, a dict or a list
+    of dicts, a path or an open file. They also take an array or a sparse matrix with a column
+    for each of `schema.names`. All values are in the training file's own units.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels. Of two, the positive one is last.
+    coef_ : ndarray of shape (1 or n_classes, n_features_in_)
+        The weights of a linear model, one for each of `schema.names`.
+    intercept_ : ndarray of shape (1 or n_classes,)
+    schema : Schema
+        The columns, their categories and the classes.
+    report : dict
+        What `rosenblatt train --json` prints.
+    converged_, stop_reason_, history_, n_iter_, n_updates_
+        As in `Perceptron`.
+    """
+
+    features: Features
     learner: Learner
-    outcome: Outcome
-    scaling: Scaling | None = None
-    params: dict[str, Any] = field(default_factory=dict)  # an estimator's
+    outcome: Outcome = field(default_factory=Outcome)
+    origin: dict[str, Any] = field(default_factory=dict)  # the version, source and options
+    figures: dict[str, Any] = field(default_factory=dict)  # those of the report
+    params: dict[str, Any] | None = None  # an estimator's, if this is the model of one
+    checkpoint: dict[str, Any] | None = None  # how far an unfinished run had come
 
     @classmethod
-    def from_weights(cls, schema: Schema, weights: Any, bias: Any) -> Self:
+    def from_weights(cls, schema: Schema, weights: ArrayLike, bias: ArrayLike) -> Self:
         """The model of hyperplanes that are known to separate the training rows."""
         learner = PlainLearner(Settings(multiclass="ovr"), len(schema.classes), schema.width)
         learner.start_from(np.array(weights, float, ndmin=2), np.array(bias, float, ndmin=1))
-        return cls(schema, learner, Outcome(CLEAN_PASS, converged=True))
+        return cls(Features(schema), learner, Outcome(CLEAN_PASS, converged=True))
 
-    def scores(self, X: Any) -> Array:
-        """Shape (rows,) for two classes, else (rows, classes)."""
-        scores = self.learner.scores(Matrix(self.prepare(X)))
+    def predict(self, X: Rows) -> Array:
+        """The class of each row. A score of exactly 0 predicts the positive class.
+
+        Parameters
+        ----------
+        X : DataFrame, dict, list of dicts, path, open file, array or sparse matrix
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
+        return self.classes_[np.concatenate([self.predict_codes(part) for part in self._rows(X)])]
+
+    def decision_function(self, X: Rows) -> NDArray[np.float64]:
+        """The scores of each row.
+
+        Parameters
+        ----------
+        X : DataFrame, dict, list of dicts, path, open file, array or sparse matrix
+
+        Returns
+        -------
+        ndarray of shape (n_rows,) for `classes_[1]`, or else (n_rows, n_classes)
+        """
+        scores = np.concatenate([self.scores(part) for part in self._rows(X)])
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
-    def predict_codes(self, X: Any) -> Array:
-        """Indices into `schema.classes`."""
-        return self.learner.predict(Matrix(self.prepare(X))).astype(np.intp)
+    def score(self, X: Rows, y: ArrayLike | None = None) -> float:
+        """The share of rows that are predicted right.
+
+        Parameters
+        ----------
+        X : DataFrame, dict, list of dicts, path, open file, array or sparse matrix
+        y : array-like of shape (n_rows,), optional
+            The labels, unless X has the label column.
+        """
+        rows, codes, _ = self._labelled(X, y)
+        return float(np.mean(self.predict_codes(rows) == codes))
+
+    def partial_fit(
+        self,
+        X: Rows,
+        y: ArrayLike | None = None,
+        classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Make one pass over these rows. The features stay as they are; a new label adds a class.
+
+        Parameters
+        ----------
+        X : DataFrame, dict, list of dicts, path, open file, array or sparse matrix
+        y : array-like of shape (n_rows,), optional
+            The labels, unless X has the label column.
+        classes : array-like, optional
+            Labels to add, although no row may have them.
+        sample_weight : array-like of shape (n_rows,), optional
+            Scales each row's update.
+        """
+        rows, codes, schema = self._labelled(X, y)
+        if classes is not None:
+            schema = schema.with_labels(encode(as_labels(classes))[0])[0]
+        weights = checked_weights("sample_weight", sample_weight, len(codes))
+        examples = Examples(rows, codes, sample_weight=weights)
+        learner = copy.deepcopy(self.learner)  # A failure must leave the model whole.
+        if len(schema.classes) > learner.n_classes:
+            learner.add_classes(np.arange(learner.n_classes), len(schema.classes))
+        outcome, features = train_once(learner, examples), replace(self.features, schema=schema)
+        self.__dict__ = vars(Model(features, learner, outcome, self.origin, params=self.params))
+        return self
+
+    def scores(self, rows: Any) -> Array:
+        """For rows that `features` has made. The shape is (n_rows, 1 or n_classes)."""
+        return self._predictor.scores(Matrix(rows))
+
+    def predict_codes(self, rows: Any) -> Array:
+        """For rows that `features` has made, the places of their classes in `classes_`."""
+        return self._predictor.predict(Matrix(rows)).astype(np.intp)
 
     def hyperplanes(self) -> tuple[Array, Array] | None:
-        """Weights and biases in the file's own units, if the model is linear."""
+        """The weights and biases in the file's own units, if the model is linear."""
         planes = self.learner.hyperplanes()
-        return self.scaling.to_file_units(*planes) if planes and self.scaling else planes
+        return planes and self.features.in_file_units(*planes)
 
-    def prepare(self, X: Any) -> Any:
-        """The rows as the learner takes them."""
-        return self.scaling.apply(X) if self.scaling else X
+    @property
+    def report(self) -> dict[str, Any]:
+        schema = self.schema
+        report = {
+            "features": schema.features[:],
+            "classes": schema.classes,
+            "algorithm": self.learner.name,
+            "converged": self.converged_,
+            "stop_reason": self.stop_reason_,
+            "n_updates": self.n_updates_,
+            "n_passes": self.n_iter_,
+        }
+        for name, figure in self.figures.items():
+            report[name] = figure.tolist() if isinstance(figure, np.ndarray) else figure
+        if planes := self.hyperplanes():
+            w, b = (part.tolist() if len(part) > 1 else part[0].tolist() for part in planes)
+            report |= {"w": w, "b": b} | ({"names": schema.names} if schema.categories else {})
+        return report
+
+    @property
+    def schema(self) -> Schema:
+        return self.features.schema
+
+    @property
+    def classes_(self) -> Array:
+        return self.schema.class_values
+
+    @property
+    def n_features_in_(self) -> int:
+        return self.schema.width
+
+    @property
+    def coef_(self) -> Array:
+        return self._plane(0)
+
+    @property
+    def intercept_(self) -> Array:
+        return self._plane(1)
+
+    @property
+    def converged_(self) -> bool:
+        return self.outcome.converged
+
+    @property
+    def stop_reason_(self) -> str:
+        return self.outcome.stop_reason
+
+    @property
+    def history_(self) -> list[PassRecord]:
+        return self.outcome.history
+
+    @property
+    def n_iter_(self) -> int:
+        return len(self.outcome.history)
+
+    @property
+    def n_updates_(self) -> int:
+        return self.learner.n_updates
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.schema.features):,} features, {len(self.classes_):,} classes"
+        return f"<rosenblatt.Model: {self.learner.name}, {sizes}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    @cached_property
+    def _predictor(self) -> Learner:
+        return self.learner.for_prediction()
+
+    @cached_property
+    def _inputs(self) -> Inputs:
+        return Inputs(self.features)
+
+    def _plane(self, part: int) -> Array:
+        if (planes := self.hyperplanes()) is None:
+            raise AttributeError(f"A {self.learner.name} model has no weights of this kind.")
+        return planes[part]
+
+    def _rows(self, X: Rows) -> Iterator[Any]:
+        with in_python_terms():
+            yield from self._inputs.batches(X)
+
+    def _labelled(self, X: Rows, y: Any) -> tuple[Any, Array, Schema]:
+        """The learner's rows, their classes, and the schema with any new ones added."""
+        with in_python_terms():
+            rows, y = self._inputs.whole(X, y)
+        labels, places = encode(as_labels(y))
+        if len(places) != rows.shape[0] or not len(places):
+            raise InputError(f"X has {rows.shape[0]:,} rows, and y has {len(places):,} labels.")
+        schema, codes = self.schema.with_labels(labels)
+        return rows, codes[places], schema

@@ -5,76 +5,98 @@ import os
 import time
 import zlib
 from dataclasses import replace
-from typing import Any
+
+import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.model.file import read_model, write_model
 from rosenblatt.model.model import Model
-from rosenblatt.model.outcome import Outcome
-from rosenblatt.training.sources.chunks import Position
-from rosenblatt.training.sources.head_start import copy_state
+from rosenblatt.pipeline.observer import Observer
+from rosenblatt.pipeline.options import DECISIVE, TrainOptions
+from rosenblatt.reading.dataset import Options
+from rosenblatt.training.loop import TrainingRows
+from rosenblatt.training.outcome import Outcome
+from rosenblatt.training.sources.chunks import Chunks, Position
+from rosenblatt.training.sources.source import Source
+from rosenblatt.training.sources.stream import StreamSource
 
-LEAST_INTERVAL = 1.0  # seconds
+MIN_INTERVAL = 1.0  # seconds
 WORK_PER_SAVE = 20  # times as long as the last save took
 
 
 class Checkpoint:
-    def __init__(self, path: str, options: dict[str, Any], *, resume: bool) -> None:
-        """`options` are all that the result depends on, by their names on the command line."""
-        self.path, self._options = path, json.loads(json.dumps(options))
-        self._saved: Model | None = None
-        self._due = 0.0
-        if not os.path.exists(path):
+    def __init__(self, options: TrainOptions, observer: Observer) -> None:
+        assert options.checkpoint
+        self.path, self._due = options.checkpoint, 0.0
+        self._options = {n: np.asarray(getattr(options, n), object).tolist() for n in DECISIVE}
+        self.saved: Model | None = None  # The run to go on with, if there is one.
+        if not os.path.exists(self.path):
+            if options.resume:
+                observer.remark(
+                    f"There is no checkpoint at {self.path} yet, so training starts afresh."
+                )
             return
-        saved = read_model(path)
-        if not isinstance(state := saved.params.get("checkpoint"), dict):
-            raise InputError(f"{path} is a model, not a checkpoint. Choose another name.")
-        if not resume and not state["finished"]:
+        saved = read_model(self.path)
+        if (state := saved.checkpoint) is None:
+            raise InputError(f"{self.path} is a model, not a checkpoint. Choose another name.")
+        if not options.resume and not state["finished"]:
             raise InputError(
-                f"{path} holds an unfinished run. Add --resume to go on with it, or delete it."
+                f"{self.path} holds an unfinished run. Add --resume to go on with it, or delete it."
             )
-        if resume:
-            self._saved = saved
+        if options.resume:
+            self.saved = saved
             for name, value in self._options.items():
                 if state["options"].get(name) != value:
                     raise self._mismatch(f"another --{name.replace('_', '-')}")
 
-    @property
-    def resumes(self) -> bool:
-        return self._saved is not None
+    def with_same_classes(self, reading: Options) -> Options:
+        """Options that give the positive class that the saved run had."""
+        assert self.saved
+        classes = self.saved.schema.classes
+        return (
+            replace(reading, positive=classes[1])
+            if len(classes) == 2 and not reading.positive
+            else reading
+        )
 
-    def begin(self, model: Model, rows: object, position: Position) -> Position:
-        """Bring the model to where the saved run was. `rows` stands for the cached data."""
-        self._model, self._learner = model, model.learner
-        self._data = zlib.crc32(json.dumps([rows, model.schema.to_json()]).encode())
-        saved, self._saved = self._saved, None
-        if saved is None:
-            return position
-        state = saved.params["checkpoint"]
-        if state["data"] != self._data:
-            raise self._mismatch("other data")
-        copy_state(saved.learner, model.learner)
-        return Position(saved.outcome.history, *state["position"])
+    def begin(self, model: Model, source: Source) -> Model:
+        """The model as the saved run left it, or this one if there is no saved run."""
+        assert isinstance(source, StreamSource) and source.contents.labels.codes is not None
+        rows = source.cache.checksums, source.cache.n_chunks, source.contents.labels.codes.tolist()
+        self._data = zlib.crc32(json.dumps([rows, source.contents.schema.to_json()]).encode())
+        self._position = Position()
+        if (saved := self.saved) and (state := saved.checkpoint):
+            if state["data"] != self._data:
+                raise self._mismatch("other data")
+            saved.learner.seeks_separation = model.learner.seeks_separation
+            model = replace(model, features=saved.features, learner=saved.learner)
+            self._position = Position(saved.outcome.history, *state["position"])
+        self._model = replace(model)  # The end of the fit may give `model` another learner.
+        return model
 
-    def save_if_due(self, position: Position) -> None:
-        if (start := time.monotonic()) >= self._due:
-            self.save(position)
-            end = time.monotonic()
-            self._due = end + max(LEAST_INTERVAL, WORK_PER_SAVE * (end - start))
+    def follow(self, rows: TrainingRows) -> None:
+        """Start the passes where the saved run was, and save after chunks from now on."""
+        assert isinstance(rows, Chunks)
+        self._rows, rows.position, rows.after_chunk = rows, self._position, self._save_if_due
+        self.save()
 
-    def save(self, position: Position, *, finished: bool = False) -> None:
+    def save(self, *, finished: bool = False) -> None:
+        at = self._rows.position
         state = {
             "options": self._options,
             "data": self._data,
-            "position": [position.chunks, position.mistakes, position.loss],
+            "position": [at.chunks, at.mistakes, at.loss],
             "finished": finished,
         }
-        params, outcome = (
-            self._model.params | {"checkpoint": state},
-            Outcome(history=position.history),
+        write_model(
+            replace(self._model, outcome=Outcome(history=at.history), checkpoint=state), self.path
         )
-        so_far = replace(self._model, learner=self._learner, outcome=outcome, params=params)
-        write_model(so_far, self.path)
+
+    def _save_if_due(self) -> None:
+        if (start := time.monotonic()) >= self._due:
+            self.save()
+            end = time.monotonic()
+            self._due = end + max(MIN_INTERVAL, WORK_PER_SAVE * (end - start))
 
     def _mismatch(self, difference: str) -> InputError:
         return InputError(

@@ -12,7 +12,7 @@ from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import Learner, PassRecord, Progress
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
-from rosenblatt.model.outcome import (
+from rosenblatt.training.outcome import (
     CLEAN_PASS,
     MAX_ITER,
     MAX_UPDATES,
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 LEAST_BUDGET = 2e8  # multiply-adds that the separability check may always spend
 
 
-class Passes(Protocol):
+class TrainingRows(Protocol):
     """The training rows, wherever they are kept."""
 
     n_rows: int
@@ -43,8 +43,10 @@ class Passes(Protocol):
 
 
 class InMemory:
-    def __init__(self, examples: Examples) -> None:
+    def __init__(self, examples: Examples, numbers: Array | None = None) -> None:
+        """`numbers` are those of the rows in their file, if it has others too."""
         examples.require_rows()
+        self._numbers = numbers
         self.examples, self.n_rows = examples, len(examples.visits)
 
     def run_pass(
@@ -56,12 +58,12 @@ class InMemory:
         return learner.gets_all_right(self.examples)
 
     def sample(self) -> tuple[Examples, Array | None]:
-        return self.examples, None
+        return self.examples, self._numbers
 
 
 def train(
     learner: Learner,
-    rows: Examples | Passes,
+    rows: Examples | TrainingRows,
     *,
     progress: Progress | None = None,
     after_pass: Callable[[list[PassRecord]], None] | None = None,
@@ -112,7 +114,7 @@ def train_once(learner: Learner, examples: Examples) -> Outcome:
     return Outcome(CLEAN_PASS, _converged(learner, InMemory(examples), CLEAN_PASS), [record])
 
 
-def _converged(learner: Learner, passes: Passes, stop_reason: str) -> bool:
+def _converged(learner: Learner, passes: TrainingRows, stop_reason: str) -> bool:
     shown = stop_reason == CLEAN_PASS and learner.predicts_as_it_learns
     return shown or passes.gets_all_right(learner)
 
@@ -121,7 +123,7 @@ def _allowed_updates(learner: Learner) -> int:
     return min(int(learner.settings.max_updates or sys.maxsize), sys.maxsize)
 
 
-def _reason_to_give_up(learner: Learner, passes: Passes, outcome: Outcome) -> str | None:
+def _reason_to_give_up(learner: Learner, passes: TrainingRows, outcome: Outcome) -> str | None:
     """After a stall. With no proof, go on while that is cheap, or the mistakes fall by a tenth
     as the passes double."""
     if outcome.finding and outcome.finding.verdict != "undecided":
@@ -134,7 +136,7 @@ def _reason_to_give_up(learner: Learner, passes: Passes, outcome: Outcome) -> st
     return STALL if min(mistakes[half:]) > 0.9 * min(mistakes[:half]) else None
 
 
-def _stall_test(learner: Learner, passes: Passes) -> Callable[[PassRecord], bool]:
+def _stall_test(learner: Learner, passes: TrainingRows) -> Callable[[PassRecord], bool]:
     """A test, fed each pass, of whether the error rate has stopped falling by `tol`.
 
     It counts mistakes, not loss: a count is exact, and free of the data's scale.
@@ -161,7 +163,7 @@ def _stall_test(learner: Learner, passes: Passes) -> Callable[[PassRecord], bool
     return stalled
 
 
-def look_for_proof(learner: Learner, passes: Passes, n_passes: int) -> "Finding":
+def look_for_proof(learner: Learner, passes: TrainingRows, n_passes: int) -> "Finding":
     """Look for a proof either way, with no more work than the passes took."""
     from rosenblatt.separability import diagnose  # slow to import, and often not needed
 
@@ -169,8 +171,8 @@ def look_for_proof(learner: Learner, passes: Passes, n_passes: int) -> "Finding"
     matrix = examples.matrix
     X, codes = matrix.X, examples.codes
     if len(examples.visits) < matrix.n_rows:
-        counted = np.sort(examples.visits)
-        X, codes = X[counted], codes[counted]
+        used = np.sort(examples.visits)
+        X, codes, counted = X[used], codes[used], used if counted is None else counted[used]
     finding = diagnose(
         X,
         codes,

@@ -5,18 +5,21 @@ import numpy as np
 from rosenblatt.engine.rows import Array
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
-from rosenblatt.model.outcome import CLEAN_PASS, MAX_ITER, MAX_UPDATES, NOT_SEPARABLE, STALL
 from rosenblatt.reading.wording import count
+from rosenblatt.training.outcome import CLEAN_PASS, MAX_ITER, MAX_UPDATES, NOT_SEPARABLE, STALL
 from rosenblatt.views.terminal import inert, table
 
 MOST_WEIGHTS_SHOWN = 40
 MOST_CLASSES_SHOWN = 20
 
 
+def percentage(share: float) -> str:
+    """100.0% is kept for no errors at all."""
+    return f"{share if share == 1 else min(share, 0.999):.1%}"
+
+
 def accuracy(evaluation: Evaluation) -> str:
-    # 100.0% is kept for no errors at all.
-    share = evaluation.accuracy if evaluation.accuracy == 1 else min(evaluation.accuracy, 0.999)
-    return f"{share:.1%} ({evaluation.n_right:,} of {evaluation.n_rows:,})"
+    return f"{percentage(evaluation.accuracy)} ({evaluation.n_right:,} of {evaluation.n_rows:,})"
 
 
 def facts(lines: dict[str, str]) -> str:
@@ -71,13 +74,24 @@ def by_class(evaluation: Evaluation) -> str:
     return table(["class", "rows", "precision", "recall", "F1"], rows, "<")
 
 
+def strongest(model: Model, w: Array, n_features: int) -> tuple[Array, Array]:
+    """The features that move a score most, and by how much. `w` is in the file's own units."""
+    effects = w[np.abs(w).argmax(axis=0), np.arange(w.shape[1])]
+    schema, scaling = model.schema, model.features.scaling
+    steps = scaling.scale.copy() if scaling else np.ones(len(effects))
+    if schema.spreads:  # They hold the deviations of an unscaled model too.
+        numeric = (name for name in schema.features if name not in schema.categories)
+        steps[schema.number_columns] = [schema.spreads[name][1] for name in numeric]
+    order = np.argsort(-np.abs(effects * steps), kind="stable")[:n_features]
+    return order, (effects * steps)[order]
+
+
 def weights(model: Model, w: Array, b: Array) -> str:
     """`w` and `b` are in the file's own units."""
     title, names = "Weights, in the file's own units", model.schema.names
     shown = np.arange(w.shape[1])
     if len(shown) > MOST_WEIGHTS_SHOWN:
-        pull = np.abs(w).max(axis=0) * (model.scaling.scale if model.scaling else 1)
-        shown = np.argsort(-pull, kind="stable")[:MOST_WEIGHTS_SHOWN]
+        shown = strongest(model, w, MOST_WEIGHTS_SHOWN)[0]
         title += f": the {len(shown)} strongest of {w.shape[1]:,} (--json has all)"
     if len(b) > MOST_CLASSES_SHOWN:
         title += f", for the first {MOST_CLASSES_SHOWN} classes"

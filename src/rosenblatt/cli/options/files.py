@@ -1,29 +1,36 @@
 """The options that say how to read a file."""
 
 import argparse
+from typing import Any
 
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "reading the file", "A COLUMN is a name, or a number that counts from 1."
-    )
-    group.add_argument("--label", metavar="COLUMN", help="the label column (usually the last)")
-    group.add_argument(
-        "--positive", metavar="LABEL", help="the positive class; all others become the negative"
-    )
-    group.add_argument(
-        "--drop",
-        metavar="COLUMN",
-        action="append",
+    add = parser.add_argument_group(
+        "reading the file",
+        "A COLUMN is a name, or a number that counts from 1. A list has commas, as in a,b.",
+    ).add_argument
+    several: Any = {"action": "append", "default": []}
+    add("--label", metavar="COLUMN", help="the label column (usually the last)")
+    add("--features", metavar="COLUMNS", help="use only these", **several)
+    add("--drop", metavar="COLUMNS", help="leave these out", **several)
+    add("--keep", metavar="COLUMNS", help="use these, whatever they look like", **several)
+    add("--classes", metavar="LABELS", help="use only the rows of these classes", **several)
+    add("--positive", metavar="LABEL", help="the positive class; all others become the negative")
+    either = argparse.BooleanOptionalAction
+    add("--header", action=either, help="whether the first line names the columns")
+    add("--comments", action=either, help="whether lines that begin with #, %% or // are comments")
+    add(
+        "--skip-lines",
+        metavar="LINES",
+        type=lines,
+        action="extend",
         default=[],
-        help="leave it out; may be repeated",
+        help="leave these out",
     )
-    group.add_argument(
-        "--keep",
-        metavar="COLUMN",
-        action="append",
-        default=[],
-        help="use it although it looks like an identifier or free text; may be repeated",
-    )
-    group.add_argument("--encoding", help="such as big5; UTF-8, UTF-16, GBK and cp1252 are found")
-    group.add_argument("--sheet", help="a workbook's sheet, by name or number (default: the first)")
+    add("--index-base", type=int, choices=[0, 1], help="the first feature's index in a LIBSVM file")
+    add("--encoding", help="such as big5; UTF-8, UTF-16, GBK and cp1252 are found")
+    add("--sheet", help="of a workbook, by name or number; of arrays, train or test")
+
+
+def lines(text: str) -> list[int]:
+    return [int(part) for part in text.replace("，", ",").split(",")]

@@ -3,9 +3,10 @@
 import logging
 import signal
 import tempfile
+import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from multiprocessing import resource_tracker
 
 from rosenblatt.engine.threads import count_threads
@@ -33,7 +34,8 @@ def local_client(n_workers: int) -> Iterator["distributed.Client"]:
         folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         stack.enter_context(dask.config.set({**config, "temporary-directory": folder}))
         stack.enter_context(_plain_failures())
-        with _interrupts_held():
+        is_main = threading.current_thread() is threading.main_thread()  # Only it gets signals.
+        with _interrupts_held() if is_main else nullcontext():
             cluster = stack.enter_context(
                 distributed.LocalCluster(
                     n_workers=n_workers, threads_per_worker=1, processes=True, host=LOOPBACK,
@@ -42,9 +44,9 @@ def local_client(n_workers: int) -> Iterator["distributed.Client"]:
                 )
             )  # fmt: skip
             client = stack.enter_context(distributed.Client(cluster))
-        # `kill` and `timeout` would otherwise leave the folder behind.
-        usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
-        stack.callback(signal.signal, signal.SIGTERM, usual)
+        if is_main:  # `kill` and `timeout` would otherwise leave the folder behind.
+            usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            stack.callback(signal.signal, signal.SIGTERM, usual)
         yield client
 
 
@@ -64,13 +66,17 @@ def joined_client(address: str) -> Iterator["distributed.Client"]:
             yield client
 
 
-@contextmanager
-def _plain_failures() -> Iterator[None]:
-    """Silence Dask's log, and say in a sentence what went wrong with the cluster."""
-    for name in list(logging.root.manager.loggerDict):  # for good: some of it comes at exit
+def silence_logs() -> None:
+    """For the command, and for good: some of Dask's log comes as the process ends."""
+    for name in list(logging.root.manager.loggerDict):
         if name.partition(".")[0] in ("distributed", "asyncio", "tornado"):
             log = logging.getLogger(name)
             log.handlers, log.propagate = [logging.NullHandler()], False
+
+
+@contextmanager
+def _plain_failures() -> Iterator[None]:
+    """Say in a sentence what went wrong with the cluster."""
     try:
         yield
     except distributed.KilledWorker:

@@ -26,6 +26,7 @@ class Block(NamedTuple):
     X: Any
     codes: Array
     numbers: Array  # of the rows, among all of them
+    weights: Array | None = None
 
     @property
     def nbytes(self) -> int:
@@ -34,11 +35,16 @@ class Block(NamedTuple):
         return sum(array.nbytes for array in (*arrays, self.codes, self.numbers))
 
     def select(self, rows: Array) -> "Block":
-        return Block(*(part[rows] for part in self))
+        return Block(*(None if part is None else part[rows] for part in self))
 
     @staticmethod
     def join(blocks: Sequence["Block"]) -> "Block":
-        return Block(*(stack(list(parts)) for parts in zip(*blocks, strict=True)))
+        X, codes, numbers, weights = zip(*blocks, strict=True)
+        joined = Block(stack(list(X)), np.concatenate(codes), np.concatenate(numbers))
+        if all(part is None for part in weights):
+            return joined
+        filled = [np.ones(len(c)) if w is None else w for c, w in zip(codes, weights, strict=True)]
+        return joined._replace(weights=np.concatenate(filled))
 
 
 class Shard:
@@ -46,8 +52,10 @@ class Shard:
 
     def __init__(self, class_weight: Array | None, block: Block) -> None:
         self.class_weight = class_weight
-        self.examples = Examples(block.X, block.codes, class_weight=class_weight, n_jobs=1)
-        self.block = Block(self.examples.matrix.X, self.examples.codes, block.numbers)
+        self.examples = Examples(
+            block.X, block.codes, sample_weight=block.weights, class_weight=class_weight, n_jobs=1
+        )
+        self.block = block._replace(X=self.examples.matrix.X, codes=self.examples.codes)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Shard, (self.class_weight, self.block)  # `examples` has several views of the rows

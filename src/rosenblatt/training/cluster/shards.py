@@ -63,10 +63,10 @@ def summed(tasks: Sequence[Any]) -> Any:
     return mixing.total(*fetch(tasks))
 
 
-def require_mixable(algorithm: str, settings: Settings) -> None:
-    if algorithm not in ("plain", "averaged"):
+def require_mixable(kind: type[Learner], settings: Settings) -> None:
+    if not kind.can_stream:
         raise InputError(
-            f"The {algorithm} algorithm cannot be trained on a cluster. Use the plain or the "
+            f"The {kind.name} algorithm cannot be trained on a cluster. Use the plain or the "
             "averaged one."
         )
     refused = {
@@ -123,7 +123,10 @@ class Shards:
         job = partial(function, start)
         if start.weights.nbytes <= SMALL_BYTES:
             return summed([task(job, shard, index) for index, shard in enumerate(self.kept)])
-        # Left to choose, Dask would at times bring a shard to the weights.
+        return self.sum_near(job)
+
+    def sum_near(self, job: Callable[..., Any]) -> Any:
+        """The sum of `job(shard, index)`. Left to choose, Dask might move a shard to a large job."""
         sent, tasks = shared(job), []
         for index, (shard, holders) in enumerate(zip(self.kept, self._holders(), strict=True)):
             with dask.annotate(workers=holders, allow_other_workers=True):

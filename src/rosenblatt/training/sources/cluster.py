@@ -2,7 +2,8 @@
 
 import math
 import os
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 from operator import call
@@ -11,84 +12,90 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.engine.rows import Array
-from rosenblatt.features.scaling import Scaling
 from rosenblatt.features.statistics import Statistics
-from rosenblatt.model.evaluation import Evaluation
-from rosenblatt.model.model import Model
-from rosenblatt.reading import Schema, read_dataset
+from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.parts import Miscut, Part, settle, split_file, survey
+from rosenblatt.reading.reader import Reader
+from rosenblatt.reading.records import Records, join
+from rosenblatt.reading.schema import Schema
+from rosenblatt.reading.wording import count
 from rosenblatt.training.cluster import shards as cluster
-from rosenblatt.training.cluster.mixing import Block, Shard, Start, one_in
+from rosenblatt.training.cluster.mixing import Block, Shard, one_in
+from rosenblatt.training.sources.source import Source, Total, Transform
 from rosenblatt.training.split import stratified_split
 
+PLOTTED_ROWS = 5_000
 PART_BYTES = 2**22
 SHARD_BYTES = 2**25
 
 
 @dataclass
 class Partition:
-    training: Block
-    held_out: Block | None
+    """Each record carries its number among all the rows."""
+
+    training: Records
+    held_out: Records
 
     def __sizeof__(self) -> int:
-        return self.training.nbytes + (self.held_out.nbytes if self.held_out else 0)
+        """Dask weighs this before it moves or spills a partition."""
+        both = (_as_block(r.numbers, r).nbytes + r.words.nbytes for r in vars(self).values())
+        return sum(both)
 
 
-class Files:
+class ClusterSource(Source):
     """The rows of some files, read and kept on the workers."""
 
     def __init__(
-        self, paths: list[str], options: dict[str, Any], split: float | None, seed: int
-    ) -> None:
+        self, paths: list[str], options: Options, split: float | None, seed: int,
+        remark: Callable[[str], None],
+    ) -> None:  # fmt: skip
         groups, tallies = _survey_all(paths, options)
-        step = len(groups)
-        settled = settle(paths, tallies, **options)
-        self.schema, self.summary, self.n_rows = settled.schema, settled.summary, settled.n_rows
+        self.contents, step, self._remark = settle(paths, tallies, options), len(groups), remark
+        labels = self.contents.labels
+        schema = replace(self.contents.schema, classes=labels.classes, class_values=labels.values)
         first_rows = [0, *accumulate(tally.n_rows for tally in tallies[:-1])]
-        read = partial(_read, self.schema, options, split)
-        self.partitions = cluster.keep(
+        read = partial(_read, replace(options, like=schema), split)
+        self._partitions = cluster.keep(
             cluster.task(partial(read, seed + first, group, first_rows[first::step]))
             for first, group in enumerate(groups)
         )
-        measure = partial(_measure, len(self.schema.classes))
-        self.statistics, self.n_missing = Statistics(), 0
-        counts = []
-        for statistics, n_missing, by_class in cluster.each(measure, self.partitions):
+        self.statistics, self.n_missing, counts = Statistics(schema), 0, []
+        for statistics, n_missing, by_class in cluster.each(
+            partial(_measure, schema), self._partitions
+        ):
             self.statistics.merge(statistics)
             self.n_missing += n_missing
             counts.append(by_class)
-        self.counts = np.array(counts)
-        self.held_out = cluster.keep(cluster.task(_held_out, p) for p in self.partitions if split)
+        self._counts = np.array(counts)
 
-    def sample(self, most_rows: int) -> tuple[Any, Array]:
-        """Some training rows, in the file's own units."""
-        fullest = self.partitions[self.counts.sum(axis=1).argmax()]
-        return cluster.each(partial(_sample, most_rows), [fullest])[0]
+    def sample(self) -> Records:
+        return cluster.each(_sample, [self._partitions[self._counts.sum(axis=1).argmax()]])[0]
 
-    def into_shards(self, scaling: Scaling) -> cluster.Shards:
-        """The scaled training rows, which take the place of the unscaled ones."""
-        sent = cluster.shared(scaling)
-        blocks = [cluster.task(_scaled, sent, partition) for partition in self.partitions]
-        self.partitions = []
-        return cluster.Shards(blocks, self.counts)
+    def training_rows(self, transform: Transform) -> cluster.Shards:
+        """The transformed rows take the place of the records."""
+        sent, partitions, self._partitions = cluster.shared(transform), self._partitions, []
+        self._held_out = cluster.keep(
+            cluster.task(partial(_block, True), sent, p) for p in partitions
+        )
+        blocks = [cluster.task(partial(_block, False), sent, p) for p in partitions]
+        self._shards = shards = cluster.Shards(blocks, self._counts)
+        traded = ", which traded rows to even out the classes" if shards.dealt else ""
+        self._remark(f"Training on {count(len(shards.kept), 'partition')}{traded}.")
+        return shards
 
-    def evaluate(self, model: Model) -> Evaluation | None:
-        """On the held-out rows, if there are any."""
-        if not self.held_out:
-            return None
-        sent = cluster.shared(partial(_test, model))
-        return cluster.summed([cluster.task(call, sent, block) for block in self.held_out])
-
-
-def evaluate(model: Model, shards: cluster.Shards) -> Evaluation:
-    """On the training rows."""
-    job = partial(_test_shard, model.schema.classes)
-    return shards.sum_over(job, Start.predicting(model.learner))
+    def total(self, measure: Callable[[Any, Array], Total], *, held_out: bool) -> Total:
+        job = partial(_measured, measure)
+        if held_out:
+            sent = cluster.shared(job)
+            return cluster.summed([cluster.task(call, sent, block) for block in self._held_out])
+        return self._shards.sum_near(job)
 
 
-def _survey_all(paths: list[str], options: dict[str, Any]) -> tuple[list[list[Part]], list[Any]]:
+def _survey_all(paths: list[str], options: Options) -> tuple[list[list[Part]], list[Any]]:
     """The parts of each partition, and the tallies of all parts in the files' order."""
-    cut = {path: split_file(path, PART_BYTES) for path in paths}
+    cut = {
+        path: [Part(path)] if options.skip_lines else split_file(path, PART_BYTES) for path in paths
+    }
     while True:
         parts = [part for path in paths for part in cut[path]]
         step = min(_count_partitions(paths, len(parts)), len(parts))
@@ -110,52 +117,44 @@ def _count_partitions(paths: list[str], n_parts: int) -> int:
     return 2 ** math.ceil(math.log2(max(size / SHARD_BYTES, 1)))
 
 
-def _survey(parts: list[Part], first_path: str, options: dict[str, Any]) -> list[Any]:
-    return [survey(part, first_path, **options) for part in parts]
+def _survey(parts: list[Part], first_path: str, options: Options) -> list[Any]:
+    return [survey(part, first_path, options) for part in parts]
 
 
 def _read(
-    schema: Schema, options: dict[str, Any], split: float | None, seed: int,
-    parts: list[Part], first_rows: list[int],
-) -> Partition:  # fmt: skip
-    blocks = []
-    for part, first_row in zip(parts, first_rows, strict=True):
-        data = read_dataset(part, like=schema, **options)
-        assert data.codes is not None
-        blocks.append(Block(data.X, data.codes, first_row + np.arange(len(data.codes))))
-    whole = Block.join(blocks)
-    if not split or not len(whole.codes):
-        return Partition(whole, whole if split else None)
-    return Partition(*map(whole.select, stratified_split(whole.codes, split, seed)))
+    options: Options, split: float | None, seed: int, parts: list[Part], first_rows: list[int]
+) -> Partition:
+    read = zip((Reader(part, options).dataset().records for part in parts), first_rows, strict=True)
+    whole = join(r._replace(carried=[first + np.arange(r.n_rows)]) for r, first in read)
+    if not split or not whole.n_rows:
+        return Partition(whole, whole.take(np.arange(0)))
+    return Partition(*map(whole.take, stratified_split(whole.labels, split, seed)))
 
 
-def _measure(n_classes: int, partition: Partition) -> tuple[Statistics, int, Array]:
-    statistics, unseen = Statistics(), Statistics()
-    statistics.add(partition.training.X)
-    if partition.held_out:
-        unseen.add(partition.held_out.X)
-    by_class = np.bincount(partition.training.codes, minlength=n_classes)
-    return statistics, statistics.n_missing + unseen.n_missing, by_class
+def _measure(schema: Schema, partition: Partition) -> tuple[Statistics, int, Array]:
+    (statistics := Statistics(schema)).add(partition.training)
+    n_missing = statistics.n_missing + int(partition.held_out.missing().sum())
+    return (
+        statistics,
+        n_missing,
+        np.bincount(partition.training.labels, minlength=len(schema.classes)),
+    )
 
 
-def _held_out(partition: Partition) -> Block | None:
-    return partition.held_out
+def _sample(partition: Partition) -> Records:
+    n_rows = partition.training.n_rows
+    return partition.training.take(one_in(math.ceil(n_rows / PLOTTED_ROWS), np.arange(n_rows)))
 
 
-def _sample(most_rows: int, partition: Partition) -> tuple[Any, Array]:
-    X, codes, _ = partition.training
-    rows = one_in(math.ceil(len(codes) / most_rows), np.arange(len(codes)))
-    return X[rows], codes[rows]
+def _as_block(X: Any, records: Records) -> Block:
+    return Block(X, records.labels, records.carried[0], records.weights)
 
 
-def _scaled(scaling: Scaling, partition: Partition) -> Block:
-    return partition.training._replace(X=scaling.apply(partition.training.X))
+def _block(is_held_out: bool, transform: Transform, partition: Partition) -> Block:
+    records = partition.held_out if is_held_out else partition.training
+    return _as_block(transform(records), records)
 
 
-def _test(model: Model, block: Block) -> Evaluation:
-    return Evaluation.of(model.schema.classes, block.codes, model.predict_codes(block.X))
-
-
-def _test_shard(classes: list[str], start: Start, shard: Shard, index: int) -> Evaluation:
-    predicted = start.learner().predict(shard.examples.matrix)
-    return Evaluation.of(classes, shard.examples.codes, predicted)
+def _measured(measure: Callable[[Any, Array], Total], rows: Block | Shard, index: int = 0) -> Total:
+    block = rows.block if isinstance(rows, Shard) else rows
+    return measure(block.X, block.codes)

@@ -1,7 +1,5 @@
-"""The process's memory: whether data fits in it, and its reuse."""
+"""Whether data fits in the memory that this process can still take."""
 
-import ctypes
-import platform
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -37,11 +35,3 @@ def _group_limits() -> Iterator[int]:
             for file in (group / "memory.max", "memory" / group / "memory.limit_in_bytes"):
                 with suppress(OSError, ValueError):  # it is absent, or says "max"
                     yield int((_GROUPS / file).read_text())
-
-
-def reuse_freed_memory() -> None:
-    """glibc hands each freed chunk back to the system, and fetching it anew slows every pass."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
-        ctypes.CDLL(None).mallopt(trim_threshold, 128 << 20)
-        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)

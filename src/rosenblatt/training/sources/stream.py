@@ -1,79 +1,113 @@
-"""The one parse of a streamed file, which fills the caches and gathers the statistics."""
+"""Training rows on disk: the files are parsed once, into a cache that each pass reads again."""
 
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
+from functools import reduce
+from operator import add
 from typing import Any
 
 import numpy as np
 
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
+from rosenblatt.features.features import DENSE_RATIO, Features
 from rosenblatt.features.statistics import Statistics
-from rosenblatt.reading.cache import Cache
-from rosenblatt.reading.gathering import Array
+from rosenblatt.reading.cache import Cache, Spans, row_numbers
+from rosenblatt.reading.gathering import in_order
 from rosenblatt.reading.reader import Reader
-from rosenblatt.reading.records import Records, Settled
-from rosenblatt.training.sources.chunks import decoded
+from rosenblatt.reading.records import Records
+from rosenblatt.training.sources.chunks import Chunks
+from rosenblatt.training.sources.source import Source, Total, Transform
 
 
-class Intake:
-    """With `split`, each row is drawn for training with that chance. A label's first always is."""
+class StreamSource(Source):
+    """With `split`, each row is drawn for training with that chance. A label's first always is.
+
+    `reader` has begun, and `batches` are all that it gives. `resumed` are a checkpoint's features.
+    """
 
     def __init__(
-        self, reading: Reader, stack: ExitStack, split: float | None, seed: int, *, checksums: bool
-    ) -> None:
-        self.reading, self.split, self.statistics = reading, split, Statistics()
-        blank = reading.parser.blank()
+        self, reader: Reader, batches: Iterable[Records], stack: ExitStack, split: float | None,
+        seed: int, *, checksums: bool, resumed: Features | None,
+    ) -> None:  # fmt: skip
+        self._parser, self._seed, blank = reader.parser, seed, reader.parser.blank()
         numbered = blank._replace(carried=[blank.labels]) if split else blank
-        self.training = stack.enter_context(closing(Cache(numbered, checksums=checksums)))
-        self.held_out = stack.enter_context(closing(Cache(blank))) if split else None
-        self._has_words = bool(blank.words.shape[1])
-        self._draws, self._n_rows, self._n_labels = np.random.default_rng(seed), 0, 0
-
-    def add(self, piece: Records) -> Records:
-        """Gives back the training rows."""
-        if not piece.is_sparse:
-            piece = piece._replace(numbers=np.ascontiguousarray(piece.numbers))
-        if self.held_out:
-            piece = self._hold_out(piece, self.held_out)
-        self.training.add(piece)
-        if not self._has_words:  # or the columns of X are not known yet
-            self.statistics.add(piece.numbers)
-        return piece
-
-    def _hold_out(self, piece: Records, held_out: Cache) -> Records:
-        trains = self._draws.random(piece.n_rows) < (self.split or 1)
-        if piece.labels.max() >= self._n_labels:  # labels are numbered as they first appear
-            labels, first_rows = np.unique(piece.labels, return_index=True)
-            trains[first_rows[labels >= self._n_labels]] = True
-            self._n_labels = int(labels[-1]) + 1
-        held_out.add(piece.take(np.flatnonzero(~trains)))
-        rows, start = np.flatnonzero(trains), self._n_rows
-        self._n_rows += piece.n_rows
-        return piece.take(rows)._replace(carried=[rows + start])
-
-    def finish(self) -> Settled:
-        self._settled = settled = self.reading.settle()
-        schema, statistics = settled.schema, self.statistics
-        if self.held_out and not self.held_out.n_rows:
+        self.cache = stack.enter_context(closing(Cache(numbered, checksums=checksums)))
+        self._held_out = stack.enter_context(closing(Cache(blank))) if split else None
+        has_words, self.statistics = bool(blank.words.shape[1]), Statistics()
+        for records in self._drawn(batches, split) if split else batches:
+            if not records.is_sparse:
+                records = records._replace(numbers=np.ascontiguousarray(records.numbers))
+            self.cache.add(records)
+            if not has_words:  # Otherwise it is not yet known which columns hold numbers.
+                self.statistics.add(records)
+        self.contents = reader.finish()
+        schema = self.contents.schema
+        if self._held_out and not self._held_out.n_rows:
             raise InputError(
-                f"Training on {self.split:g} of {settled.n_rows} rows leaves none to test on. "
+                f"Training on {split:g} of {self.contents.n_rows} rows leaves none to test on. "
                 "Hold out a larger share, or none."
             )
-        cells = len(schema.classes) + (schema.width if self._has_words else 0)
-        for cache in filter(None, (self.training, self.held_out)):
-            cache.cut(8 * cells)
-        if self._has_words:
-            for X, _ in decoded(self.training, self.decode):
-                statistics.add(X)
-        elif self.training.is_sparse:  # they were gathered by the file's own indices
-            largest = statistics.largest[schema.index_base :]
-            statistics.largest = np.pad(largest, (0, schema.width - len(largest)))
-        return settled
+        n_cells = schema.width * has_words
+        if (
+            not resumed
+            or resumed.is_sparse
+            or resumed.schema.category_spans != schema.category_spans
+        ):
+            n_cells = min(n_cells, DENSE_RATIO * len(schema.features))
+        for cache in filter(None, (self.cache, self._held_out)):
+            cache.cut(8 * (len(self.contents.labels.classes) + n_cells))
+        if has_words:
+            self.statistics = Statistics(schema)
+            for records in self._each(self.cache, lambda records: records):
+                self.statistics.add(records)
+        elif self.cache.is_sparse:  # These figures were gathered by the file's own indices.
+            largest = self.statistics.largest[schema.index_base :][: schema.width]
+            self.statistics.largest = np.pad(largest, (0, schema.width - len(largest)))
+        self.n_missing = self.statistics.n_missing
+        if self._held_out and not self.cache.is_sparse:
+            self.n_missing += int(sum(self._each(self._held_out, lambda r: r.missing().sum())))
 
-    def decode(self, piece: Records) -> tuple[Any, Array]:
-        assert self._settled.labels.codes is not None
-        return self.reading.matrix(piece), self._settled.labels.codes[piece.labels]
+    def _drawn(self, batches: Iterable[Records], split: float) -> Iterator[Records]:
+        """The training rows, with their numbers. The others go to their own cache."""
+        assert self._held_out
+        draws, n_rows, n_labels = np.random.default_rng(self._seed), 0, 0
+        for records in batches:
+            trains = draws.random(records.n_rows) < split
+            if records.labels.max() >= n_labels:  # Labels are numbered as they first appear.
+                labels, first_rows = np.unique(records.labels, return_index=True)
+                trains[first_rows[labels >= n_labels]] = True
+                n_labels = int(labels[-1]) + 1
+            self._held_out.add(records.take(np.flatnonzero(~trains)))
+            rows = np.flatnonzero(trains)
+            yield records.take(rows)._replace(carried=[rows + n_rows])
+            n_rows += records.n_rows
 
-    def count_missing(self) -> int:
-        held_out = self.held_out
-        rest = decoded(held_out, self.decode) if held_out and not held_out.is_sparse else ()
-        return self.statistics.n_missing + sum(int(np.isnan(X).sum()) for X, _ in rest)
+    def training_rows(self, transform: Transform) -> Chunks:
+        self._transform = transform
+        return Chunks(self.cache, self._examples, self._seed)
+
+    def total(self, measure: Callable[[Any, Array], Total], *, held_out: bool) -> Total:
+        cache = self._held_out if held_out and self._held_out else self.cache
+        return reduce(add, self._each(cache, lambda r: measure(self._transform(r), r.labels)))
+
+    def sample(self) -> Records:
+        return self._read(self.cache, next(self.cache.chunks([self._seed])))
+
+    def _read(self, cache: Cache, spans: Spans) -> Records:
+        records, codes = self._parser.decode(cache.read(spans)), self.contents.labels.codes
+        assert codes is not None
+        return records._replace(labels=codes[records.labels])
+
+    def _each(self, cache: Cache, job: Callable[[Records], Total]) -> Iterator[Total]:
+        results = in_order(lambda spans: job(self._read(cache, spans)), cache.chunks(), 2)
+        with closing(results):
+            yield from results
+
+    def _examples(self, spans: Spans) -> tuple[Examples, Callable[[], Array]]:
+        records = self._read(self.cache, spans)
+        X = self._transform(records)
+        examples = Examples(X, records.labels, sample_weight=records.weights, n_jobs=1)
+        numbers = records.carried
+        return examples, lambda: numbers[0] if numbers else row_numbers(spans)

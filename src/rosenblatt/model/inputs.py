@@ -1,0 +1,127 @@
+"""From whatever a caller gives a model to the learner's rows."""
+
+import math
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rosenblatt.engine.matrix import Matrix
+from rosenblatt.errors import InputError
+from rosenblatt.features.features import Features
+from rosenblatt.layouts import is_sparse
+from rosenblatt.reading.categories import Categories
+from rosenblatt.reading.cells import is_gap, plain_number
+from rosenblatt.reading.dataset import Options
+from rosenblatt.reading.formats.frames import is_frame
+from rosenblatt.reading.formats.values import cell_text
+from rosenblatt.reading.reader import Reader, Source, is_file
+from rosenblatt.reading.records import Records
+
+Rows = Source | Mapping[Any, Any] | ArrayLike
+CELLS_AT_ONCE = 1 << 21  # of the rows and their scores
+
+
+def transformed(features: Features, batches: Iterator[Records]) -> Iterator[tuple[Records, Any]]:
+    """Batches of a bounded size, each with the learner's rows."""
+    schema, scaling = features.schema, features.scaling
+    for batch in batches:
+        is_dense = bool(scaling and scaling.centre.any()) if batch.is_sparse else True
+        width = len(schema.features) if features.is_sparse else schema.width * is_dense
+        for records in batch.slices(CELLS_AT_ONCE // (len(schema.classes) + width) + 1):
+            yield records, features.transform(records)
+
+
+class Inputs:
+    def __init__(self, features: Features) -> None:
+        self.features, self.schema = features, features.schema
+        known = self.schema.categories
+        names = self.schema.features if known else ()
+        self._categories = {name: Categories(known[name]) for name in names if name in known}
+
+    def batches(self, data: Any) -> Iterator[Any]:
+        if (rows := self._at_once(data)) is not None:
+            yield rows
+            return
+        reader = self._reader(data, labelled=False)
+        yield from (rows for _, rows in transformed(self.features, reader.decoded()))
+        for message in reader.warnings:
+            warnings.warn(message, stacklevel=5)
+
+    def whole(self, data: Any, y: Any) -> tuple[Any, Any]:
+        """All the rows, and `y`. If that is None, the labels are taken from the data."""
+        if y is not None and (rows := self._at_once(data)) is not None:
+            return rows, y
+        if not self._is_matrix(data):
+            dataset = self._reader(data, labelled=y is None).dataset()
+            if (y := dataset.y if y is None else y) is not None:
+                return self.features.transform(dataset.records), y
+        raise InputError("X has no label column. Give the labels as y.")
+
+    def _reader(self, data: Any, *, labelled: bool) -> Reader:
+        data = [data] if isinstance(data, Mapping) else data
+        return Reader(
+            data, Options(like=self.schema, labelled=labelled, for_training=False), advises=False
+        )
+
+    def _at_once(self, data: Any) -> Any:
+        """The rows of a matrix or of tidy dicts. None for all that needs the reader."""
+        data = [data] if isinstance(data, Mapping) else data
+        if isinstance(data, list | tuple) and (not data or isinstance(data[0], Mapping)):
+            try:
+                return self.features.transform(self._of_dicts(data))
+            except (KeyError, TypeError, ValueError, OverflowError):  # The reader says why.
+                return None
+        return self._of_matrix(data) if self._is_matrix(data) else None
+
+    def _is_matrix(self, data: Any) -> bool:
+        if is_frame(data) and not isinstance(data, list | tuple):
+            # A frame may have a column for each category already.
+            names, schema = set(getattr(data, "column_names", data.columns)), self.schema
+            is_one_hot = names >= set(schema.names) if schema.named else len(names) == schema.width
+            return is_one_hot and schema.width > len(schema.features)
+        first = data[0] if isinstance(data, list | tuple) and data else data
+        return not isinstance(first, Mapping) and not is_file(first)
+
+    def _of_dicts(self, dicts: Sequence[Mapping[str, Any]]) -> Records:
+        categories = self._categories
+        names = [name for name in self.schema.features if name not in categories]
+        numbers = [_number(record[name]) for record in dicts for name in names]
+        words = [
+            known.code(value if type(value := record[name]) is str else cell_text(value))
+            for record in dicts
+            for name, known in categories.items()
+        ]
+        return Records(
+            np.array(numbers, float).reshape(len(dicts), len(names)),
+            np.array(words, np.int32).reshape(len(dicts), len(categories)),
+            np.zeros(len(dicts), np.int32),
+        )
+
+    def _of_matrix(self, X: Any) -> Any:
+        names = self.schema.names
+        if is_frame(X) and self.schema.named:
+            X = np.column_stack([X[name] for name in names])
+        try:
+            X = Matrix(X.tocsr().astype(float)).X if is_sparse(X) else np.asarray(X, float)
+        except (TypeError, ValueError):
+            raise InputError(
+                "X holds more than numbers. Give records with words as a DataFrame or as dicts."
+            ) from None
+        if X.ndim != 2 or X.shape[1] != len(names):
+            raise InputError(
+                f"X has the shape {X.shape}, but the model takes rows of {len(names):,} features. "
+                "Give a column for each of model.schema.names, or give a DataFrame."
+            )
+        return self.features.scale(X)
+
+
+def _number(value: Any) -> float:
+    if type(value) is not float and type(value) is not int:
+        text = cell_text(value)
+        value = math.nan if is_gap(text) else float(plain_number(text, "") or "")
+    if math.isinf(value):
+        raise ValueError(value)
+    return float(value)

@@ -1,0 +1,1 @@
+"""Training from start to end: the options, the one function that fits, and `train`."""

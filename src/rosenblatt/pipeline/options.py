@@ -1,0 +1,133 @@
+"""The options of `train`, checked once for the command and for Python."""
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine import settings
+from rosenblatt.engine.settings import COUNT, FLAG, NUMBER, POSITIVE, one_of
+from rosenblatt.errors import InputError
+
+CHOICES = {
+    "algorithm": ("auto", "plain", "averaged", "pocket", "voted", "kernel"),
+    "order": ("first", "cyclic", "random"),
+    "multiclass": ("joint", "ovr"),
+    "kernel": ("linear", "poly", "rbf"),
+    "device": ("cpu", "cuda"),
+}
+KERNEL_OPTIONS = ("kernel", "gamma", "degree", "coef0", "device")
+# The result depends on these, and on the data.
+DECISIVE = (
+    "algorithm", "epochs", "max_updates", "eta", "init", "margin", "multiclass", "seed",
+    "no_scale", "no_shuffle", "split",
+)  # fmt: skip
+CHECKS: dict[str, settings.Check] = {
+    **{name: one_of(*choices) for name, choices in CHOICES.items()},
+    **dict.fromkeys(("epochs", "max_updates", "degree", "workers"), COUNT),
+    **dict.fromkeys(("no_scale", "no_shuffle", "stream"), FLAG),
+    **dict.fromkeys(("eta", "gamma"), POSITIVE),
+    "coef0": NUMBER,
+    "margin": settings.Settings.CHECKS["margin"],
+    "seed": (
+        lambda seed: isinstance(seed, Integral) and int(seed) >= 0,
+        "a whole number, at least 0",
+    ),
+    "split": (lambda s: isinstance(s, Real) and 0 < float(s) < 1, "between 0 and 1, such as 0.8"),
+    "init": (
+        lambda w: (
+            hasattr(w, "__len__") and all(isinstance(x, Real) and math.isfinite(x) for x in w)
+        ),
+        "numbers, such as 1,-2,0",
+    ),
+}
+
+Path = str | os.PathLike[str]
+
+
+@dataclass
+class TrainOptions:
+    """Those that are None take the algorithm's defaults. `rosenblatt.train` describes each."""
+
+    algorithm: str = "auto"
+    epochs: int | None = None
+    max_updates: int | None = None
+    order: str | None = None
+    eta: float | None = None
+    init: Sequence[float] | None = None
+    margin: float | Sequence[float] | None = None
+    multiclass: str | None = None
+    seed: int = 0
+    no_scale: bool = False
+    no_shuffle: bool = False
+    kernel: str | None = None
+    gamma: float | None = None
+    degree: int | None = None
+    coef0: float | None = None
+    device: str | None = None
+    split: float | None = None
+    test: Any = None
+    test_sheet: str | int | None = None
+    from_: Any = None
+    stream: bool = False
+    checkpoint: Path | None = None
+    resume: Path | bool | None = None
+    workers: int | None = None
+    scheduler: str | None = None
+    output: Path | None = None
+    plot: Path | None = None
+
+    def __post_init__(self) -> None:
+        """Refuse what can be refused before any work, and fill in what other options imply."""
+        for name, (passes, wanted) in CHECKS.items():
+            value = getattr(self, name)
+            if (value is not None or getattr(TrainOptions, name) is not None) and not passes(value):
+                raise InputError(f"--{name.replace('_', '-')} should be {wanted}. Got {value!r}.")
+        if given := [name for name in KERNEL_OPTIONS if getattr(self, name) is not None]:
+            if self.algorithm not in ("auto", "kernel"):
+                raise InputError(
+                    f"--{given[0]} goes with --algorithm kernel, not {self.algorithm}."
+                )
+            self.algorithm = "kernel"
+        if self.split and self.test is not None:
+            raise InputError("--split and --test both give rows to test on. Keep one.")
+        if self.workers and self.scheduler:
+            raise InputError("--workers and --scheduler both give a cluster. Keep one.")
+        if self.resume and self.resume is not True:
+            if self.checkpoint not in (None, self.resume):
+                raise InputError("--checkpoint and --resume name different files. Give one.")
+            self.checkpoint = self.resume
+        if self.resume and not self.checkpoint:
+            raise InputError("--resume needs the checkpoint. Name it with --checkpoint.")
+        if self.checkpoint and self.uses_cluster:
+            raise InputError(
+                "A cluster takes no --checkpoint: it redoes the work of a lost worker."
+            )
+        self.stream = self.stream or bool(self.checkpoint)
+
+    @property
+    def uses_cluster(self) -> bool:
+        return bool(self.workers or self.scheduler)
+
+    def settings(self) -> dict[str, Any]:
+        """The learner's settings that these options give."""
+        same = ("max_updates", "order", "margin", "multiclass", *KERNEL_OPTIONS)
+        given = {name: getattr(self, name) for name in same} | {"eta0": self.eta}
+        given = {name: value for name, value in given.items() if value is not None}
+        given |= {"shuffle": False} if self.no_shuffle else {}
+        return given | ({"max_iter": self.epochs, "tol": None} if self.epochs else {})
+
+
+def given_options(options: Any, names: Sequence[str]) -> dict[str, Any]:
+    """Of a dataclass of options, the named ones that differ from their defaults."""
+    values = ((f.name, getattr(options, f.name), f.default) for f in fields(options))
+    plain = (
+        (name, np.asarray(value, object).tolist(), default)
+        for name, value, default in values
+        if name in names
+    )
+    return {name: value for name, value, default in plain if value not in (default, [])}
