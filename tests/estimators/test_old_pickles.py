@@ -42,6 +42,11 @@ def assert_shows(model, X, expected, key):
             assert found.tolist() == value, (key, name)
 
 
+@pytest.mark.parametrize("name", ["models.pickle", "models.joblib"])
+def test_the_fixtures_are_old(name):
+    assert b"_contest" in (FOLDER / name).read_bytes()
+
+
 @pytest.mark.parametrize("loader", LOADERS)
 def test_they_predict_and_go_on_with_the_same_bits(loader):
     models = LOADERS[loader]()
