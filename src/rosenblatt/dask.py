@@ -1,28 +1,32 @@
 """Train and predict on Dask arrays and DataFrames, with whichever Dask scheduler is in use."""
 
-from collections.abc import Callable
 from functools import partial
 from operator import call
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from sklearn.utils.class_weight import compute_class_weight
 
+from rosenblatt import labels
 from rosenblatt.engine.rows import Array
-from rosenblatt.engine.support import as_dense
+from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
-from rosenblatt.estimators import labels
-from rosenblatt.estimators.base import BasePerceptron, _weights
+from rosenblatt.estimators.base import BasePerceptron, encode_classes
 from rosenblatt.estimators.linear import LinearPerceptron
+from rosenblatt.layouts import Labels
 from rosenblatt.training.cluster import collections as cluster_blocks
 from rosenblatt.training.cluster import shards as cluster
+from rosenblatt.weighting import class_weights
+
+if TYPE_CHECKING:
+    from dask.array import Array as DaskArray
+    from dask.dataframe import DataFrame
 
 __all__ = ["decision_function", "fit", "predict"]
 
 Estimator = TypeVar("Estimator", bound=BasePerceptron)
 
 
-def fit(estimator: Estimator, X: Any, y: Any) -> Estimator:
+def fit(estimator: Estimator, X: "DaskArray | DataFrame", y: Labels) -> Estimator:
     """Train by iterative parameter mixing, and return the same estimator, fitted.
 
     The result depends on the partitions and on `random_state`, not on the workers.
@@ -30,72 +34,85 @@ def fit(estimator: Estimator, X: Any, y: Any) -> Estimator:
     Parameters
     ----------
     estimator : Perceptron or AveragedPerceptron
-    X : Dask array, with dense or sparse blocks, or Dask DataFrame
-    y : Dask array or Series, or labels in memory
+    X : Dask array or Dask DataFrame of shape (n_samples, n_features)
+        The blocks of an array may be dense or sparse.
+    y : Dask array, Dask Series or array-like of shape (n_samples,)
+
+    Returns
+    -------
+    Perceptron or AveragedPerceptron
+        `estimator` itself.
     """
     if not isinstance(estimator, BasePerceptron):
         raise InputError(
             f"{type(estimator).__name__} cannot be trained on a cluster. Use rosenblatt's "
             "Perceptron or AveragedPerceptron."
         )
-    with estimator._whole_on_failure():
-        settings, seed = estimator._settings(), estimator._seed()
-        cluster.require_mixable(estimator._learner_type.name, settings)
-        shards, classes, width = _load(estimator, _whole_rows(X), y)
-        estimator._features(_one_row(X, width), reset=True)
-        learner = estimator._learner_type(settings, len(classes), width, seed)
-        estimator._start(learner, None, None)
-        outcome = estimator._train(learner, shards)
-    return estimator._conclude(learner, classes, outcome)
+    return estimator._fit(partial(_load, estimator, X, y))
 
 
-def predict(estimator: Any, X: Any) -> Any:
-    """A lazy Dask array of each row's class, with a block for each partition of X."""
+def predict(estimator: BasePerceptron, X: "DaskArray | DataFrame") -> "DaskArray":
+    """Predict the class of each row, lazily.
+
+    Parameters
+    ----------
+    estimator : any fitted estimator of rosenblatt
+    X : Dask array or Dask DataFrame of shape (n_samples, n_features)
+
+    Returns
+    -------
+    Dask array of shape (n_samples,)
+        It has a block for each partition of X.
+    """
     return _by_partition(estimator, X, "predict")
 
 
-def decision_function(estimator: Any, X: Any) -> Any:
-    """A lazy Dask array of scores, shaped as the estimator's own method shapes them."""
+def decision_function(estimator: BasePerceptron, X: "DaskArray | DataFrame") -> "DaskArray":
+    """Score each row, lazily. The parameters are those of `predict`.
+
+    Returns
+    -------
+    Dask array of shape (n_samples,) for two classes, or (n_samples, n_classes)
+    """
     return _by_partition(estimator, X, "decision_function")
 
 
-def _load(estimator: BasePerceptron, X: Any, y: Any) -> tuple[cluster.Shards, Array, int]:
-    """The rows on the workers, the classes, and the width."""
+def _load(
+    estimator: BasePerceptron, X: Any, y: Any, settings: Settings, seed: int
+) -> tuple[Array, cluster.Shards]:
+    """Put the rows on the workers, as `BasePerceptron._fit` needs them."""
+    cluster.require_mixable(estimator._learner_type.name, settings)
     parts = cluster.keep(
         cluster.task(partial(cluster_blocks.labelled, index), *pair)
-        for index, pair in enumerate(_pairs(X, y))
+        for index, pair in enumerate(_pairs(_whole_rows(X), y))
     )
-    found, sizes, widths = zip(*cluster.each(cluster_blocks.census, parts), strict=True)
-    if not any(map(len, found)) or len(set(widths)) > 1 or not widths[0]:
+    found, sizes, n_features = zip(*cluster.each(cluster_blocks.count_classes, parts), strict=True)
+    if not any(map(len, found)) or len(set(n_features)) > 1 or not n_features[0]:
         raise InputError("X needs at least one row, and the same features in every partition.")
-    classes = labels.encode(np.concatenate([some for some in found if len(some)]))[0]
-    if len(classes) < 2:
-        raise InputError(f"y has only one class, {classes[0]}. Training needs at least two.")
-    estimator._check_weighted_classes(classes)
+    estimator._features(_one_row(X, n_features[0]), reset=True)
+    classes = encode_classes(np.concatenate([some for some in found if len(some)]))[0]
     counts, blocks, first_row = np.zeros((len(parts), len(classes)), np.int64), [], 0
-    for part, own_labels, own_sizes, row in zip(parts, found, sizes, counts, strict=True):
-        codes = np.asarray(labels.indices(own_labels, classes))
+    for part, own_classes, own_sizes, row in zip(parts, found, sizes, counts, strict=True):
+        codes = np.asarray(labels.indices(own_classes, classes))
         row[codes] = own_sizes
         blocks.append(cluster.task(partial(cluster_blocks.coded, codes, first_row), part))
         first_row += row.sum()
-    class_weight = _class_weight(estimator.class_weight, classes, counts.sum(axis=0))
-    return cluster.Shards(blocks, counts, class_weight), classes, widths[0]
+    class_weight = class_weights(estimator.class_weight, classes, counts.sum(axis=0))
+    return classes, cluster.Shards(blocks, counts, class_weight)
 
 
 def _by_partition(estimator: Any, X: Any, method: str) -> Any:
     import dask.array
 
     X = _whole_rows(X)
-    width = X.shape[1] if X.shape[1] > 0 else estimator.n_features_in_  # unless Dask lost count
-    # This refuses at once an estimator that is not fitted, and columns that are not its own.
-    sample = getattr(estimator, method)(_one_row(X, width))
-    job: Callable[[Any], Array]
+    n_features = X.shape[1] if X.shape[1] > 0 else estimator.n_features_in_  # Dask's may be NaN
+    # This raises an error now, not later, if the estimator is not fitted or the columns differ.
+    sample = getattr(estimator, method)(_one_row(X, n_features))
     if not isinstance(estimator, LinearPerceptron):
         job = partial(cluster_blocks.unless_empty, getattr(estimator, method), sample[:0])
-    elif method == "predict":
-        job = partial(cluster_blocks.predictions, estimator.classes_, *_planes(estimator))
-    else:
-        job = partial(cluster_blocks.scores, *_planes(estimator))
+    else:  # the workers then need no scikit-learn
+        classes = estimator.classes_ if method == "predict" else None
+        job = partial(cluster_blocks.linear_output, classes, *map(np.copy, estimator._planes()))
     shared = cluster.shared(job)
     blocks = [
         dask.array.from_delayed(
@@ -106,12 +123,8 @@ def _by_partition(estimator: Any, X: Any, method: str) -> Any:
     return dask.array.concatenate(blocks)
 
 
-def _planes(estimator: LinearPerceptron) -> tuple[Array, Array]:
-    weights = as_dense(estimator.coef_)
-    return np.array(weights, np.float64, order="C"), np.array(estimator.intercept_, np.float64)
-
-
 def _whole_rows(X: Any) -> Any:
+    """Check X, and join the blocks that split its rows into parts."""
     if not hasattr(X, "to_delayed") or getattr(X, "ndim", None) != 2:
         raise InputError(
             "X should be a 2-D Dask array or a Dask DataFrame. For data in memory, call the "
@@ -132,24 +145,24 @@ def _blocks(collection: Any) -> list[Any]:
 
 
 def _lengths(collection: Any) -> tuple[Any, ...]:
-    """The rows in each partition; NaN where Dask does not know."""
+    """Return the number of rows in each partition, or NaN where Dask does not know it."""
     known = hasattr(collection, "chunks")
     return collection.chunks[0] if known else (np.nan,) * collection.npartitions
 
 
 def _pairs(X: Any, y: Any) -> list[tuple[Any, Any]]:
-    """Each block of X with its labels."""
+    """Return each block of X with its labels."""
     import dask.array
 
     if not hasattr(y, "to_delayed"):
         y = dask.array.from_array(labels.as_labels(y), chunks=-1, name=False)
     if y.ndim != 1 and (y.ndim != 2 or y.shape[1] != 1):
         raise InputError("y should be one column of labels.")
-    rows, marks = _lengths(X), _lengths(y)
-    if len(rows) != len(marks) or (rows != marks and not np.isnan(sum(rows) + sum(marks))):
+    rows, in_y = _lengths(X), _lengths(y)
+    if len(rows) != len(in_y) or (rows != in_y and not np.isnan(sum(rows) + sum(in_y))):
         if np.isnan(sum(rows)):
-            rows = _counted(X)
-        if np.isnan(sum(marks)):
+            rows = tuple(shape[0] for shape in cluster.each(np.shape, _blocks(X)))
+        if np.isnan(sum(in_y)):
             y = y.copy().compute_chunk_sizes() if hasattr(y, "chunks") else y.to_dask_array(True)
         if sum(rows) != len(y):
             raise InputError(f"X has {sum(rows):,} rows and y has {len(y):,} labels.")
@@ -157,23 +170,10 @@ def _pairs(X: Any, y: Any) -> list[tuple[Any, Any]]:
     return list(zip(_blocks(X), _blocks(y), strict=True))
 
 
-def _counted(X: Any) -> tuple[int, ...]:
-    return tuple(shape[0] for shape in cluster.each(np.shape, _blocks(X)))
-
-
-def _one_row(X: Any, width: int) -> Any:
-    """Zeros under X's column names, for the estimator to note or to check."""
+def _one_row(X: Any, n_features: int) -> Any:
+    """Return a row of zeros with X's column names, for the estimator to record or to check."""
     if not hasattr(X, "columns"):
-        return np.zeros((1, width))
+        return np.zeros((1, n_features))
     import pandas as pd
 
-    return pd.DataFrame(np.zeros((1, width)), columns=X.columns)
-
-
-def _class_weight(given: Any, classes: Array, counts: Array) -> Array | None:
-    if isinstance(given, dict):
-        given = [given.get(label, 1.0) for label in classes.tolist()]
-    elif given is not None:
-        codes = np.arange(len(classes))
-        given = compute_class_weight(given, classes=codes, y=codes, sample_weight=counts)
-    return _weights("class_weight", given, len(classes))
+    return pd.DataFrame(np.zeros((1, n_features)), columns=X.columns)

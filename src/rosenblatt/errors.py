@@ -1,4 +1,4 @@
-"""The error that users can mend."""
+"""The error for a problem that the user can fix."""
 
 
 class InputError(ValueError):

@@ -1,10 +1,12 @@
 """Numba compilation with the settings that all our loops share."""
 
 import logging
+import re
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +15,16 @@ from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
-# Our loops allocate nothing, so they go without Numba's runtime and its atomic reference counts.
+# Our loops allocate nothing, so they do not need Numba's runtime and its reference counts.
 OPTIONS: dict[str, Any] = {"fastmath": False, "error_model": "numpy", "_nrt": False}
 INLINE_OPTIONS: Any = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+_IMPORT = re.compile(r"\n(?:from (\.[\w.]*|rosenblatt[\w.]*) )?import (\([^)]*|.*)")
 
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile a loop that Python calls: on first use, cached on disk, without the GIL."""
-    # Numba's cache watches only the function's own file. The name makes it watch the layer.
-    function.__qualname__ += "_" + _fingerprint(function.__module__.split(".")[1])
+    # Numba's cache watches only the function's own file. With this name it watches its imports.
+    function.__qualname__ += "_" + _fingerprint(function.__module__)
     dispatcher: Any = numba.njit(nogil=True, **OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable
         dispatcher._cache = _QuickCache(function)
@@ -29,7 +32,7 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 
 class _QuickCache(FunctionCache):
-    """Loads machine code without first importing the whole compiler, a third of a short command."""
+    """Loads machine code without importing the compiler, which takes a third of a short command."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
@@ -39,17 +42,17 @@ class _QuickCache(FunctionCache):
             return loaded if loaded and loaded.signature.args == tuple(sig) else None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # a full disk costs only the next process's time
+        with suppress(OSError):  # on a full disk, the next process just compiles again
             super().save_overload(sig, data)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """Compile a helper into the loops of its own layer that call it."""
+    """Compile a helper into the loops that call it."""
     return numba.njit(**INLINE_OPTIONS)(function)
 
 
 def inlined_sum(function: Callable[..., Any]) -> Any:
-    """The same for a sum that may be reordered and fused, as SIMD needs."""
+    """Compile as `inlined` does, and allow a sum to be reordered and fused, as SIMD needs."""
     return numba.njit(**INLINE_OPTIONS | {"fastmath": {"reassoc", "contract"}})(function)
 
 
@@ -74,6 +77,28 @@ event.register("numba:compile", _CompileNotice())
 
 
 @cache
-def _fingerprint(layer: str) -> str:
-    sources = [Path(__file__), *sorted(Path(__file__).with_name(layer).rglob("*.py"))]
-    return f"{zlib.crc32(b''.join(path.read_bytes() for path in sources)):08x}"
+def _fingerprint(module: str) -> str:
+    """Return a checksum of the module and of all our modules that it imports, at any depth."""
+    modules = [module]
+    for name in modules:
+        modules += sorted(_read_module(name)[1].difference(modules))
+    return f"{zlib.crc32(b''.join(_read_module(name)[0] for name in modules)):08x}"
+
+
+@cache
+def _read_module(name: str) -> tuple[bytes, set[str]]:
+    """Return a module's source, and the names that it imports from our package.
+
+    Compiled code can use only global names, so only imports that are not indented count. A regular
+    expression finds them, because parsing would slow start-up. A name that is no module is empty.
+    """
+    stem = Path(__file__).parents[1].joinpath(*name.split("."))
+    for path, package in ((f"{stem}.py", name.rpartition(".")[0]), (stem / "__init__.py", name)):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            source, imported = Path(path).read_bytes(), set()
+            for origin, listed in _IMPORT.findall("\n" + source.decode()):
+                base = origin and resolve_name(origin, package)
+                names = re.findall(r"[\w.]+", listed)
+                imported |= {base, *(f"{base}.{n}" if base else n for n in names)}
+            return source, {found for found in imported if found.startswith("rosenblatt")}
+    return b"", set()

@@ -2,26 +2,45 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from rosenblatt.errors import InputError
-from rosenblatt.textbook import Trace
+from rosenblatt.labels import as_labels
+from rosenblatt.layouts import Labels, MatrixLike, column_names
+from rosenblatt.textbook.result import Lang, Trace
 from rosenblatt.views import training_plot
 from rosenblatt.views.trace.plot import Drawing, save_plot
 from rosenblatt.views.trace.words import Words
 
 __all__ = ["plot_confusion", "plot_learning_curve", "plot_regions", "plot_trace", "save_plot"]
+Measure = Literal["mistakes", "loss"]
+
+
+class Classifier(Protocol):
+    """A fitted classifier, of rosenblatt or of scikit-learn."""
+
+    def predict(self, X: Any) -> np.ndarray: ...
 
 
 def plot_trace(
-    result: Trace, step: int | None = None, *, ax: Axes | None = None, lang: str = "en"
+    result: Trace, step: int | None = None, *, ax: Axes | None = None, lang: Lang = "en"
 ) -> Axes:
-    """The whole run, or the state after update `step` with the row that it corrected.
+    """Draw a run of `trace`. With more than two features, it shows each row's score.
 
-    Beyond two features, it shows each row's score.
+    Parameters
+    ----------
+    result : Trace
+    step : int, optional
+        Draw the state after this update, and the row that it corrected. By default, the whole run.
+    ax : Axes, optional
+    lang : {"en", "zh"}, default="en"
+
+    Returns
+    -------
+    Axes
     """
     if step is not None and not (isinstance(step, Integral) and 0 <= int(step) <= result.n_updates):
         raise InputError(f"There is no step {step}. Choose one from 0 to {result.n_updates}.")
@@ -34,8 +53,22 @@ def plot_trace(
     return ax
 
 
-def plot_learning_curve(fitted: Any, measure: str = "mistakes", *, ax: Axes | None = None) -> Axes:
-    """The "mistakes" or the "loss": of an estimator in each pass, of a trace after each update."""
+def plot_learning_curve(
+    fitted: Trace | Classifier, measure: Measure = "mistakes", *, ax: Axes | None = None
+) -> Axes:
+    """Draw the mistakes or the loss during training.
+
+    Parameters
+    ----------
+    fitted : Trace or fitted estimator
+        A trace gives a point for each update, and an estimator a point for each pass.
+    measure : {"mistakes", "loss"}, default="mistakes"
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+    """
     if measure not in ("mistakes", "loss"):
         raise InputError(f"There is no measure '{measure}'. Choose mistakes or loss.")
     ax = ax or _new_axes()
@@ -47,20 +80,40 @@ def plot_learning_curve(fitted: Any, measure: str = "mistakes", *, ax: Axes | No
 
 
 def plot_regions(
-    estimator: Any, X: Any, y: Any, *, names: Sequence[str] = (), ax: Axes | None = None
+    estimator: Classifier,
+    X: MatrixLike,
+    y: Labels,
+    *,
+    names: Sequence[str] = (),
+    ax: Axes | None = None,
 ) -> Axes:
-    """What a fitted classifier of one or two features predicts, under the rows of X."""
+    """Colour the plane by the predicted class, and draw the rows on top.
+
+    Parameters
+    ----------
+    estimator : fitted classifier
+    X : array-like, sparse matrix or data frame of shape (n_samples, 1 or 2)
+    y : array-like of shape (n_samples,)
+    names : sequence of str, optional
+        The labels of the axes. By default, a data frame's column names.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+    """
     rows = X.tocsr() if hasattr(X, "tocsr") else np.asarray(X, float)
+    columns, y = column_names(X), as_labels(y)
     if rows.ndim != 2 or rows.shape[1] > 2 or rows.shape[0] != len(y):
         raise InputError(
             f"Decision regions need {len(y)} rows of one or two features, but X has shape "
             f"{rows.shape}. With more features, plot the learning curve."
         )
-    columns = list(getattr(X, "columns", ()))
     codes, true = _codes(estimator, y)
+    frame: Any = getattr(X, "from_pydict", type(X))  # Arrow has no constructor from a dict
 
     def predict_codes(grid: Any) -> Any:
-        places = type(X)(dict(zip(columns, grid.T, strict=True))) if columns else grid
+        places = frame(dict(zip(columns, grid.T, strict=True))) if columns else grid
         return [codes[label] for label in estimator.predict(places).tolist()]
 
     ax = ax or _new_axes()
@@ -68,8 +121,22 @@ def plot_regions(
     return ax
 
 
-def plot_confusion(estimator: Any, X: Any, y: Any, *, ax: Axes | None = None) -> Axes:
-    """The confusion matrix of a fitted classifier on these rows."""
+def plot_confusion(
+    estimator: Classifier, X: MatrixLike, y: Labels, *, ax: Axes | None = None
+) -> Axes:
+    """Draw the confusion matrix of a classifier on these rows.
+
+    Parameters
+    ----------
+    estimator : fitted classifier
+    X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+    y : array-like of shape (n_samples,)
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+    """
     codes, true = _codes(estimator, y)
     predicted = [codes[label] for label in estimator.predict(X).tolist()]
     if len(true) != len(predicted):
@@ -84,8 +151,8 @@ def plot_confusion(estimator: Any, X: Any, y: Any, *, ax: Axes | None = None) ->
 
 
 def _codes(estimator: Any, y: Any) -> tuple[dict[Any, int], list[int]]:
-    """A number for each of the classifier's classes and any that it has never seen; and y's."""
-    labels = np.asarray(y, object).ravel().tolist()
+    """Return a code for each known class and each new label in y, and the codes of y."""
+    labels = as_labels(y).tolist()
     classes = dict.fromkeys([*np.ravel(_learned(estimator, "classes_")).tolist(), *labels])
     codes = {label: code for code, label in enumerate(classes)}
     return codes, [codes[label] for label in labels]

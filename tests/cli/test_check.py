@@ -59,14 +59,29 @@ def test_identical_rows(cli):
 
 
 def test_each_class_against_the_rest(cli):
-    result = cli("check", "example:iris", "--json").json
+    result = cli("check", "example:iris", "--multiclass", "ovr", "--json").json
     assert result["verdict"] == "not separable" and result["witness"]["rows"]
     assert {part["class"]: part["verdict"] for part in result["per_class"]} == {
         "setosa": "separable",
         "versicolor": "not separable",
         "virginica": "not separable",
     }
-    assert "1 of the 3 classes" in cli("check", "example:iris").out
+    assert "1 of the 3 classes" in cli("check", "example:iris", "--multiclass", "ovr").out
+
+
+def test_the_verdict_is_for_the_rule_that_train_uses(cli):
+    file = written("x,label\n1,a\n2,b\n3,c\n")
+    for options, converges in (([], True), (["--multiclass", "ovr"], False)):
+        trained = cli("train", file, "--algorithm", "plain", "--json", *options).json
+        checked = cli("check", file, "--json", "--plot", "hulls.png", *options).json
+        assert (checked["verdict"] == "separable", trained["converged"]) == (converges, converges)
+    assert cli("check", file, "-o", "model.npz").out.startswith("Separable")
+    assert cli("predict", "model.npz", file).out.split()[1:] == ["a", "b", "c"]
+
+
+def test_the_two_classes_that_overlap_are_named(cli):
+    witness = cli("check", "example:iris", "--json").json["witness"]
+    assert set(witness["labels"]) == {"versicolor", "virginica"} and len(witness["point"]) == 4
 
 
 @pytest.mark.parametrize("name", ["book", "breast-cancer", "wine"])

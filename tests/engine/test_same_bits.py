@@ -104,7 +104,7 @@ def test_short_calls_and_threads_change_nothing(problem, options):
     expected = AveragedPerceptron(**options).fit(X, y)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(linear, "WORK_IN_ONE_CALL", 100)
-        patch.setattr(threads, "WORK_WORTH_A_THREAD", 10)
+        patch.setattr(threads, "MIN_WORK_PER_THREAD", 10)
         model = AveragedPerceptron(n_jobs=3, **options).fit(X, y)
         scores = model.decision_function(X)
     assert_array_equal(plain.planes(model), plain.planes(expected))

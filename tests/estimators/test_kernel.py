@@ -165,7 +165,7 @@ def test_many_support_rows_keep_their_precision(gamma, apart):
     X, y = plain.problem(0, "normal", n=3500, d=3, k=5)
     X[::2, 0] += apart
     model = KernelPerceptron(gamma=gamma, max_iter=1).fit(X, y)
-    assert len(model.support_) > kernel_functions.FEWEST_FLOAT32_ROWS
+    assert len(model.support_) > kernel_functions.MIN_FLOAT32_ROWS
     expected = scores_by_definition(model, X[:99])
     assert_allclose(model.decision_function(X[:99]), expected, atol=1e-4 * expected.std(0).min())
 

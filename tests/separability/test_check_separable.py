@@ -112,7 +112,7 @@ def test_everything_agrees_with_the_exact_oracle(data, as_sparse):
 def test_the_last_resort_decides_alone(data):
     X, y = data
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(decide, "LADDER", decide.LADDER[-1:])
+        patch.setattr(decide, "PRECISIONS", decide.PRECISIONS[-1:])
         verdict = check_separable(X, y, budget=0).verdict
     assert (verdict == "separable") == oracle.solvable(oracle.signed(X.tolist(), y))
 
@@ -157,7 +157,7 @@ def test_the_widest_hyperplane_in_any_units(scales, offset):
 
 def test_digits_each_against_the_rest():
     X, y = datasets.load_digits(return_X_y=True)
-    result = check_separable(X, y)
+    result = check_separable(X, y, multiclass="ovr")
     assert result.verdict == "not separable"
     for digit, part in enumerate(result.per_class):
         if digit < 8:
@@ -166,9 +166,10 @@ def test_digits_each_against_the_rest():
             assert_witness(part, X, y == digit)
 
 
-def test_separable_classes_give_one_model():
+@pytest.mark.parametrize("multiclass", ["joint", "ovr"])
+def test_separable_classes_give_one_model(multiclass):
     X, y = datasets.load_wine(return_X_y=True)
-    result = check_separable(X, y)
+    result = check_separable(X, y, multiclass=multiclass)
     assert np.array_equal((X @ result.w.T + result.b).argmax(axis=1), y)
 
 
@@ -262,15 +263,14 @@ def test_a_spent_budget_is_admitted():
         ([[1], [2, 3]], [0, 1], "differ in length"),
         ([[1], [np.nan]], [0, 1], r"X\[1, 0\] is missing"),
         (sparse.csr_array([[0, 1], [0, np.inf]]), [0, 1], r"X\[1, 1\] is missing"),
-        ([[Decimal("NaN")], [1]], [0, 1], r"X\[0, 0\] is missing"),
+        ([[Decimal("NaN")], [1]], [0, 1], r"X\[0, 0\] is 'NaN'"),
         ([[1], [10**400]], [0, 1], "too large"),
         ([[1], ["red"]], [0, 1], r"X\[1, 0\] is 'red'"),
         ([[1], [2]], [0, 1, 1], "one label each"),
-        ([[1], [2]], [0, np.nan], "missing labels"),
-        ([[1], [2]], ["a", None], "missing labels"),
-        ([[1], [2]], ["a", np.nan], "missing labels"),
-        ([[1], [2], [3]], [1, "1", 2], "mixes text and numbers"),
-        ([[1], [2]], [[1], [1, 2]], "labels of one kind"),
+        ([[1], [2]], [0, np.nan], "missing label"),
+        ([[1], [2]], ["a", None], "missing label"),
+        ([[1], [2]], ["a", np.nan], "missing label"),
+        ([[1], [2]], [[1], [1, 2]], "one label each"),
         ([[Decimal("1e-999999999")], [1]], [0, 1], "more than 1,000 digits"),
         ([[1], [2]], [1, 1], "two classes"),
         (np.ones((1001, 1)), np.arange(1001), "not measurements"),
@@ -297,6 +297,13 @@ def test_needs_no_heavy_imports():
 def test_a_data_frame_is_answered_in_its_own_names():
     result = check_separable(pd.DataFrame({"<b>": [1, 3]}), [0, 1])
     assert "\n<b> " in str(result) and "<td>&lt;b&gt;</td>" in result._repr_html_()
+
+
+def test_the_result_is_true_only_if_the_data_is_separable():
+    assert check_separable(*BOOK)
+    assert not check_separable(GATE, [0, 1, 1, 0])
+    with pytest.raises(InputError, match="undecided"):
+        bool(check_separable(*planted(2000, 30), budget=1e4))
 
 
 def test_a_budget_is_a_number():

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from rosenblatt import InputError, trace
+from rosenblatt.exact import spell
 from rosenblatt.textbook import run
-from rosenblatt.textbook.exact import spell
 
 BOOK = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [-1, 1, 1, -1]
@@ -93,7 +93,7 @@ def test_why_it_stops(options, reason, n_updates):
 
 def test_a_random_run_ends_at_the_cap_and_no_cap_outgrows_memory(monkeypatch):
     assert trace(*XOR, order="random").n_updates == 10_000
-    monkeypatch.setattr(run, "MOST_WEIGHTS", 30)
+    monkeypatch.setattr(run, "MAX_WEIGHTS", 30)
     result = trace(*XOR, order="random", max_updates=10**30)
     assert (result.stop_reason, result.n_updates) == ("size", 10)
     assert "the most that a trace of this data holds" in str(result)
@@ -127,8 +127,8 @@ def test_numbers_count_as_they_print(X):
         ([[1], [np.nan]], [0, 1], {}, r"X\[1, 0\] is 'nan'"),
         ([[1], [np.inf]], [0, 1], {}, "not a finite number"),
         ([[1], [2]], [0], {}, "X has 2 rows, but y"),
-        ([[1], [2]], [0, np.nan], {}, "missing labels"),
-        ([[1], [2]], ["a", None], {}, "missing labels"),
+        ([[1], [2]], [0, np.nan], {}, "missing label"),
+        ([[1], [2]], ["a", None], {}, "missing label"),
         ([[1], [2], [3]], [0, 1, 2], {}, "two classes, but y has 3"),
         (*BOOK, {"eta": 0}, "above 0"),
         (*BOOK, {"eta": "1/0"}, "not a finite number"),

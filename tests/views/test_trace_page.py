@@ -129,7 +129,7 @@ def test_names_and_labels_stay_text(show):
 
 
 def test_a_trace_too_long_for_a_page_is_refused(monkeypatch, tmp_path):
-    monkeypatch.setattr(page_module, "MOST_UPDATES", 5)
+    monkeypatch.setattr(page_module, "MAX_UPDATES", 5)
     with pytest.raises(InputError, match="holds 5 updates"):
         trace(*BOOK).save(tmp_path / "steps.html")
     assert list(tmp_path.iterdir()) == []

@@ -14,14 +14,15 @@ import numpy as np
 from rosenblatt.cli.console import check_output, print_json, remark
 from rosenblatt.cli.reading import read_file
 from rosenblatt.errors import InputError
+from rosenblatt.exact import shortest_decimals
+from rosenblatt.layouts import as_dense
 from rosenblatt.reading import Dataset, limits
 from rosenblatt.separability.check import check_classes
-from rosenblatt.separability.inputs import shortest_decimals
 from rosenblatt.separability.result import SEPARABLE, Separability
 from rosenblatt.separability.system import ExactRows
 from rosenblatt.views import verdict
 
-# A file with more values than this is not read a second time, digit by digit.
+# A file with more values than this is not read a second time for its exact digits.
 TYPED_VALUES = 250_000
 
 
@@ -35,7 +36,9 @@ def run(args: argparse.Namespace) -> None:
 
     data = _read(args)
     assert data.codes is not None
-    result = check_classes(data.X, data.codes, data.classes, _as_typed(data), args.budget)
+    result = check_classes(
+        data.X, data.codes, data.classes, _as_typed(data), args.budget, args.multiclass
+    )
     if args.output:
         _save(result, data, args.output)
     if args.plot:
@@ -75,7 +78,7 @@ def _read(args: argparse.Namespace) -> Dataset:
 
 def _as_typed(data: Dataset) -> ExactRows:
     if (typed := data.exact) is None:
-        return shortest_decimals(data.X)
+        return lambda rows, columns: shortest_decimals(as_dense(data.X[rows][:, columns]))
     return lambda rows, columns: np.array([typed[row] for row in rows], dtype=object)[:, columns]
 
 

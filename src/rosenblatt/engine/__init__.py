@@ -1,1 +1,1 @@
-"""The compiled loops, and the passes, stopping and seeds around them. Knows arrays only."""
+"""The compiled loops, and a learner for each algorithm. This layer knows only arrays."""

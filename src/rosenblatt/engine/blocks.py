@@ -1,7 +1,7 @@
 """Quick dot products of a few dense rows with many weight vectors.
 
-Many vectors do not fit in the nearest cache, so each is fetched once for a whole block of rows.
-A block is an array of shape (BLOCK_ROWS, vectors), for the rows visited from some position on.
+Many weight vectors do not fit in the L1 cache, so each is loaded once for a block of rows. The
+results go in an array of shape (BLOCK_ROWS, n_vectors), with a line for each row of the block.
 """
 
 from typing import Any
@@ -13,17 +13,20 @@ from rosenblatt.engine.simd import LANES, load, multiply_add, prefetch, total, z
 from rosenblatt.jit import inlined
 
 BLOCK_ROWS = 4
-PANEL = 256  # columns at a time, so that those of the rows stay in the nearest cache
+PANEL = 256  # columns at a time, so that this part of the rows stays in the L1 cache
 
 
 def new_block(dense: bool, n_vectors: int) -> Array | None:
-    """None where blocks gain nothing."""
+    """Return an empty block, or None for data on which blocks are no faster."""
     return np.empty((BLOCK_ROWS, n_vectors)) if dense and n_vectors > 1 else None
 
 
 @inlined
 def fill_block(X: Array, visits: Any, start: int, weights: Array, block: Array) -> None:
-    """`visits` is None for the rows in their own order. The next block is asked for meanwhile."""
+    """Compute the dot products of the rows from position `start` on, and prefetch the next block.
+
+    `visits` is None if the rows are taken in their stored order.
+    """
     x0, x1 = X[_visited(X, visits, start)], X[_visited(X, visits, start + 1)]
     x2, x3 = X[_visited(X, visits, start + 2)], X[_visited(X, visits, start + 3)]
     pairs = (len(weights) + 1) // 2
@@ -36,7 +39,7 @@ def fill_block(X: Array, visits: Any, start: int, weights: Array, block: Array) 
         for pair in range(pairs):
             c, d = 2 * pair, min(2 * pair + 1, len(weights) - 1)
             u, v = weights[c], weights[d]
-            # Spread over the pairs, so that memory is kept busy and never swamped.
+            # The prefetches are shared among the pairs, so that memory gets a steady load.
             first = min(pair, BLOCK_ROWS - 1)
             second = first + pairs if first + pairs < BLOCK_ROWS else first
             upcoming = X[_visited(X, visits, start + BLOCK_ROWS + first)]
@@ -57,7 +60,7 @@ def fill_block(X: Array, visits: Any, start: int, weights: Array, block: Array) 
 
 @inlined
 def refresh_block(X: Array, visits: Array, start: int, used: int, w: Array, dots: Array) -> None:
-    """One vector has changed: redo its `dots` with the rows of the block that are still to come."""
+    """After `w` has changed, recompute its `dots` with the block's remaining rows."""
     for place in range(used, BLOCK_ROWS):
         x = X[_visited(X, visits, start + place)]
         dots[place] = quick_dot(x, w, x)
@@ -65,7 +68,7 @@ def refresh_block(X: Array, visits: Array, start: int, used: int, w: Array, dots
 
 @inlined
 def _visited(X: Array, visits: Any, position: int) -> Any:
-    """Past the end, the last row stands in."""
+    """Return the number of the row at this position. Past the end, return the last row's."""
     if visits is None:
         return np.uintp(min(position, len(X) - 1))
     return np.uintp(visits[np.uintp(min(position, len(visits) - 1))])

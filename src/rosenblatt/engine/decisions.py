@@ -1,21 +1,16 @@
-"""From a row to its scores, and from scores to a decision that rounding cannot change.
+"""The scores of a row, and decisions on them that rounding cannot change.
 
-Scores are first summed in whichever order is fastest. Two orders differ by at most the `slack`,
-so a decision that is clear by more than that is also the plain sum's. Others are summed again.
+A score is defined by the plain sum, which adds the products from left to right. It is first
+summed in a faster order. The two sums differ by at most `rounding_bound`. If the decision has a
+"safety gap" larger than that, the plain sum would decide the same. If not, the plain sum is used.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.engine.rows import (
-    Array,
-    Row,
-    plain_dot,
-    plain_dots,
-    prefetch_sparse,
-    quick_dot,
-)
+from rosenblatt.engine import rows
+from rosenblatt.engine.rows import Array, RowView
 from rosenblatt.engine.simd import LANES, assume
 from rosenblatt.jit import inlined
 
@@ -24,9 +19,9 @@ UNDERFLOW = 1e-300
 
 
 class Goal(NamedTuple):
-    """What the scores of a row must do for it to count as right."""
+    """The condition that a row's scores must meet for the row to be right."""
 
-    joint: bool  # beat every other class; if not, have the right sign for each weight vector
+    joint: bool  # True: its class must beat all others. False: each score needs the right sign.
     first_class: int  # the class of weight vector 0: with two classes, the positive one
     negative_margin: float
     positive_margin: float
@@ -34,42 +29,42 @@ class Goal(NamedTuple):
 
 @inlined
 def sized(scores: Array, several: Any) -> Array:
-    """`several` is None for one weight vector. The length is then a constant, so loops go."""
+    """Return `scores`. If `several` is None, tell the compiler that their length is 1."""
     if several is None:
         assume(len(scores) == 1)
     return scores
 
 
 @inlined
-def slack(columns: Any, width: int, magnitude: float) -> float:
-    """A bound on what the order of summing does to a difference of two scores.
+def rounding_bound(columns: Any, n_features: int, magnitude: float) -> float:
+    """Return how much the order of summing can change a difference of two scores.
 
-    `magnitude` is at least the sum of |w_j x_j| and |b|. Any order errs by at most about
-    width * EPSILON / 2 of that (Higham, Accuracy and Stability of Numerical Algorithms, 3.1).
+    `magnitude` is at least the sum of |w_j x_j| and |b|. The error of any order is at most about
+    n_features * EPSILON / 2 of that (Higham, Accuracy and Stability of Numerical Algorithms, 3.1).
     """
-    if columns is not None or width < LANES:
-        return -1.0  # such a row is always summed plainly
-    return (4.0 * magnitude) * ((width + 2) * EPSILON) + UNDERFLOW
+    if columns is not None or n_features < LANES:
+        return -1.0  # sparse and short rows always get the plain sum
+    return (4.0 * magnitude) * ((n_features + 2) * EPSILON) + UNDERFLOW
 
 
 @inlined
 def score_quickly(
-    row: Row, weights: Array, bias: Array, scale: float, scores: Array, upcoming: Row
+    row: RowView, weights: Array, bias: Array, scale: float, scores: Array, upcoming: RowView
 ) -> None:
-    """Sum in whichever order is fastest, and ask memory for the `upcoming` row."""
+    """Fill `scores`, summing in the fastest order, and prefetch the `upcoming` row."""
     _score_quickly(row[0], row[1], weights, bias, scale, scores, upcoming)
 
 
 @inlined
 def _score_quickly(
     values: Array, columns: Any, weights: Array, bias: Array, scale: float, scores: Array,
-    upcoming: Row,
+    upcoming: RowView,
 ) -> None:  # fmt: skip
     if columns is None:
         for c in range(len(scores)):
-            scores[c] = quick_dot(values, weights[c], upcoming[0]) * scale + bias[c]
-    else:  # a sparse row's own sum gains nothing from SIMD
-        prefetch_sparse(*upcoming)
+            scores[c] = rows.quick_dot(values, weights[c], upcoming[0]) * scale + bias[c]
+    else:  # SIMD does not make the sum of a sparse row faster
+        rows.prefetch_sparse(*upcoming)
         score_plainly((values, columns), weights, bias, scale, scores)
 
 
@@ -80,11 +75,11 @@ def add_bias(dots: Array, bias: Array, scores: Array) -> None:
 
 
 @inlined
-def score_plainly(row: Row, weights: Array, bias: Array, scale: float, scores: Array) -> None:
+def score_plainly(row: RowView, weights: Array, bias: Array, scale: float, scores: Array) -> None:
     if len(scores) == 1:
-        scores[0] = plain_dot(row, weights[0])
+        scores[0] = rows.plain_dot(row, weights[0])
     else:
-        plain_dots(row, weights, scores)
+        rows.plain_dots(row, weights, scores)
     for c in range(len(scores)):
         scores[c] = scores[c] * scale + bias[c]
 
@@ -104,15 +99,16 @@ def sign_for(goal: Goal, label: int, vector: int) -> float:
 
 @inlined
 def excess(goal: Goal, sign: float, score: float) -> float:
-    """By how much y·score passes its margin."""
+    """Return y·score minus the margin that the goal requires."""
     return sign * score - (goal.positive_margin if sign > 0 else goal.negative_margin)
 
 
 @inlined
 def judge(goal: Goal, label: int, scores: Array) -> tuple[float, float, int]:
-    """The row's lead, how clear the decision is, and its best rival class (joint only).
+    """Return the row's functional margin, the safety gap, and the best rival class (joint only).
 
-    The row is a mistake if its lead is not above zero.
+    In this layer a functional margin is y·score minus the required margin, so the row is a mistake
+    unless it is above zero.
     """
     if len(scores) > 1 and goal.joint:
         rival, best, second = 0, -np.inf, -np.inf
@@ -121,19 +117,19 @@ def judge(goal: Goal, label: int, scores: Array) -> tuple[float, float, int]:
             second = max(second, min(best, score))
             rival = c if score > best else rival
             best = max(best, score)
-        lead = excess(goal, 1.0, scores[label] - best)
-        return lead, lead if lead > 0 else min(-lead, best - second), rival
-    lead = excess(goal, sign_for(goal, label, 0), scores[0])
-    clearness = abs(lead)
+        margin = excess(goal, 1.0, scores[label] - best)
+        return margin, margin if margin > 0 else min(-margin, best - second), rival
+    margin = excess(goal, sign_for(goal, label, 0), scores[0])
+    safety_gap = abs(margin)
     for c in range(1, len(scores)):
         own = excess(goal, sign_for(goal, label, c), scores[c])
-        lead, clearness = min(lead, own), min(clearness, abs(own))
-    return lead, clearness, 0
+        margin, safety_gap = min(margin, own), min(safety_gap, abs(own))
+    return margin, safety_gap, 0
 
 
 @inlined
 def winner(scores: Array) -> tuple[int, float]:
-    """The predicted class, and how clear that is. A score of 0 predicts the positive class."""
+    """Return the predicted class and the safety gap. A score of 0 predicts the positive class."""
     if len(scores) == 1:
         return int(scores[0] >= 0), abs(scores[0])
     _, _, best = judge(Goal(True, 0, 0.0, 0.0), -1, scores)
@@ -141,10 +137,10 @@ def winner(scores: Array) -> tuple[int, float]:
 
 
 @inlined
-def settled_winner(row: Row, weights: Array, bias: Array, magnitude: float, scores: Array) -> int:
-    """The class that the plain sums predict. Quick `scores` that cannot tell are redone."""
-    best, clearness = winner(scores)
-    if clearness > slack(row[1], len(row[0]), magnitude):
+def exact_winner(row: RowView, weights: Array, bias: Array, magnitude: float, scores: Array) -> int:
+    """Return the class that the plain sums predict. Recompute `scores` if they are too close."""
+    best, safety_gap = winner(scores)
+    if safety_gap > rounding_bound(row[1], len(row[0]), magnitude):
         return best
     score_plainly(row, weights, bias, 1.0, scores)
     return winner(scores)[0]
@@ -152,7 +148,7 @@ def settled_winner(row: Row, weights: Array, bias: Array, magnitude: float, scor
 
 @inlined
 def largest_weight(columns: Any, weights: Array, bias: Array, scale: float) -> float:
-    """A bound on |w_j| and |b| for `slack`, which needs none for sparse rows."""
+    """Return the largest |w_j| or |b|, for `rounding_bound`. Sparse rows need none, and get 0."""
     largest = 0.0
     if columns is None:
         for c in range(len(bias)):

@@ -9,14 +9,14 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
 
 UNWEIGHTED = np.empty(0)
-FAR_BEYOND_DATA = 1e15
+OVERFLOW_RISK = 1e15  # a pass over smaller numbers than this cannot overflow
 
 
 class Examples:
     """Rows with their class indices and weights.
 
-    `visits` lists the rows that count, in the order of the current pass. Rows with a weight of
-    zero and `held_out` rows are not among them.
+    `visits` lists the rows to train on, in the order of the current pass. It leaves out the rows
+    of weight zero, and the `held_out` rows, which are for validation.
     """
 
     def __init__(
@@ -26,7 +26,6 @@ class Examples:
         *,
         sample_weight: Array | None = None,
         class_weight: Array | None = None,
-        held_out: Array | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.matrix = Matrix(X)
@@ -34,16 +33,17 @@ class Examples:
         self.codes = np.require(codes, np.int32, ["C", "W"])
         self.sample_weight = UNWEIGHTED if sample_weight is None else sample_weight
         self.class_weight = UNWEIGHTED if class_weight is None else class_weight
-        self.held_out = held_out
+        self.held_out: Array | None = None
         self.visits = np.arange(self.matrix.n_rows, dtype=np.uint32)
-        if sample_weight is not None or class_weight is not None or held_out is not None:
-            counted = self.weights() > 0
-            if held_out is not None:
-                counted[held_out] = False
-            self.visits = self.visits[counted]
+        if sample_weight is not None or class_weight is not None:
+            self.visits = self.visits[self.weights() > 0]
+
+    def hold_out(self, training: Array, validation: Array) -> None:
+        """Set some rows aside for validation. Both arguments are positions in `visits`."""
+        self.visits, self.held_out = self.visits[training], self.visits[validation]
 
     def weights(self) -> Array:
-        """Each row's sample weight times its class weight."""
+        """Return each row's sample weight times its class weight."""
         weights = np.ones(self.matrix.n_rows)
         if len(self.class_weight):
             weights *= self.class_weight[self.codes]
@@ -52,11 +52,9 @@ class Examples:
         return weights
 
     def may_overflow(self, eta: float) -> bool:
-        """Whether a pass meets numbers large enough for that to be a risk."""
-        heaviest = [
-            weights.max() for weights in (self.sample_weight, self.class_weight) if len(weights)
-        ]
-        return max(self.largest, eta, *heaviest) > FAR_BEYOND_DATA
+        """Return whether the features, the weights or `eta` are large enough to risk overflow."""
+        heaviest = [w.max() for w in (self.sample_weight, self.class_weight) if len(w)]
+        return max(self.largest, eta, *heaviest) > OVERFLOW_RISK
 
     def require_rows(self) -> None:
         if not len(self.visits):

@@ -1,4 +1,4 @@
-"""What every algorithm offers to training, to the estimators and to the model file."""
+"""The interface that every algorithm offers to training, the estimators and the model file."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -11,49 +11,70 @@ from rosenblatt.engine.decisions import Goal
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
-from rosenblatt.engine.scoring import leads, winners
+from rosenblatt.engine.scoring import functional_margins, winners
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 
-MOST_WEIGHTS = 2**29  # 4 GiB
-Progress = Callable[[float], None]  # told the share of the current pass that is done
+MAX_WEIGHTS = 2**29  # 4 GiB
+Progress = Callable[[float], None]  # called with the fraction of the current pass that is done
+# The migration of pickles: each attribute's name in an earlier release, and its name now.
+RENAMED = {"width": "n_features", "_contest": "_search", "_passes": "_trainer"}
 
 
 class PassRecord(TypedDict):
+    """The number of `mistakes` in one pass, and the sum of their `loss`."""
+
     mistakes: int
     loss: float
 
 
 class Learner(ABC):
-    """A rule and all that it has learnt, over classes numbered from 0.
+    """An algorithm and all that it has learnt. Classes are numbered from 0.
 
-    It holds one score for each class, or a single one, for the last class, if there are at most
-    two. A step is a row visited in the cyclic order, and an update in the other orders.
+    It gives one score for each class. With one or two classes it gives a single score, which is
+    that of the last class. A "step" is a visit to a row in the cyclic order, and an update in the
+    other orders.
+
+    A subclass declares what it can do, so that no other code has to test its `name`.
+
+    Attributes
+    ----------
+    can_stream : bool
+        Whether its passes can be made chunk by chunk, and mixed on a cluster.
+    is_linear_rule : bool
+        Whether a proof about linear separability explains its run.
+    seeks_separation : bool
+        Whether it should go on after a stall if the data is linearly separable.
     """
 
     name: ClassVar[str]
     settings_type: ClassVar[type[Settings]] = Settings
-    # Whether a stall on linearly separable data is a reason to go on.
+    can_stream: ClassVar[bool] = False
+    is_linear_rule: ClassVar[bool] = False
     seeks_separation: bool = False
 
-    def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
+    def __init__(self, settings: Settings, n_classes: int, n_features: int, seed: int = 0) -> None:
         self.settings = settings
-        self.n_classes, self.width = n_classes, width
+        self.n_classes, self.n_features = n_classes, n_features
         self.generator = seeds.generator(seed)
         self.n_steps = self.n_updates = 0
-        if self.n_vectors * width > MOST_WEIGHTS:
+        if self.n_vectors * n_features > MAX_WEIGHTS:
             raise InputError(
-                f"{n_classes:,} classes of {width:,} features pass the limit of {MOST_WEIGHTS:,} "
-                "weights. Use fewer features, for example by hashing them."
+                f"{n_classes:,} classes of {n_features:,} features pass the limit of "
+                f"{MAX_WEIGHTS:,} weights. Use fewer features, for example by hashing them."
             )
+        self._initialise()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """joblib and pickle may give read-only arrays, and training writes to them."""
+        """Unpickle, under today's names. Read-only arrays are copied, so training can go on."""
         for name, value in state.items():
-            borrowed = isinstance(value, np.memmap) or (
-                isinstance(value, np.ndarray) and not value.flags.writeable
-            )
-            setattr(self, name, np.array(value) if borrowed else value)
+            read_only = isinstance(value, np.ndarray) and not value.flags.writeable
+            borrowed = read_only or isinstance(value, np.memmap)
+            setattr(self, RENAMED.get(name, name), np.array(value) if borrowed else value)
+
+    @property
+    def width(self) -> int:
+        return self.n_features
 
     @property
     def n_vectors(self) -> int:
@@ -62,7 +83,7 @@ class Learner(ABC):
     @property
     def predicts_as_it_learns(self) -> bool:
         """Whether a clean pass shows that the predictions are all right."""
-        return self.name == "plain" and not self.settings.penalty
+        return False
 
     @property
     def goal(self) -> Goal:
@@ -73,58 +94,66 @@ class Learner(ABC):
         return Goal(joint, self.n_classes - self.n_vectors, negative, positive)
 
     @abstractmethod
+    def _initialise(self) -> None:
+        """Create the state of an untrained model. The constructor calls this last."""
+
+    @abstractmethod
     def run_pass(
-        self, examples: Examples, most_updates: int, progress: Progress | None = None
+        self, examples: Examples, max_updates: int, progress: Progress | None = None
     ) -> PassRecord:
-        """Make one pass, or end it at `most_updates`. With no mistakes, it was a clean pass.
+        """Make one pass, and stop it early at `max_updates`. A pass with no mistake is "clean".
 
         In the orders first and random, a pass is as many updates as there are rows.
         """
 
     @abstractmethod
     def scores(self, matrix: Matrix) -> Array:
-        """Shape (rows, n_vectors). NaN or infinity in the matrix is refused."""
+        """Return scores of shape (n_rows, n_vectors). Refuse NaN or infinity in the matrix."""
 
     @abstractmethod
     def arrays(self) -> dict[str, Array]:
-        """What a saved model needs beside the counts and the generator, to predict and go on."""
+        """Return the arrays to save. The counts and the generator are saved separately."""
 
     @abstractmethod
     def restore(self, arrays: Mapping[str, Array]) -> None:
-        """Take back what `arrays` gave. They come from a file: pass each through `checked`."""
+        """Load what `arrays` returned. They come from a file, so pass each through `checked`."""
 
     @abstractmethod
     def _mix(self, mixing: Array) -> None:
-        """Replace the vectors V, and all that is kept for each, by `mixing @ V`."""
+        """Replace the weight vectors V by `mixing @ V`, and likewise all that is kept for each."""
 
     def hyperplanes(self) -> tuple[Array, Array] | None:
-        """The weights (n_vectors, width) and biases that predict, if the model is linear."""
+        """Return the weights (n_vectors, n_features) and biases, or None if it is not linear."""
         return None
+
+    def for_prediction(self) -> "Learner":
+        """Return a learner with the same scores, for many calls of `scores`. Do not train it."""
+        return self
 
     def start_from(self, weights: Array, bias: Array) -> None:
         raise InputError(f"The {self.name} algorithm takes no starting weights.")
 
     def finish(self) -> None:  # noqa: B027
-        """Let go of all that belongs to the examples of the passes just made."""
+        """End a run of passes, and release everything that refers to their examples."""
 
     def predict(self, matrix: Matrix) -> Array:
         return winners(self.scores(matrix)) * (self.n_classes > 1)
 
     def gets_all_right(self, examples: Examples) -> bool:
-        """Looks at growing blocks of rows, since a wrong row usually comes early."""
+        """Test the rows in batches of growing size, since a wrong row usually comes early."""
         start, size, visits = 0, 64, examples.visits
-        outright = Goal(True, self.goal.first_class, 0.0, 0.0)
+        no_margin = Goal(True, self.goal.first_class, 0.0, 0.0)
         while start < len(visits):
             block = visits[start : start + size]
             scores = self.scores(Matrix(examples.matrix.X[block]))
-            if not (leads(scores, examples.codes[block], outright) > 0).all():
+            if not (functional_margins(scores, examples.codes[block], no_margin) > 0).all():
                 return False
             start += size
             size = min(4 * size, 2**20 // examples.matrix.row_length + 1)
         return True
 
     def add_classes(self, places: Array, n_classes: int) -> None:
-        """Grow to `n_classes`, among which the present ones stand at `places`."""
+        """Grow to `n_classes`. `places` has the new index of each class that is already known."""
         by_class = np.zeros((n_classes, self.n_vectors))
         if self.n_classes > 2:
             by_class[places, np.arange(self.n_classes)] = 1.0
@@ -135,7 +164,7 @@ class Learner(ABC):
 
 
 def checked(arrays: Mapping[str, Array], name: str, dtype: Any, *shape: int | None) -> Array:
-    """The named array, if it is finite and has this type and shape (None: any length)."""
+    """Return the named array if it is finite and has this type and shape. None is any length."""
     array = arrays[name]
     fits = array.ndim == len(shape) and all(
         wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)

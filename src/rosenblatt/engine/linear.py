@@ -1,7 +1,7 @@
 """The learners that keep one weight vector for each class: plain and averaged."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,39 +19,43 @@ from rosenblatt.engine.simd import CACHE_LINE, LANES
 from rosenblatt.engine.threads import WORK_IN_ONE_CALL
 
 
-def _aligned_zeros(count: int, width: int) -> Array:
-    """Starting on a cache line, so that no SIMD load straddles two."""
-    room = np.zeros(count * width + LANES)
+def _aligned_zeros(count: int, n_features: int) -> Array:
+    """Return zeros that start on a cache line, so that no SIMD load crosses two lines."""
+    room = np.zeros(count * n_features + LANES)
     start = -room.ctypes.data % CACHE_LINE // room.itemsize
-    return room[start : start + count * width].reshape(count, width)
+    return room[start : start + count * n_features].reshape(count, n_features)
 
 
 class PlainLearner(Learner):
-    """Predicts with the last weights. Subclasses keep more of what the same loop does."""
+    """Predicts with the last weights. Subclasses run the same loop, and record more of it."""
 
     name = "plain"
-    seeks_separation = True
+    can_stream = is_linear_rule = seeks_separation = True
     journal_lines = 0  # a subclass that sets this gets each change through `_record`
 
-    def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
-        super().__init__(settings, n_classes, width, seed)
-        self.weights, self.bias = _aligned_zeros(self.n_vectors, width), np.zeros(self.n_vectors)
+    def _initialise(self) -> None:
+        self.weights = _aligned_zeros(self.n_vectors, self.n_features)
+        self.bias = np.zeros(self.n_vectors)
         self.weight_lags: Array = np.zeros((0, 0))
         self.bias_lags = np.zeros(0)
         self.penalty_paid, self.penalty_totals = np.zeros((0, 0)), np.array([1.0, 0.0])
         self._screener: Screener | None = None
+
+    @property
+    def predicts_as_it_learns(self) -> bool:
+        return type(self) is PlainLearner and not self.settings.penalty
 
     def start_from(self, weights: Array, bias: Array) -> None:
         self.weights, self.bias = weights.copy(), bias.copy()
         self.penalty_paid, self.penalty_totals = np.zeros((0, 0)), np.array([1.0, 0.0])
 
     def run_pass(
-        self, examples: Examples, most_updates: int, progress: Progress | None = None
+        self, examples: Examples, max_updates: int, progress: Progress | None = None
     ) -> PassRecord:
         settings, matrix, visits = self.settings, examples.matrix, examples.visits
         order, goal, penalty = sweep.ORDERS[settings.order], self.goal, self._penalty()
         matrix.require_shape(self.weights, self.bias)
-        # A sparse row uses a few columns of every vector, so those are kept side by side.
+        # A sparse row uses a few columns of every vector, so store those side by side.
         self.weights = np.asarray(self.weights, order="C" if matrix.dense else "F")
         cyclic = order == sweep.CYCLIC
         shuffled = cyclic and bool(settings.shuffle)
@@ -60,24 +64,24 @@ class PlainLearner(Learner):
         screen = self._screen(examples, shuffled) if cyclic and penalty is None else None
         data = sweep.Data.of(examples)
         rule = sweep.Rule(goal, float(settings.eta0), float(settings.fit_intercept), order)
-        state = sweep.State(
+        work = sweep.Workspace(
             self.weights, self.bias, self.weight_lags, self.bias_lags, self.generator,
             np.empty(self.n_vectors),
         )  # fmt: skip
         several = True if self.n_vectors > 1 else None
         block = new_block(matrix.dense and cyclic and penalty is None, self.n_vectors)
         journal = np.empty((self.journal_lines * self.n_vectors, 4)) if self.journal_lines else None
-        most_rows = WORK_IN_ONE_CALL // (self.n_vectors * (matrix.row_length + 20)) + 1
-        most_updates = most_updates if cyclic else min(most_updates, len(visits))
+        max_rows = WORK_IN_ONE_CALL // (self.n_vectors * (matrix.row_length + 20)) + 1
+        max_updates = max_updates if cyclic else min(max_updates, len(visits))
 
         clock, position, mistakes, loss, status = self.n_steps, 0, 0, 0.0, sweep.PAUSED
-        while status != sweep.FINISHED and mistakes < most_updates:
+        while status != sweep.FINISHED and mistakes < max_updates:
             route = visits if screen is None else visits[screen.positions]
-            allowed = min(most_updates - mistakes, self.journal_lines or most_updates)
+            allowed = min(max_updates - mistakes, self.journal_lines or max_updates)
             now = clock if cyclic else self.n_steps
-            stretch = sweep.Stretch(route, position, most_rows, allowed, now, loss)
+            part = sweep.PassSlice(route, position, max_rows, allowed, now, loss)
             status, position, updates, loss, lines = sweep.sweep(
-                data, rule, state, stretch, several, block, penalty, screen, journal
+                data, rule, work, part, several, block, penalty, screen, journal
             )
             mistakes += updates
             self.n_updates += updates
@@ -112,6 +116,11 @@ class PlainLearner(Learner):
         settle(self.weights, penalty, settled)
         return settled, self.bias
 
+    def for_prediction(self) -> Learner:
+        if not len(self.weight_lags) and self._penalty() is None:
+            return self
+        return self._as_plain(replace(self.settings, penalty=None), *self.hyperplanes())
+
     def scores(self, matrix: Matrix) -> Array:
         return linear_scores(matrix, *self.hyperplanes(), self.settings.n_jobs)
 
@@ -121,11 +130,21 @@ class PlainLearner(Learner):
     def restore(self, arrays: Mapping[str, Array]) -> None:
         if "penalty_paid" in arrays:
             self.penalty_paid = np.zeros_like(self.weights)
+        if len(arrays["penalty_totals"]) == 3:
+            self.penalty_totals = np.zeros(3)
         for name, blank in PlainLearner.arrays(self).items():
             setattr(self, name, checked(arrays, name, np.float64, *blank.shape))
 
+    def _as_plain(self, settings: Settings, weights: Array, bias: Array) -> "PlainLearner":
+        """Return a plain learner with these weights, and this one's counts and generator."""
+        plain = PlainLearner(settings, self.n_classes, self.n_features)
+        plain.start_from(weights, bias)
+        plain.n_steps, plain.n_updates = self.n_steps, self.n_updates
+        plain.generator = self.generator
+        return plain
+
     def _by_vector(self) -> dict[str, Array]:
-        """The attributes in use that have one entry for each weight vector."""
+        """Return the attributes in use that have one entry for each weight vector."""
         names = ("weights", "bias", "weight_lags", "bias_lags", "penalty_paid")
         return {name: array for name in names if len(array := getattr(self, name))}
 
@@ -134,7 +153,7 @@ class PlainLearner(Learner):
             setattr(self, name, mixing @ array)
 
     def _record(self, examples: Examples, journal: Array) -> None:
-        """Take the latest changes, a line (clock, row, vector, step) for each."""
+        """Receive the latest changes. `journal` has a line (clock, row, vector, step) for each."""
 
     def _screen(self, examples: Examples, shuffled: bool) -> Screen | None:
         if self._screener is None or self._screener.examples is not examples:
@@ -150,6 +169,8 @@ class PlainLearner(Learner):
         charge = float(l1 * settings.eta0 * alpha)
         if charge and not len(self.penalty_paid):
             self.penalty_paid = np.zeros_like(self.weights)
+        if len(self.weight_lags) and len(self.penalty_totals) == 2:
+            self.penalty_totals = np.append(self.penalty_totals, 0.0)
         decay = float(max(0.0, 1.0 - (1.0 - l1) * settings.eta0 * alpha))
         return Penalty(decay, charge, self.penalty_paid, self.penalty_totals)
 
@@ -163,26 +184,25 @@ class AveragedSettings(Settings):
 class AveragedLearner(PlainLearner):
     """Predicts with the mean of the weights after each step.
 
-    A change made after t of T steps is missing from t of them, so the mean is the last weights
-    less the sum of t·change / T. That sum costs one more row addition for each update.
+    A change made after t of T steps is missing from t of them. So the mean is the last weights
+    minus the sum of t·change / T. The "lags" hold the sum of t·change, which costs one more row
+    addition for each update. penalty.py says how a penalty changes this.
     """
 
     name = "averaged"
     settings_type = AveragedSettings
     seeks_separation = False
 
-    def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
-        super().__init__(settings, n_classes, width, seed)
+    def _initialise(self) -> None:
+        super()._initialise()
         self.weight_lags, self.bias_lags = np.zeros(self.weights.shape), np.zeros(self.n_vectors)
 
     def without_average(self) -> PlainLearner:
-        """The same run, predicting with its last weights."""
-        plain = PlainLearner(self.settings, self.n_classes, self.width)
-        plain.start_from(self.weights, self.bias)
-        plain.n_steps, plain.n_updates = self.n_steps, self.n_updates
-        plain.generator = self.generator
-        return plain
+        """Return the same run as a learner that predicts with its last weights."""
+        return self._as_plain(self.settings, *super().hyperplanes())
 
     def hyperplanes(self) -> tuple[Array, Array]:
-        steps = max(self.n_steps, 1)
-        return self.weights - self.weight_lags / steps, self.bias - self.bias_lags / steps
+        steps, lags = max(self.n_steps, 1), self.weight_lags
+        if (penalty := self._penalty()) is not None:
+            lags = lags + self.weights * penalty.totals[2]
+        return self.weights - lags / steps, self.bias - self.bias_lags / steps

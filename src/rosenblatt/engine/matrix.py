@@ -1,4 +1,4 @@
-"""A feature matrix, checked and laid out for the compiled loops, which test no bounds."""
+"""A feature matrix, checked and arranged for the compiled loops, which do not check bounds."""
 
 from typing import Any
 
@@ -14,22 +14,22 @@ _SORTED, _UNSORTED, _CORRUPT = range(3)
 
 
 class Matrix:
-    """A 2-D array or a CSR matrix. It is copied only if its layout or type is of no use.
+    """A 2-D array or a CSR matrix. It is copied only if the loops cannot use its layout or type.
 
-    A linear model can score Fortran order, a DataFrame's usual one, as it is. With `any_order`,
-    `rows` then holds the columns.
+    DataFrames are usually in Fortran order, which a linear model can score without a copy. With
+    `any_order`, such an array is kept as it is, and `rows` holds its columns.
     """
 
-    __slots__ = ("X", "by_column", "dense", "n_rows", "rows", "values", "width")
+    __slots__ = ("X", "by_column", "dense", "n_features", "n_rows", "rows", "values")
 
     def __init__(self, X: Any, *, any_order: bool = False) -> None:
-        self.n_rows, self.width = X.shape
+        self.n_rows, self.n_features = X.shape
         self.dense = isinstance(X, np.ndarray)
         self.by_column = any_order and self.dense and X.flags.fnc
         self.X: Any
         self.rows: Rows
         if self.dense:
-            self.rows = _frozen(X.T if self.by_column else X, _usable_type(X.dtype))
+            self.rows = _read_only(X.T if self.by_column else X, _usable_type(X.dtype))
             self.X, self.values = self.rows.T if self.by_column else self.rows, self.rows.ravel()
         else:
             self.X, self.rows = _canonical(X)
@@ -41,17 +41,17 @@ class Matrix:
         return len(self.values) // max(self.n_rows, 1) + 1
 
     def require_shape(self, weights: Array, bias: Array) -> None:
-        if weights.shape != (len(bias), self.width) or not len(bias):
+        if weights.shape != (len(bias), self.n_features) or not len(bias):
             raise InputError(
-                f"X has {self.width} features, which does not fit weights of shape "
+                f"X has {self.n_features} features, which does not fit weights of shape "
                 f"{weights.shape} with {len(bias)} intercepts."
             )
 
     def largest(self, n_jobs: int | None = None) -> float:
-        """The greatest magnitude. NaN and infinity are refused."""
+        """Return the largest absolute value. Refuse NaN and infinity."""
         if self.values.dtype == np.uint8:
             return 255.0
-        # Without its sign, a float sorts as its bits do, NaN last; integers vectorise better.
+        # Without the sign bit, floats sort as integers do, with NaN last. Integers are faster.
         bits = self.values.view(f"u{self.values.itemsize}")
         parts = in_parts(lambda a, b: _largest_bits(bits[a:b]), len(bits), 1, n_jobs)
         largest = float(bits.dtype.type(max(parts)).view(self.values.dtype))
@@ -60,7 +60,7 @@ class Matrix:
         return largest
 
     def refuse_non_finite(self) -> None:
-        """Name the first value that is NaN or infinite, if there is one."""
+        """Raise an error that names the first NaN or infinite value, if there is one."""
         place = int(np.argmin(np.isfinite(self.values))) if len(self.values) else None
         if place is None or np.isfinite(self.values[place]):
             return
@@ -76,14 +76,14 @@ class Matrix:
 
 
 def _usable_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    """The narrowest type of ours that holds the values as well as float64 does."""
+    """Return the smallest usable type that holds the values as exactly as float64 does."""
     if dtype in USABLE_TYPES:
         return dtype
     return next((t for t in USABLE_TYPES[::-1] if np.can_cast(dtype, t)), USABLE_TYPES[0])
 
 
-def _frozen(array: Array, dtype: np.dtype[Any]) -> Array:
-    """A read-only view: the caller's data is safe, and one compiled form serves all callers."""
+def _read_only(array: Array, dtype: np.dtype[Any]) -> Array:
+    """Return a read-only view. It protects the data, and Numba then compiles for one type only."""
     view = np.ascontiguousarray(array, dtype)
     view = view.view() if view.flags.aligned else view.copy()
     view.setflags(write=False)
@@ -91,10 +91,10 @@ def _frozen(array: Array, dtype: np.dtype[Any]) -> Array:
 
 
 def _canonical(X: Any) -> tuple[Any, tuple[Array, Array, Array]]:
-    """CSR with each row's columns in order, so that its sums are those of the dense row."""
-    index = np.promote_types(np.int32, np.promote_types(X.indices.dtype, X.indptr.dtype))
-    data = _frozen(X.data, _usable_type(X.dtype))
-    indices, indptr = (_frozen(a, index).view(f"u{index.itemsize}") for a in (X.indices, X.indptr))
+    """Return CSR with sorted columns, and its arrays. Its sums then equal those of dense rows."""
+    kind = np.promote_types(np.int32, np.promote_types(X.indices.dtype, X.indptr.dtype))
+    data = _read_only(X.data, _usable_type(X.dtype))
+    indices, indptr = (_read_only(a, kind).view(f"u{kind.itemsize}") for a in (X.indices, X.indptr))
     shaped = len(indptr) == X.shape[0] + 1 and len(indices) == len(data)
     state = _inspect(indices, indptr, np.uint64(X.shape[1])) if shaped else _CORRUPT
     if state == _CORRUPT:
@@ -107,10 +107,10 @@ def _canonical(X: Any) -> tuple[Any, tuple[Array, Array, Array]]:
 
 
 @compiled
-def _inspect(indices: Array, indptr: Array, width: int) -> int:
+def _inspect(indices: Array, indptr: Array, n_features: int) -> int:
     if indptr[0] != 0 or indptr[-1] > len(indices):
         return _CORRUPT
-    # In a sorted matrix, the indices fail to rise only where a row starts.
+    # In a sorted matrix, an index is greater than the one before, except where a row starts.
     falls = 0
     for i in range(1, len(indptr)):
         start, stop = indptr[i - 1], indptr[i]
@@ -125,7 +125,7 @@ def _inspect(indices: Array, indptr: Array, width: int) -> int:
     for k in range(len(later)):
         falls += later[k] <= used[k]
         greatest = max(greatest, later[k])
-    if greatest >= width:
+    if greatest >= n_features:
         return _CORRUPT
     return _UNSORTED if falls else _SORTED
 

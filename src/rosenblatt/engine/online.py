@@ -1,10 +1,10 @@
-"""One dense row at a time, where the cost of a call is all that counts."""
+"""Learning from one dense row at a time, where the overhead of a call is most of the cost."""
 
 import numpy as np
 
 from rosenblatt.engine import sweep
 from rosenblatt.engine.decisions import Goal
-from rosenblatt.engine.examples import FAR_BEYOND_DATA
+from rosenblatt.engine.examples import OVERFLOW_RISK
 from rosenblatt.engine.learner import PassRecord
 from rosenblatt.engine.linear import PlainLearner
 from rosenblatt.engine.rows import Array, squared_norm
@@ -14,8 +14,8 @@ DECLINED = -1.0
 _FLOAT64 = np.dtype(np.float64)
 
 
-class OneAtATime:
-    """A plain learner's pass over a single row, with all that does not change made ready."""
+class SingleRowPass:
+    """A plain learner's pass over one row. All that is the same for each row is prepared once."""
 
     @classmethod
     def suits(cls, learner: object) -> bool:
@@ -23,19 +23,19 @@ class OneAtATime:
             return False
         settings = learner.settings
         plain = settings.order == "cyclic" and learner.hyperplanes()[0] is learner.weights
-        return plain and settings.max_updates is None and settings.eta0 < FAR_BEYOND_DATA
+        return plain and settings.max_updates is None and settings.eta0 < OVERFLOW_RISK
 
     def __init__(self, learner: PlainLearner) -> None:
-        self.learner, self.weights, self.shape = learner, learner.weights, (1, learner.width)
+        self.learner, self.weights, self.shape = learner, learner.weights, (1, learner.n_features)
         settings, k = learner.settings, learner.n_vectors
-        # Numba takes longer over each argument than over the row, so small ones share an array.
+        # Passing an argument to Numba costs more than the row, so the small ones share an array.
         self._rule = np.array(
             [*learner.goal, settings.eta0, settings.fit_intercept, *[0] * k], float
         )
         self._visit = np.zeros(2, np.int32)
 
     def learn(self, X: Array, code: int) -> PassRecord | None:
-        """None, with nothing changed, if the row is anything but ordinary."""
+        """Learn the row. Return None, and change nothing, if it needs the general path."""
         if X.shape != self.shape or X.dtype is not _FLOAT64 or not X.flags.carray:
             return None
         learner = self.learner
@@ -54,16 +54,14 @@ def _learn(
     X: Array, code: int, weights: Array, bias: Array, numbers: Array, visit: Array
 ) -> tuple[int, float]:
     length = np.sqrt(squared_norm(X[0]))
-    if not length < FAR_BEYOND_DATA:
+    if not length < OVERFLOW_RISK:
         return 0, DECLINED
     visit[1], nothing = code, bias[:0]
     goal = Goal(numbers[0] != 0, int(numbers[1]), numbers[2], numbers[3])
-    # The slack covers the rounding of the length, and 1 its underflow.
+    # `rounding_bound` has room for the rounding of the length. Adding 1 covers its underflow.
     data = sweep.Data(X, visit[1:], nothing, nothing, length + 1.0)
     rule = sweep.Rule(goal, numbers[4], numbers[5], sweep.CYCLIC)
-    state = sweep.State(weights, bias, weights[:0], nothing, visit[:0], numbers[6:])
-    stretch = sweep.Stretch(visit[:1], 0, 1, 1, 0, 0.0)
-    status, _, mistakes, loss, _ = sweep.sweep(
-        data, rule, state, stretch, True, None, None, None, None
-    )
+    work = sweep.Workspace(weights, bias, weights[:0], nothing, visit[:0], numbers[6:])
+    part = sweep.PassSlice(visit[:1], 0, 1, 1, 0, 0.0)
+    status, _, mistakes, loss, _ = sweep.sweep(data, rule, work, part, True, None, None, None, None)
     return mistakes, DECLINED if status == sweep.OVERFLOWED else loss

@@ -11,7 +11,7 @@ from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import PassRecord, Progress, checked
 from rosenblatt.engine.linear import PlainLearner
 from rosenblatt.engine.rows import Array, add_row, row_at, rows_ahead
-from rosenblatt.engine.scoring import leads, linear_scores, winners
+from rosenblatt.engine.scoring import functional_margins, linear_scores, winners
 from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.sweep import Data, look_ahead
 from rosenblatt.engine.threads import WORK_IN_ONE_CALL
@@ -27,36 +27,37 @@ class PocketSettings(Settings):
 class PocketLearner(PlainLearner):
     """Replays each update from the journal, and counts that candidate's errors.
 
-    A candidate is out as soon as its count reaches the pocket's. Rows are tried from the pocket's
-    worst to its best, so that comes after little more than the pocket's own errors.
+    A candidate is rejected as soon as it has as many errors as the pocket. The rows with the worst
+    margin under the pocket's weights are tried first, so that usually happens early.
     """
 
     name = "pocket"
     settings_type = PocketSettings
+    can_stream = False
 
-    def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
-        super().__init__(settings, n_classes, width, seed)
+    def _initialise(self) -> None:
+        super()._initialise()
         self.pocket = self._copy_of_last()
-        self._contest: _Contest | None = None
+        self._search: _PocketSearch | None = None
 
     def start_from(self, weights: Array, bias: Array) -> None:
         super().start_from(weights, bias)
         self.pocket = self._copy_of_last()
 
     def run_pass(
-        self, examples: Examples, most_updates: int, progress: Progress | None = None
+        self, examples: Examples, max_updates: int, progress: Progress | None = None
     ) -> PassRecord:
-        if self._contest is None or self._contest.examples is not examples:
-            self._contest = _Contest(self, examples)
+        if self._search is None or self._search.examples is not examples:
+            self._search = _PocketSearch(self, examples)
             full_count = (len(examples.matrix.values) + 20 * len(examples.codes)) * self.n_vectors
             self.journal_lines = min(WORK_IN_ONE_CALL // full_count + 1, 256)
-        record = super().run_pass(examples, most_updates, progress)
-        if not record["mistakes"]:  # an equal count of errors may hide a row on the boundary
+        record = super().run_pass(examples, max_updates, progress)
+        if not record["mistakes"]:  # the pocket may have no errors, yet a row with a score of 0
             self.pocket = self._copy_of_last()
         return record
 
     def finish(self) -> None:
-        self._contest = None
+        self._search = None
         super().finish()
 
     def hyperplanes(self) -> tuple[Array, Array]:
@@ -77,22 +78,22 @@ class PocketLearner(PlainLearner):
         self.pocket = mixing @ self.pocket[0], mixing @ self.pocket[1]
 
     def _record(self, examples: Examples, journal: Array) -> None:
-        if self._contest:
-            self._contest.replay(journal)
+        if self._search:
+            self._search.replay(journal)
 
     def _copy_of_last(self) -> tuple[Array, Array]:
         return self.weights.copy(), self.bias.copy()
 
 
-class _Contest:
-    """The pocket's standing on one set of examples."""
+class _PocketSearch:
+    """The search for weights with fewer errors than the pocket's, on one set of examples."""
 
     def __init__(self, learner: PocketLearner, examples: Examples) -> None:
         self.learner, self.examples = learner, examples
         self.row_weights = examples.weights()
         self.candidate = learner._copy_of_last()
         self._assess(learner.pocket)
-        if learner.n_updates:  # new rows may favour the last weights
+        if learner.n_updates:  # on new rows, the last weights may be better than the pocket
             self.replay(np.zeros((1, 4)))
 
     def replay(self, journal: Array) -> None:
@@ -101,7 +102,7 @@ class _Contest:
         bias_input = float(learner.settings.fit_intercept)
         while len(journal):
             lines, errors = _next_better(
-                Data.of(self.examples), self.row_weights, self.suspects, self.errors, journal,
+                Data.of(self.examples), self.row_weights, self.hardest_first, self.errors, journal,
                 *self.candidate, bias_input, several, np.empty(learner.n_vectors),
             )  # fmt: skip
             if errors < self.errors:
@@ -109,7 +110,7 @@ class _Contest:
             journal = journal[lines:]
 
     def _assess(self, planes: tuple[Array, Array], to_beat: float = np.inf) -> None:
-        """Count the errors in a fixed order of rows, and pocket the planes if they are fewer."""
+        """Count the errors in a fixed order of rows, and keep the planes if they have fewer."""
         examples, learner = self.examples, self.learner
         counted = np.sort(examples.visits)
         scores = linear_scores(examples.matrix, *planes, learner.settings.n_jobs)
@@ -117,33 +118,32 @@ class _Contest:
         errors = float(self.row_weights[wrong].sum())
         if errors < to_beat:
             learner.pocket, self.errors = planes, errors
-            self.suspects = counted[
-                np.argsort(leads(scores, examples.codes, learner.goal)[counted])
-            ]
+            margins = functional_margins(scores, examples.codes, learner.goal)
+            self.hardest_first = counted[np.argsort(margins[counted])]
 
 
 @compiled
 def _next_better(
-    data: Data, row_weights: Array, suspects: Array, to_beat: float, journal: Array,
+    data: Data, row_weights: Array, hardest_first: Array, to_beat: float, journal: Array,
     weights: Array, bias: Array, bias_input: float, several: Any, scratch: Array,
 ) -> tuple[int, float]:  # fmt: skip
-    """Apply lines of the journal until the errors are below `to_beat`; give lines and errors."""
+    """Apply the journal until the errors are below `to_beat`. Return the lines used and errors."""
     scores = decisions.sized(scratch, several)
-    reach = decisions.largest_weight(row_at(data.rows, 0)[1], weights, bias, 1.0)
-    longest, ahead = weights.shape[1] * data.largest + 1.0, rows_ahead(data.rows)
+    max_weight = decisions.largest_weight(row_at(data.rows, 0)[1], weights, bias, 1.0)
+    max_row_sum, ahead = weights.shape[1] * data.largest + 1.0, rows_ahead(data.rows)
     for line in range(len(journal)):
         vector, step = int(journal[line, 2]), journal[line, 3]
         add_row(row_at(data.rows, int(journal[line, 1])), step, weights[vector])
         bias[vector] += step * bias_input
-        reach += abs(step) * max(data.largest, 1.0)
+        max_weight += abs(step) * max(data.largest, 1.0)
         if line + 1 < len(journal) and journal[line + 1, 0] == journal[line, 0]:
             continue  # the same update changes another vector
         errors = 0.0
-        for position in range(len(suspects)):
-            i, upcoming = suspects[position], look_ahead(data, suspects, position + ahead)
+        for position in range(len(hardest_first)):
+            i, upcoming = hardest_first[position], look_ahead(data, hardest_first, position + ahead)
             row = row_at(data.rows, i)
             decisions.score_quickly(row, weights, bias, 1.0, scores, upcoming)
-            best = decisions.settled_winner(row, weights, bias, reach * longest, scores)
+            best = decisions.exact_winner(row, weights, bias, max_weight * max_row_sum, scores)
             errors += row_weights[i] * (best != data.codes[i])
             if errors >= to_beat:
                 break

@@ -1,8 +1,9 @@
 """Row primitives, written once for dense and CSR data.
 
 Compiled code takes a matrix as `rows`: a C-ordered array, or the tuple (data, indices, indptr).
-A row is the pair (values, columns), where `columns` is None if it is dense. Numba drops the
-other branch of `columns is None` only if that is an argument, so some helpers unpack the pair.
+A `RowView` is the pair (values, columns), where `columns` is None for a dense row. Numba removes
+the unused branch of `columns is None` only if `columns` is an argument, so some helpers unpack
+the pair and call a second function.
 """
 
 from typing import Any
@@ -11,41 +12,33 @@ import numpy as np
 from numba.core import types
 from numba.extending import overload
 
-from rosenblatt.engine.simd import (
-    LANES,
-    add_scaled,
-    assume,
-    load,
-    multiply_add,
-    prefetch,
-    total,
-    zeros,
-)
+from rosenblatt.engine import simd
+from rosenblatt.engine.simd import LANES, load, multiply_add, prefetch
 from rosenblatt.jit import INLINE_OPTIONS, inlined, inlined_sum
 
 Array = np.ndarray[Any, Any]
 Rows = Array | tuple[Array, Array, Array]
-Row = tuple[Array, Any]
+RowView = tuple[Array, Any]
 
-BYTES_AHEAD, MOST_ROWS_AHEAD = 8192, 32  # far enough for memory to answer, near enough to stay
+BYTES_AHEAD, MAX_ROWS_AHEAD = 8192, 32  # a prefetched row arrives in time, and stays in the cache
 
 
-def row_at(rows: Rows, i: int) -> Row:
-    """Row `i`. Only compiled code calls this, and gets one of the two forms below."""
+def row_at(rows: Rows, i: int) -> RowView:
+    """Return row `i`. Only compiled code calls this, and gets one of the two forms below."""
     raise TypeError("row_at is for compiled code")
 
 
 @overload(row_at, jit_options=INLINE_OPTIONS, strict=False)
 def _row_at(rows: Any, i: Any) -> Any:
-    def dense(rows: Any, i: int) -> Row:
+    def dense(rows: Any, i: int) -> RowView:
         return rows[np.uintp(i)], None
 
-    def sparse(rows: Any, i: int) -> Row:
+    def sparse(rows: Any, i: int) -> RowView:
         data, indices, indptr = rows
         start, stop = indptr[np.uintp(i)], indptr[np.uintp(i + 1)]
         # Matrix has checked all this, so the slices need not.
-        assume((np.intp(start) >= 0) & (np.intp(start) <= np.intp(stop)))
-        assume((np.intp(stop) <= len(data)) & (np.intp(stop) <= len(indices)))
+        simd.assume((np.intp(start) >= 0) & (np.intp(start) <= np.intp(stop)))
+        simd.assume((np.intp(stop) <= len(data)) & (np.intp(stop) <= len(indices)))
         return data[start:stop], indices[start:stop]
 
     return dense if isinstance(rows, types.Array) else sparse
@@ -53,14 +46,14 @@ def _row_at(rows: Any, i: Any) -> Any:
 
 @inlined
 def column(columns: Any, k: int) -> Any:
-    """The column of a row's k-th value; unsigned, which spares the test for a negative index."""
+    """Return the column of a row's k-th value. It is unsigned, so Numba adds no sign test."""
     if columns is None:
         return np.uintp(k)
     return np.uintp(columns[np.uintp(k)])
 
 
 @inlined
-def plain_dot(row: Row, w: Array) -> float:
+def plain_dot(row: RowView, w: Array) -> float:
     """The sum that defines a score: left to right, in float64, with no fused multiply-add."""
     values, columns = row
     dot = 0.0
@@ -70,7 +63,7 @@ def plain_dot(row: Row, w: Array) -> float:
 
 
 @inlined
-def plain_dots(row: Row, weights: Array, dots: Array) -> None:
+def plain_dots(row: RowView, weights: Array, dots: Array) -> None:
     """The same sums for several vectors side by side; fastest if `weights` is in Fortran order."""
     values, columns = row
     for c in range(len(dots)):
@@ -83,10 +76,10 @@ def plain_dots(row: Row, weights: Array, dots: Array) -> None:
 
 @inlined
 def quick_dot(values: Array, w: Array, upcoming: Array) -> float:
-    """A dense row's dot product in SIMD order. Meanwhile it asks memory for a later row."""
+    """Return a dense row's dot product in SIMD order, and prefetch the `upcoming` row."""
     count, k, dot = len(values), 0, 0.0
     if count >= LANES:
-        first = second = zeros()
+        first = second = simd.zeros()
         while k + 2 * LANES <= count:
             prefetch(upcoming, k)
             prefetch(upcoming, k + LANES)
@@ -97,7 +90,7 @@ def quick_dot(values: Array, w: Array, upcoming: Array) -> float:
             prefetch(upcoming, k)
             first = multiply_add(load(values, k), load(w, k), first)
             k += LANES
-        dot = total(first, second)
+        dot = simd.total(first, second)
     prefetch(upcoming, min(k, count - 1))
     prefetch(upcoming, count - 1)
     return dot + rest_of_dot(values, w)
@@ -105,7 +98,7 @@ def quick_dot(values: Array, w: Array, upcoming: Array) -> float:
 
 @inlined
 def rest_of_dot(values: Array, w: Array) -> float:
-    """One by one: a masked load would wait for memory beyond the row's end."""
+    """Sum the last few products one by one. A masked load would wait for memory past the row."""
     start, dot = len(values) & -LANES, -0.0  # adding to -0.0 compiles to nothing
     for k in range(len(values) & (LANES - 1)):
         dot += w[np.uintp(start + k)] * values[np.uintp(start + k)]
@@ -113,17 +106,17 @@ def rest_of_dot(values: Array, w: Array) -> float:
 
 
 @inlined
-def add_row(row: Row, step: float, w: Array) -> None:
+def add_row(row: RowView, step: float, w: Array) -> None:
     _add_row(row[0], row[1], step, w)
 
 
 @inlined
 def _add_row(values: Array, columns: Any, step: float, w: Array) -> None:
     start, rest = 0, len(values)
-    if columns is None:  # in the pieces that `quick_dot` will read, so that it need not wait
+    if columns is None:  # store whole vectors, which `quick_dot` can then load without a stall
         start, rest = len(values) & -LANES, len(values) & (LANES - 1)
         for k in range(0, start, LANES):
-            add_scaled(w, k, step, load(values, k))
+            simd.add_scaled(w, k, step, load(values, k))
     for k in range(rest):
         w[column(columns, start + k)] += step * values[np.uintp(start + k)]
 
@@ -138,7 +131,7 @@ def squared_norm(values: Array) -> float:
 
 @inlined
 def rows_ahead(rows: Rows) -> int:
-    """How many visits before its own a row should be asked for."""
+    """Return how many visits in advance a row should be prefetched."""
     values, columns = row_at(rows, 0)
     return _rows_ahead(values, columns)
 
@@ -146,13 +139,13 @@ def rows_ahead(rows: Rows) -> int:
 @inlined
 def _rows_ahead(values: Array, columns: Any) -> int:
     if columns is None:
-        return min(BYTES_AHEAD // max(values.nbytes, 1) + 1, MOST_ROWS_AHEAD)
-    return MOST_ROWS_AHEAD // 4
+        return min(BYTES_AHEAD // max(values.nbytes, 1) + 1, MAX_ROWS_AHEAD)
+    return MAX_ROWS_AHEAD // 4
 
 
 @inlined
 def prefetch_sparse(values: Array, columns: Any) -> None:
-    """A dense row is asked for piece by piece, in `quick_dot`."""
+    """Prefetch a sparse row. Do nothing for a dense row, which `quick_dot` prefetches."""
     if columns is not None:
         for k in range(0, len(values), 2 * LANES):
             prefetch(values, k)

@@ -4,25 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.engine import decisions
 from rosenblatt.engine.blocks import BLOCK_ROWS, fill_block, new_block
-from rosenblatt.engine.decisions import (
-    Goal,
-    add_bias,
-    all_finite,
-    judge,
-    largest_weight,
-    score_quickly,
-    settled_winner,
-    sized,
-    winner,
-)
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array, Rows, add_row, row_at, rows_ahead, squared_norm
 from rosenblatt.engine.threads import in_parts
 from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled
 
-ROW_WORK = 10  # what a row costs beside its multiply-adds
+ROW_WORK = 10  # the fixed cost of a row, in multiply-adds
 ROWS_BY_COLUMN = 1024
 
 
@@ -34,14 +24,14 @@ def overflow() -> InputError:
 
 
 def linear_scores(matrix: Matrix, weights: Array, bias: Array, n_jobs: int | None = None) -> Array:
-    """w·x + b for each row and weight vector. Signs and winners are those of the plain sums."""
+    """Return w·x + b for each row and vector. Signs and winners are those of the plain sums."""
     scores = np.empty((matrix.n_rows, len(bias)))
     _score(matrix, weights, bias, n_jobs, scores, np.empty(matrix.n_rows, np.intp))
     return scores
 
 
 def linear_winners(matrix: Matrix, weights: Array, bias: Array, n_jobs: int | None = None) -> Array:
-    """`winners(linear_scores(...))`, without holding the scores."""
+    """Return `winners(linear_scores(...))`, without storing the scores."""
     best = np.empty(matrix.n_rows, np.intp)
     _score(matrix, weights, bias, n_jobs, None, best)
     return best
@@ -76,21 +66,21 @@ def _score(
 
 
 def winners(scores: Array) -> Array:
-    """The predicted class of each row: positive at a score of 0, the first of tied classes."""
+    """Return each row's predicted class. A score of 0 is positive, and a tie goes to the first."""
     return (scores[:, 0] >= 0).view(np.uint8) if scores.shape[1] == 1 else scores.argmax(axis=1)
 
 
-def leads(scores: Array, codes: Array, goal: Goal) -> Array:
-    """By how much each row's scores pass the goal; a mistake has 0 or less."""
+def functional_margins(scores: Array, codes: Array, goal: decisions.Goal) -> Array:
+    """Return each row's functional margin minus the required one. A mistake has 0 or less."""
     out = np.empty(len(codes))
-    _fill_leads(scores, codes, goal, out)
+    _fill_margins(scores, codes, goal, out)
     return out
 
 
 @compiled
-def _fill_leads(scores: Array, codes: Array, goal: Goal, out: Array) -> None:
+def _fill_margins(scores: Array, codes: Array, goal: decisions.Goal, out: Array) -> None:
     for i in range(len(out)):
-        out[i] = judge(goal, codes[i], scores[i])[0]
+        out[i] = decisions.judge(goal, codes[i], scores[i])[0]
 
 
 @compiled
@@ -98,24 +88,25 @@ def _fill_by_row(
     rows: Rows, start: int, stop: int, weights: Array, bias: Array, several: Any, block: Any,
     out: Array, best: Array,
 ) -> bool:  # fmt: skip
-    """`out` has a line for each row, or one to use again and again."""
+    """Score the rows, and return whether all is finite. `out` may have one line that is reused."""
     if start == stop:
         return True
-    reach = largest_weight(row_at(rows, start)[1], weights, bias, 1.0)
+    max_weight = decisions.largest_weight(row_at(rows, start)[1], weights, bias, 1.0)
     finite, ahead = True, rows_ahead(rows)
     for i in range(start, stop):
-        row, scores = row_at(rows, i), sized(out[np.uintp(min(i, len(out) - 1))], several)
+        row, scores = row_at(rows, i), decisions.sized(out[np.uintp(min(i, len(out) - 1))], several)
         if block is None:
-            score_quickly(row, weights, bias, 1.0, scores, row_at(rows, min(i + ahead, stop - 1)))
+            upcoming = row_at(rows, min(i + ahead, stop - 1))
+            decisions.score_quickly(row, weights, bias, 1.0, scores, upcoming)
         else:
             place = (i - start) % BLOCK_ROWS
             if place == 0:
                 fill_block(rows, None, i, weights, block)
-            add_bias(block[place], bias, scores)
-        # Generous, but needs no root: the sum of |x_j| is at most (count + |x|^2) / 2.
-        magnitude = reach * (len(row[0]) + squared_norm(row[0]) + 1.0)
-        best[np.uintp(i)] = settled_winner(row, weights, bias, magnitude, scores)
-        finite &= all_finite(scores)
+            decisions.add_bias(block[place], bias, scores)
+        # A loose bound that needs no square root: the sum of |x_j| is at most (count + |x|^2) / 2.
+        magnitude = max_weight * (len(row[0]) + squared_norm(row[0]) + 1.0)
+        best[np.uintp(i)] = decisions.exact_winner(row, weights, bias, magnitude, scores)
+        finite &= decisions.all_finite(scores)
     return finite
 
 
@@ -124,7 +115,7 @@ def _fill_by_column(
     columns: Array, start: int, stop: int, weights: Array, bias: Array, several: Any, sums: Array,
     out: Array, best: Array,
 ) -> bool:  # fmt: skip
-    """The plain sums of many rows side by side, for data that is stored column by column."""
+    """Do as `_fill_by_row` does, for data that is stored column by column."""
     finite = True
     for first in range(start, stop, ROWS_BY_COLUMN):
         last = min(first + ROWS_BY_COLUMN, stop)
@@ -133,8 +124,8 @@ def _fill_by_column(
             for c in range(len(bias)):
                 add_row((columns[j, first:last], None), weights[c, j], sums[c])
         for i in range(first, last):
-            scores = sized(out[np.uintp(min(i, len(out) - 1))], several)
-            add_bias(sums[:, np.uintp(i - first)], bias, scores)
-            best[np.uintp(i)] = winner(scores)[0]
-            finite &= all_finite(scores)
+            scores = decisions.sized(out[np.uintp(min(i, len(out) - 1))], several)
+            decisions.add_bias(sums[:, np.uintp(i - first)], bias, scores)
+            best[np.uintp(i)] = decisions.winner(scores)[0]
+            finite &= decisions.all_finite(scores)
     return finite

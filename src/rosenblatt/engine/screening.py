@@ -1,9 +1,9 @@
 """Safe screening: leave out of a pass the rows that cannot be mistakes.
 
-Take reference weights W0, under which a row x has the lead a. For any s >= 1, its lead under W is
-at least s·a - |x|·|W - s·W0| (times √2 for a gap between two classes). So the rows with
-a / |x| > radius stay right for as long as |W - s·W0| < s·radius, and a pass over the others makes
-exactly the same updates.
+Let a row x have the functional margin a under reference weights W0. For any s >= 1, its margin
+under W is at least s·a - |x|·|W - s·W0| (the last term times √2 for the joint rule). So the rows
+with a / |x| > radius stay right for as long as |W - s·W0| < s·radius. A pass over the other rows
+makes exactly the same updates.
 """
 
 import math
@@ -14,43 +14,42 @@ import numpy as np
 from rosenblatt.engine.decisions import EPSILON, Goal
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.rows import Array, Rows, row_at, squared_norm
-from rosenblatt.engine.scoring import leads, linear_scores
+from rosenblatt.engine.scoring import functional_margins, linear_scores
 from rosenblatt.jit import compiled, inlined
 
-# These choose only how fast a fit runs, never what it finds.
-FIRST_PASS = 16  # short fits have no time to pay for a screen
-LEAST_WORK = 50_000  # multiply-adds in a pass
+# These constants change the speed of a fit, but never its result.
+FIRST_PASS = 16  # in a shorter fit, a screen costs more than it saves
+MIN_WORK = 50_000  # multiply-adds in a pass
 BUILDING_COST = 3  # in full passes
-WIDEST_SHARE = 0.4  # of the rows
+MAX_SHARE = 0.4  # of the rows
 
 
 class Screen(NamedTuple):
     weights: Array
     bias: Array
     radius: float
-    positions: Array  # in the full pass, of the rows that are kept
+    positions: Array  # where the rows that are kept come in the full pass
 
 
 @inlined
 def holds(screen: Screen, weights: Array, bias: Array, joint: bool) -> bool:
-    """Whether the rows left out are still certain to be right."""
-    along = size = apart = 0.0
+    """Return whether the rows left out are still certain to be right."""
+    dot = square = squared_distance = 0.0
     for c in range(len(bias)):
-        along, size = along + bias[c] * screen.bias[c], size + screen.bias[c] ** 2
+        dot, square = dot + bias[c] * screen.bias[c], square + screen.bias[c] ** 2
         for j in range(weights.shape[1]):
-            along += weights[c, j] * screen.weights[c, j]
-            size += screen.weights[c, j] ** 2
-    stretch = max(1.0, along / size)
+            dot += weights[c, j] * screen.weights[c, j]
+            square += screen.weights[c, j] ** 2
+    multiple = max(1.0, dot / square)
     for c in range(len(bias)):
-        apart += (bias[c] - stretch * screen.bias[c]) ** 2
+        squared_distance += (bias[c] - multiple * screen.bias[c]) ** 2
         for j in range(weights.shape[1]):
-            apart += (weights[c, j] - stretch * screen.weights[c, j]) ** 2
-    distance = math.sqrt(2 * apart if joint else apart)
-    # Room for the rounding of both leads and of the sums above, and for squares that underflow.
-    rounding = (
-        16 * (weights.size + len(bias) + 2) * EPSILON * (distance + stretch * math.sqrt(size))
-    )
-    return distance + rounding + 1e-150 < stretch * screen.radius
+            squared_distance += (weights[c, j] - multiple * screen.weights[c, j]) ** 2
+    distance = math.sqrt(2 * squared_distance if joint else squared_distance)
+    # Room for the rounding of both margins and of the sums above, and for squares that underflow.
+    size = distance + multiple * math.sqrt(square)
+    rounding = 16 * (weights.size + len(bias) + 2) * EPSILON * size
+    return distance + rounding + 1e-150 < multiple * screen.radius
 
 
 class Screener:
@@ -60,7 +59,7 @@ class Screener:
         self.examples = examples
         self.screen: Screen | None = None
         self.kept = np.empty(0, bool)
-        self.share = WIDEST_SHARE / 4
+        self.share = MAX_SHARE / 4
         self.passes = self.built_at = 0
         self.next_try = FIRST_PASS
         self.last_updates = 0
@@ -72,22 +71,22 @@ class Screener:
         if self.screen is None:
             work = len(self.examples.visits) * self.examples.matrix.row_length * len(bias)
             upkeep = 20 * self.last_updates * weights.size  # `holds` follows each update
-            if self.passes >= self.next_try and work >= max(LEAST_WORK, upkeep):
+            if self.passes >= self.next_try and work >= max(MIN_WORK, upkeep):
                 self._build(weights, bias, goal)
         elif reordered:
             self.screen = self.screen._replace(positions=self._positions())
         return self.screen
 
     def discard(self) -> None:
-        """The weights have turned too far."""
+        """Drop the screen, because the weights have moved too far from its reference."""
         self.screen = None
         if self._spent() < BUILDING_COST:
             self.share *= 1.5
-        if self.share > WIDEST_SHARE:
-            self.share, self.next_try = WIDEST_SHARE, self.passes * 3 // 2
+        if self.share > MAX_SHARE:
+            self.share, self.next_try = MAX_SHARE, self.passes * 3 // 2
 
     def _spent(self) -> float:
-        """The work done under the present screen, in full passes."""
+        """Return the work done with the current screen, in full passes."""
         return (self.passes - self.built_at) * self.share
 
     def _positions(self) -> Array:
@@ -95,7 +94,7 @@ class Screener:
 
     def _build(self, weights: Array, bias: Array, goal: Goal) -> None:
         matrix, codes = self.examples.matrix, self.examples.codes
-        clearances = leads(linear_scores(matrix, weights, bias, 1), codes, goal)
+        clearances = functional_margins(linear_scores(matrix, weights, bias, 1), codes, goal)
         _divide_by_lengths(clearances, matrix.rows)
         sample = clearances[:: max(1, int(matrix.n_rows * self.share) // 200)]
         radius = float(np.sort(sample)[int(len(sample) * self.share)])

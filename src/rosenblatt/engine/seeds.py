@@ -15,7 +15,7 @@ def generator(seed: int) -> Array:
 
 @inlined
 def draw_next(visits: Array, position: int, state: Array) -> None:
-    """Bring to `position` one of the rows from there on: a step of Fisher and Yates' shuffle."""
+    """Swap a random row from `position` onward into `position`: a Fisher-Yates step."""
     z = state[0] + np.uint64(0x9E3779B97F4A7C15)
     state[0] = z
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

@@ -4,13 +4,18 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
 
 from rosenblatt.errors import InputError
 
-Check = tuple[Callable[[Any], bool], str]
+# The keys of `algorithms.LEARNERS`, for code that must not import Numba.
+ALGORITHMS = ("plain", "averaged", "pocket", "voted", "kernel")
+Order = Literal["cyclic", "first", "random"]
+Multiclass = Literal["joint", "ovr"]
+PenaltyName = Literal["l2", "l1", "elasticnet"]
+Check = tuple[Callable[[Any], Any], str]  # a test of a value, and the words for what it wants
 
 
 def one_of(*choices: object) -> Check:
@@ -20,8 +25,12 @@ def one_of(*choices: object) -> Check:
     )
 
 
+def either(first: Check, second: Check) -> Check:
+    return lambda v: first[0](v) or second[0](v), f"{first[1]}, or {second[1]}"
+
+
 def optional(check: Check) -> Check:
-    return lambda v: v is None or check[0](v), f"{check[1]}, or None"
+    return either(check, (lambda v: v is None, "None"))
 
 
 def _real(value: Any) -> bool:
@@ -34,10 +43,7 @@ def _margin(value: Any) -> bool:
 
 
 FLAG: Check = (lambda v: isinstance(v, bool | np.bool_), "True or False")
-COUNT: Check = (
-    lambda v: isinstance(v, int | np.integer) and int(v) >= 1,
-    "a whole number, at least 1",
-)
+COUNT: Check = (lambda v: isinstance(v, int | np.integer) and v >= 1, "a whole number, at least 1")
 NUMBER: Check = (_real, "a finite number")
 POSITIVE: Check = (lambda v: _real(v) and v > 0, "a number above 0")
 NOT_NEGATIVE: Check = (lambda v: _real(v) and v >= 0, "a number, at least 0")
@@ -63,19 +69,19 @@ class Settings:
     n_jobs: int | None = None
 
     CHECKS: ClassVar[dict[str, Check]] = {
-        "order": one_of("cyclic", "first", "random"),
+        "order": one_of(*get_args(Order)),
         "shuffle": FLAG,
         "eta0": POSITIVE,
         "margin": (_margin, "a number, at least 0, or a pair of them (negative, positive)"),
         "fit_intercept": FLAG,
-        "multiclass": one_of("joint", "ovr"),
+        "multiclass": one_of(*get_args(Multiclass)),
         "max_iter": COUNT,
         "max_updates": optional(COUNT),
         "tol": optional(NOT_NEGATIVE),
         "n_iter_no_change": COUNT,
         "early_stopping": FLAG,
         "validation_fraction": (lambda v: _real(v) and 0 < v < 1, "between 0 and 1"),
-        "penalty": one_of("l2", "l1", "elasticnet", None),
+        "penalty": one_of(*get_args(PenaltyName), None),
         "alpha": NOT_NEGATIVE,
         "l1_ratio": (lambda v: _real(v) and 0 <= v <= 1, "from 0 to 1"),
         "n_jobs": optional((lambda v: isinstance(v, Integral) and v != 0, "a whole number, not 0")),
@@ -88,15 +94,15 @@ class Settings:
 
     @classmethod
     def pick(cls, params: Mapping[str, Any]) -> Self:
-        """The settings among an estimator's parameters."""
+        """Build the settings from an estimator's parameters, and ignore the other parameters."""
         return cls(**{f.name: params[f.name] for f in fields(cls) if f.name in params})
 
     def planned(self, n_rows: int) -> Self:
-        """These settings, with all that depends on the number of rows worked out."""
+        """Return these settings with the defaults that depend on the number of rows filled in."""
         return self
 
     @property
     def margins(self) -> tuple[float, float]:
-        """For the negative and for the positive class."""
+        """The required margins of the negative and of the positive class."""
         pair = (self.margin, self.margin) if isinstance(self.margin, Real) else self.margin
         return float(pair[0]), float(pair[1])

@@ -1,7 +1,7 @@
 """Vectors of eight float64 for compiled code, and hints to the optimiser and the cache.
 
-LLVM vectorises a plain loop only if it holds nothing else, and ours ask for a later row as they
-go. It splits these vectors into whatever the processor has.
+LLVM vectorises a loop only if it does nothing else, but our loops also prefetch a later row. So
+they use these vectors, which LLVM splits into the vectors that the processor has.
 """
 
 from functools import reduce
@@ -100,7 +100,7 @@ def total(_: Any, *vectors: Any) -> Any:
 
 @_intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Ask for `array[index]` ahead of its use. An index out of range does no harm."""
+    """Start loading `array[index]` into the cache. An index out of range does no harm."""
 
     def generate(context: Any, builder: Any, *call: Any) -> None:
         address = builder.bitcast(_address(context, builder, *call), cgutils.voidptr_t)
@@ -112,7 +112,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 @_intrinsic
 def assume(_: Any, fact: Any) -> Any:
-    """Tell the optimiser something that is certain."""
+    """Tell the optimiser that a condition is always true."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.assume(args[0])

@@ -1,4 +1,4 @@
-"""Training rows that a model keeps, dense or CSR."""
+"""Support rows: the training rows that a model keeps, dense or CSR."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,11 +10,11 @@ from rosenblatt.engine.matrix import USABLE_TYPES, Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.layouts import as_dense, csr, is_sparse
 
-WIDE = 16  # columns for each stored value, from which the empty ones slow a sparse product most
+WIDE = 16  # with more columns than this for each stored value, empty columns are removed first
 
 
 def stack(parts: list[Any]) -> Any:
-    """Blocks of rows as one; sparse if any of them is."""
+    """Join matrices from top to bottom. The result is sparse if any of them is."""
     if all(isinstance(part, np.ndarray) for part in parts):
         return np.concatenate(parts)
     from scipy import sparse
@@ -23,7 +23,7 @@ def stack(parts: list[Any]) -> Any:
 
 
 def inner_products(A: Any, B: Any) -> Any:
-    """A·Bᵀ as a dense, C-ordered array, on the device that holds them."""
+    """Return A·Bᵀ as a dense, C-ordered array, on the device that holds them."""
     if is_sparse(A) and is_sparse(B) and A.shape[1] > WIDE * (A.nnz + B.nnz):
         A, B = _without_empty_columns(A, B)
     products = as_dense(A @ B.T)
@@ -49,12 +49,12 @@ def rows_to_arrays(rows: Any) -> dict[str, Array]:
     }
 
 
-def rows_from_arrays(arrays: Mapping[str, Array], width: int) -> Any:
+def rows_from_arrays(arrays: Mapping[str, Array], n_features: int) -> Any:
     if "support" in arrays:
         rows = arrays["support"]
         dtype = rows.dtype if rows.dtype in USABLE_TYPES else np.float64
-        return checked({"support": rows}, "support", dtype, None, width)
+        return checked({"support": rows}, "support", dtype, None, n_features)
     data = checked(arrays, "support_data", np.float64, None)
     indices = checked(arrays, "support_indices", np.int64, len(data))
     indptr = checked(arrays, "support_indptr", np.int64, None)
-    return Matrix(csr((data, indices, indptr), (len(indptr) - 1, width))).X
+    return Matrix(csr((data, indices, indptr), (len(indptr) - 1, n_features))).X

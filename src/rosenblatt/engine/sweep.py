@@ -4,7 +4,8 @@
         if y(w·x + b) <= margin:  w += eta·y·x;  b += eta·y
 
 One-vs-rest does so for each class's vector. The joint rule adds the row to its own class's vector
-and takes it from the best rival's.
+and subtracts it from the best rival's. In the code, `margin` is the row's functional margin, as
+`decisions.judge` defines it.
 """
 
 from typing import Any, NamedTuple
@@ -15,8 +16,8 @@ from rosenblatt.engine import decisions
 from rosenblatt.engine.blocks import BLOCK_ROWS, fill_block, refresh_block
 from rosenblatt.engine.decisions import Goal, judge
 from rosenblatt.engine.examples import Examples
-from rosenblatt.engine.penalty import shrink, truncate
-from rosenblatt.engine.rows import Array, Row, Rows, add_row, row_at, rows_ahead
+from rosenblatt.engine.penalty import MIN_AVERAGED_SCALE, MIN_SCALE, fold_scale, truncate
+from rosenblatt.engine.rows import Array, Rows, RowView, add_row, row_at, rows_ahead
 from rosenblatt.engine.screening import holds
 from rosenblatt.engine.seeds import draw_next
 from rosenblatt.engine.simd import prefetch
@@ -28,11 +29,13 @@ PAUSED, FINISHED, OVERFLOWED, UNSCREENED = range(4)
 
 
 class Data(NamedTuple):
+    """The examples, in a form that compiled code can take."""
+
     rows: Rows
     codes: Array
     sample_weight: Array  # empty if all are 1
-    class_weight: Array  # the same
-    largest: float  # of |x_j|
+    class_weight: Array  # empty if all are 1
+    largest: float  # the largest |x_j|
 
     @classmethod
     def of(cls, examples: Examples) -> "Data":
@@ -47,60 +50,68 @@ class Rule(NamedTuple):
     order: int
 
 
-class State(NamedTuple):
+class Workspace(NamedTuple):
+    """The arrays that a sweep changes."""
+
     weights: Array
     bias: Array
     weight_lags: Array  # for averaging: the sum of each change times its clock; else empty
     bias_lags: Array
     generator: Array
-    scores: Array  # scratch
+    scores: Array  # room for the scores of one row
 
 
-class Stretch(NamedTuple):
+class PassSlice(NamedTuple):
     """The part of a pass that one call may cover."""
 
     visits: Array
     start: int
-    most_rows: int
-    most_updates: int
+    max_rows: int
+    max_updates: int
     clock: int  # steps taken before the pass (cyclic), or before this call (a step is an update)
     loss: float  # of the pass so far
 
 
 @compiled
 def sweep(
-    data: Data, rule: Rule, state: State, stretch: Stretch,
+    data: Data, rule: Rule, work: Workspace, part: PassSlice,
     several: Any, block: Any, penalty: Any, screen: Any, journal: Any,
 ) -> tuple[int, int, int, float, int]:  # fmt: skip
-    """Apply the rule along `stretch`. What is None among the last five is compiled away.
+    """Apply the rule to a part of a pass. Code for an argument that is None is not compiled.
 
-    `journal` gets a line (clock, row, vector, step) for each change to a weight vector. Returns
-    why it ended, the next position, the updates, the loss, and the lines written.
+    `journal` gets a line (clock, row, vector, step) for each change to a weight vector. Return the
+    reason for stopping, the next position, the updates, the loss, and the number of lines written.
     """
-    weights, bias, goal, visits = state.weights, state.bias, rule.goal, stretch.visits
-    scores = decisions.sized(state.scores, several)
+    weights, bias, goal, visits = work.weights, work.bias, rule.goal, part.visits
+    scores = decisions.sized(work.scores, several)
     joint = len(scores) > 1 and goal.joint
-    position, updates, loss, lines = stretch.start, 0, stretch.loss, 0
-    scale, owed, status, used = 1.0, 0.0, PAUSED, BLOCK_ROWS
+    position, updates, loss, lines = part.start, 0, part.loss, 0
+    scale, owed, deficit, status, used = 1.0, 0.0, 0.0, PAUSED, BLOCK_ROWS
+    cyclic, lags = rule.order == CYCLIC, work.weight_lags
     if penalty is not None:
         scale, owed = penalty.totals[0], penalty.totals[1]
-    width, columns = weights.shape[1], row_at(data.rows, 0)[1]
-    reach = decisions.largest_weight(columns, weights, bias, scale)
-    longest, ahead = width * data.largest + 1.0, rows_ahead(data.rows)
+        deficit = penalty.totals[2] if len(lags) else 0.0
+    n_features, columns = weights.shape[1], row_at(data.rows, 0)[1]
+    max_weight = decisions.largest_weight(columns, weights, bias, scale)
+    max_row_sum, ahead = n_features * data.largest + 1.0, rows_ahead(data.rows)
 
-    for _ in range(stretch.most_rows):
+    for _ in range(part.max_rows):
         if position == len(visits):
             status = FINISHED
             break
         if rule.order == RANDOM:  # the first mistake in a random order is a uniform draw
-            draw_next(visits, position, state.generator)
+            draw_next(visits, position, work.generator)
         upcoming = look_ahead(data, visits, position + ahead)
         i = visits[np.uintp(position)]
         row, label = row_at(data.rows, i), data.codes[i]
         position += 1
 
         if penalty is not None and penalty.charge > 0:
-            truncate(row, weights, penalty, scale, owed)
+            if len(lags):
+                now = part.clock + (position - 1 if cyclic else updates) - deficit
+                truncate(row, weights, penalty, scale, owed, lags, now)
+            else:
+                truncate(row, weights, penalty, scale, owed, None, 0.0)
             owed += penalty.charge
         if block is None:
             decisions.score_quickly(row, weights, bias, scale, scores, upcoming)
@@ -110,29 +121,35 @@ def sweep(
                 used = 0
             decisions.add_bias(block[used], bias, scores)
             used += 1
-        lead, clearness, rival = judge(goal, label, scores)
-        if not clearness > decisions.slack(columns, width, reach * longest):
+        margin, safety_gap, rival = judge(goal, label, scores)
+        if not safety_gap > decisions.rounding_bound(columns, n_features, max_weight * max_row_sum):
             decisions.score_plainly(row, weights, bias, scale, scores)
-            lead, clearness, rival = judge(goal, label, scores)
+            margin, safety_gap, rival = judge(goal, label, scores)
         if not decisions.all_finite(scores):
             status = OVERFLOWED
             break
         if penalty is not None:
-            scale = shrink(weights, penalty, scale)
-        if lead > 0:
+            scale *= penalty.decay
+            if scale < (MIN_AVERAGED_SCALE if len(lags) else MIN_SCALE):
+                steps = part.clock + (position - 1 if cyclic else updates)
+                fold_scale(weights, scale, lags, deficit - steps * (1.0 - scale))
+                scale, deficit = 1.0, 0.0
+            if cyclic and margin > 0:
+                deficit += 1.0 - scale
+        if margin > 0:
             continue
 
         place = position - 1
         if screen is not None:
             place = screen.positions[place]
-        clock = stretch.clock + (place if rule.order == CYCLIC else updates)
+        clock = part.clock + (place if cyclic else updates)
         for c in range(len(scores)):
-            changes, step, cost = correction(data, rule, i, label, scores, c, lead, rival)
+            changes, step, cost = correction(data, rule, i, label, scores, c, margin, rival)
             if not changes:
                 continue
             loss += cost
-            _update(state, c, row, step, rule.bias_input, scale, clock)
-            reach += abs(step) * max(data.largest, 1.0)
+            _update(work, c, row, step, rule.bias_input, scale, clock, deficit)
+            max_weight += abs(step) * max(data.largest, 1.0)
             if block is not None:
                 refresh_block(data.rows, visits, position - used, used, weights[c], block[:, c])
             if journal is not None:
@@ -140,30 +157,33 @@ def sweep(
                 journal[lines, 2], journal[lines, 3] = c, step
                 lines += 1
         updates += 1
-        if rule.order != CYCLIC:
+        deficit += 1.0 - scale
+        if not cyclic:
             position = 0
         if screen is not None and not holds(screen, weights, bias, joint):
             status = UNSCREENED
             break
-        if updates == stretch.most_updates:
+        if updates == part.max_updates:
             break
 
     if penalty is not None:
         penalty.totals[0], penalty.totals[1] = scale, owed
+        if len(lags):
+            penalty.totals[2] = deficit
     return status, position, updates, loss, lines
 
 
 @inlined
 def correction(
-    data: Data, rule: Rule, i: int, label: int, scores: Array, c: int, lead: float, rival: int
+    data: Data, rule: Rule, i: int, label: int, scores: Array, c: int, margin: float, rival: int
 ) -> tuple[bool, float, float]:
-    """Whether the mistake on row i changes vector c, by what step, and its part of the loss."""
+    """Return whether the mistake on row i changes vector c, the step, and its part of the loss."""
     alone = len(scores) == 1
     sign, joint = decisions.sign_for(rule.goal, label, c), not alone and rule.goal.joint
     if joint:
-        changes, cost = (c == label) | (c == rival), -lead * (c == label)
+        changes, cost = (c == label) | (c == rival), -margin * (c == label)
     else:
-        cost = -(lead if alone else decisions.excess(rule.goal, sign, scores[c]))
+        cost = -(margin if alone else decisions.excess(rule.goal, sign, scores[c]))
         changes = alone or cost >= 0
     if not len(data.sample_weight) + len(data.class_weight):
         return changes, sign * rule.eta, cost
@@ -176,18 +196,19 @@ def correction(
 
 @inlined
 def _update(
-    state: State, c: int, row: Row, step: float, bias_input: float, scale: float, clock: int
-) -> None:
-    add_row(row, step / scale, state.weights[c])
-    state.bias[c] += step * bias_input
-    if len(state.bias_lags):
-        add_row(row, clock * step, state.weight_lags[c])
-        state.bias_lags[c] += clock * step * bias_input
+    work: Workspace, c: int, row: RowView, step: float, bias_input: float, scale: float,
+    clock: int, deficit: float,
+) -> None:  # fmt: skip
+    add_row(row, step / scale, work.weights[c])
+    work.bias[c] += step * bias_input
+    if len(work.bias_lags):
+        add_row(row, (clock - deficit) * step / scale, work.weight_lags[c])
+        work.bias_lags[c] += clock * step * bias_input
 
 
 @inlined
-def look_ahead(data: Data, visits: Array, position: int) -> Row:
-    """The row that is visited at this later position, or the last. Its label is asked for."""
+def look_ahead(data: Data, visits: Array, position: int) -> RowView:
+    """Return the row at this later position, or else the last row, and prefetch its label."""
     i = visits[np.uintp(min(position, len(visits) - 1))]
     prefetch(data.codes, i)
     return row_at(data.rows, i)

@@ -8,28 +8,28 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 # Work is counted in multiply-adds.
-WORK_WORTH_A_THREAD = 1_500_000
+MIN_WORK_PER_THREAD = 1_500_000
 WORK_IN_ONE_CALL = 50_000_000  # Ctrl-C has to wait for a compiled call
-MOST_THREADS_UNASKED = 8
+DEFAULT_MAX_THREADS = 8
 
 
 def count_threads(n_jobs: int | None) -> int:
-    """`n_jobs` as scikit-learn reads it, except that None leaves the choice to us."""
+    """Return the number of threads. `n_jobs` is as in scikit-learn, but None is automatic."""
     if n_jobs is not None and n_jobs > 0:
         return n_jobs
     affinity = getattr(os, "sched_getaffinity", None)
     cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    return min(cores, MOST_THREADS_UNASKED) if n_jobs is None else max(1, cores + 1 + n_jobs)
+    return min(cores, DEFAULT_MAX_THREADS) if n_jobs is None else max(1, cores + 1 + n_jobs)
 
 
 def in_parts(
     job: Callable[[int, int], Result], count: int, work_each: int, n_jobs: int | None
 ) -> list[Result]:
-    """Call `job(start, stop)` on ranges that cover `count` items, side by side if that pays."""
+    """Call `job(start, stop)` on ranges that cover `count` items, in threads if that is faster."""
     work = count * work_each
-    if work < 2 * WORK_WORTH_A_THREAD:
+    if work < 2 * MIN_WORK_PER_THREAD:
         return [job(0, count)]
-    threads = min(count_threads(n_jobs), work // WORK_WORTH_A_THREAD)
+    threads = min(count_threads(n_jobs), work // MIN_WORK_PER_THREAD)
     parts = threads * -(-work // (threads * WORK_IN_ONE_CALL))
     edges = [count * part // parts for part in range(parts + 1)]
     with ThreadPoolExecutor(threads) as pool:

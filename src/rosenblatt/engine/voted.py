@@ -35,17 +35,17 @@ class VotedLearner(PlainLearner):
 
     name = "voted"
     settings_type = VotedSettings
-    seeks_separation = False
+    can_stream = seeks_separation = False
     journal_lines = 4096
 
-    def __init__(self, settings: Settings, n_classes: int, width: int, seed: int = 0) -> None:
-        super().__init__(settings, n_classes, width, seed)
+    def _initialise(self) -> None:
+        super()._initialise()
         self.start = np.zeros(self.weights.shape), np.zeros(self.n_vectors)
         # Kept in parts, so that many small batches do not each copy all before them.
-        self._rows: list[Any] = [np.zeros((0, width))]
+        self._rows: list[Any] = [np.zeros((0, self.n_features))]
         self._changes: list[Array] = [np.zeros((0, 4))]
         self._n_rows = 0
-        self._unsorted: list[Array] = []  # changes whose rows are still those of `_source`
+        self._unsorted: list[Array] = []  # changes whose row numbers still refer to `_source`
         self._source: Any = None
 
     def start_from(self, weights: Array, bias: Array) -> None:
@@ -53,7 +53,7 @@ class VotedLearner(PlainLearner):
         self.start = weights.copy(), bias.copy()
 
     def stored(self) -> tuple[Any, Array]:
-        """The rows that caused updates, and a line (clock, row, vector, step) for each change."""
+        """Return the rows that caused updates, and each change's (clock, row, vector, step)."""
         self._keep_rows()
         if len(self._rows) > 1:
             self._rows, self._changes = [support.stack(self._rows)], [np.vstack(self._changes)]
@@ -67,7 +67,7 @@ class VotedLearner(PlainLearner):
         return None
 
     def scores(self, matrix: Matrix) -> Array:
-        """The share of the votes: for less against, or each class's under the joint rule."""
+        """Return the share of votes for minus against. Under the joint rule, each class's share."""
         rows, changes = self.stored()
         first_scores = linear_scores(matrix, *self.start, self.settings.n_jobs)
         votes = np.zeros_like(first_scores)
@@ -98,7 +98,7 @@ class VotedLearner(PlainLearner):
             checked(arrays, "start_weights", np.float64, *self.weights.shape),
             checked(arrays, "start_bias", np.float64, *self.bias.shape),
         )
-        rows = support.rows_from_arrays(arrays, self.width)
+        rows = support.rows_from_arrays(arrays, self.n_features)
         changes = checked(arrays, "changes", np.float64, None, 4)
         limits = [self.n_steps, rows.shape[0], self.n_vectors]
         if not ((changes[:, :STEP] >= 0) & (changes[:, :STEP] < limits)).all():
@@ -123,7 +123,7 @@ class VotedLearner(PlainLearner):
         self._unsorted.append(journal.copy())
 
     def _keep_rows(self) -> None:
-        """Copy each row that the latest changes name, once."""
+        """Store one copy of each row that the latest changes refer to."""
         if not self._unsorted:
             return
         changes = np.vstack(self._unsorted)
@@ -140,7 +140,7 @@ def _count_votes(
     changes: Array, n_steps: int, products: Array, bias_input: float, joint: bool,
     running: Array, tally: Array, best: Array,
 ) -> None:  # fmt: skip
-    """Walk through the vectors. `running` and `tally` have shape (vectors, new rows)."""
+    """Add each past vector's votes to `tally`. It and `running` have shape (vectors, rows)."""
     since = 0.0
     for line in range(len(changes) + 1):
         clock = changes[line, CLOCK] if line < len(changes) else float(n_steps)

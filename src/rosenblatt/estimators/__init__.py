@@ -1,1 +1,1 @@
-"""The scikit-learn face: a shared base, and one short file for each algorithm."""
+"""The scikit-learn estimators: a shared base, and one short file for each algorithm."""

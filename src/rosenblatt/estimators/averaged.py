@@ -1,19 +1,22 @@
 """The averaged perceptron."""
 
-from typing import Any
+from dataclasses import dataclass
 
 from rosenblatt.engine.linear import AveragedLearner, AveragedSettings
 from rosenblatt.estimators.linear import LinearPerceptron
+from rosenblatt.estimators.parameters import PenaltyParameters, inherit_help
 
 
-class AveragedPerceptron(LinearPerceptron):
+@inherit_help
+@dataclass(kw_only=True, repr=False, eq=False)
+class AveragedPerceptron(LinearPerceptron, PenaltyParameters):
     """Trains as `Perceptron` does, and predicts with the mean of the weights after each step.
 
     M. Collins, "Discriminative training methods for hidden Markov models", EMNLP 2002. The mean is
     steadier than the last weights on data that is not separable. It may get a training row wrong
     even after a clean pass, and then `converged_` is false.
 
-    The parameters and attributes are those of `Perceptron`.
+    It takes every parameter of `Perceptron`. By default it makes 10 passes.
 
     Examples
     --------
@@ -23,24 +26,4 @@ class AveragedPerceptron(LinearPerceptron):
     """
 
     _learner_type = AveragedLearner
-
-    def __init__(
-        self,
-        *,
-        max_iter: int = AveragedSettings.max_iter,
-        max_updates: int | None = None,
-        tol: float | None = None,
-        n_iter_no_change: int = 5,
-        eta0: float = 1.0,
-        margin: Any = 0.0,
-        order: str = "cyclic",
-        shuffle: bool = True,
-        random_state: Any = 0,
-        fit_intercept: bool = True,
-        multiclass: str = "joint",
-        class_weight: Any = None,
-        warm_start: bool = False,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-    ) -> None:
-        self._keep(locals())
+    max_iter: int = AveragedSettings.max_iter

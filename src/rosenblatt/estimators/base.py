@@ -3,19 +3,21 @@
 import copy
 import secrets
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.exceptions import ConvergenceWarning, DataConversionWarning
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rosenblatt import labels
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import Learner, PassRecord
 from rosenblatt.engine.matrix import Matrix
@@ -23,91 +25,99 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import winners
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
-from rosenblatt.estimators import labels
-from rosenblatt.layouts import as_dense
+from rosenblatt.estimators.parameters import Parameters
+from rosenblatt.layouts import Labels, MatrixLike, as_dense
 from rosenblatt.model.outcome import MAX_ITER, Outcome
 from rosenblatt.training import loop
 from rosenblatt.training.split import stratified_split
+from rosenblatt.weighting import checked_weights, class_weights
+
+Load = Callable[[Settings, int], tuple[Array, loop.Passes]]
 
 
-class BasePerceptron(ClassifierMixin, BaseEstimator):
-    """A subclass names its learner, and hands its parameters to `_keep` in `__init__`."""
+class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
+    """A subclass names its learner, and declares its own parameters as fields of a dataclass."""
 
     _learner_type: ClassVar[type[Learner]]
     _scores_any_order: ClassVar[bool] = False
+    _aims_to_converge: ClassVar[bool] = False  # if not, a fixed number of passes is normal
     _learner: Learner | None
     classes_: Array
-    class_weight: Any
-    random_state: Any
-    verbose: int
 
     def fit(
         self,
-        X: Any,
-        y: Any,
-        coef_init: Any = None,
-        intercept_init: Any = None,
-        sample_weight: Any = None,
+        X: MatrixLike,
+        y: Labels,
+        coef_init: ArrayLike | None = None,
+        intercept_init: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Train until a clean pass, a stall or a cap; `stop_reason_` says which.
 
         Parameters
         ----------
-        X : array-like or sparse matrix of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,), labels of any type
-        coef_init : array-like of shape (1 or n_classes, n_features), the starting weights
-        intercept_init : array-like of shape (1 or n_classes,), the starting biases
-        sample_weight : array-like of shape (n_samples,), which scales each row's update
-        """
-        with self._whole_on_failure():
-            settings, seed = self._settings(), self._seed()
-            y = labels.as_labels(y)
-            X = self._features(X, y, reset=True)
-            classes, codes = labels.encode(y)
-            if len(classes) < 2:
-                raise InputError(
-                    f"y has only one class, {classes[0]}. Training needs at least two."
-                )
-            self._check_weighted_classes(classes)
-            learner = self._learner_type(settings.planned(len(y)), len(classes), X.shape[1], seed)
-            self._start(learner, coef_init, intercept_init)
-            held_out = None
-            if settings.early_stopping:
-                held_out = stratified_split(codes, 1 - settings.validation_fraction, seed)[1]
-            examples = self._examples(X, classes, codes, sample_weight, settings, held_out)
-            outcome = self._train(learner, examples)
-        return self._conclude(learner, classes, outcome)
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+            Labels of any type but fractional floats.
+        coef_init : array-like of shape (1 or n_classes, n_features), optional
+            The starting weights.
+        intercept_init : array-like of shape (1 or n_classes,), optional
+            The starting biases.
+        sample_weight : array-like of shape (n_samples,), optional
+            A factor for each row's updates. A row of weight 0 counts as absent.
 
-    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
-        """Make one pass over these rows, going on from all before.
-
-        A label that is new adds a class, so `classes` is never needed. `history_` and
-        `stop_reason_` then speak of this pass, and `converged_` needs it to have been clean.
+        Returns
+        -------
+        self
         """
-        if isinstance(self.class_weight, str):
-            raise InputError(
-                "class_weight 'balanced' is not supported for partial_fit, which never sees all "
-                "the labels. Pass a dict, for example from sklearn's compute_class_weight."
-            )
+        y = labels.as_labels(y, DataConversionWarning)
+        return self._fit(partial(self._load, X, y, sample_weight), coef_init, intercept_init)
+
+    def partial_fit(
+        self,
+        X: MatrixLike,
+        y: Labels,
+        classes: Labels | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Make one pass over these rows, continuing from all earlier training.
+
+        Afterwards `history_` and `stop_reason_` describe this pass, and `converged_` is true only
+        if it was clean.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for `fit`.
+        classes : array-like, optional
+            Labels to add as classes. It is never needed, since a new label in y adds a class.
+
+        Returns
+        -------
+        self
+        """
         settings, learner = self._settings(), self._resumed()
         if settings.early_stopping:
             raise InputError("early_stopping should be False with partial_fit.")
-        y = labels.as_labels(y)
+        y = labels.as_labels(y, DataConversionWarning)
         X = self._features(X, y, reset=learner is None)
         known = self.classes_ if learner else labels.encode(y)[0]
         if classes is not None:
-            if labels.indices(named := labels.as_labels(classes), known) is None:
-                known = labels.merged(known, named)
-            self._check_weighted_classes(known)
-        codes = labels.indices(y, known)
-        if codes is None:
+            named = labels.as_labels(classes)
+            known = labels.merged(known, named) if labels.indices(named, known) is None else known
+        if (codes := labels.indices(y, known)) is None:
             known = labels.merged(known, y)
             codes = labels.indices(y, known)
-        examples = self._examples(X, known, codes, sample_weight, settings)
+        assert codes is not None
+        weights = checked_weights("sample_weight", sample_weight, len(y))
+        by_class = class_weights(self.class_weight, known, None, complete=classes is not None)
+        examples = Examples(
+            X, codes, sample_weight=weights, class_weight=by_class, n_jobs=settings.n_jobs
+        )
         if learner is None:
             learner = self._learner_type(settings, len(known), X.shape[1], self._seed())
         elif len(known) > learner.n_classes:
-            learner = copy.deepcopy(learner)  # here and below: a failure must leave the model whole
+            learner = copy.deepcopy(learner)  # here and below, so that an error changes nothing
             learner.add_classes(np.asarray(labels.indices(self.classes_, known)), len(known))
         elif settings is not learner.settings or examples.may_overflow(settings.eta0):
             learner = copy.deepcopy(learner)
@@ -116,26 +126,45 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         self.__dict__["_checked"] = settings
         return self
 
-    def decision_function(self, X: Any) -> Array:
-        """Scores of shape (n_samples,) for `classes_[1]`, or (n_samples, n_classes)."""
+    def decision_function(self, X: MatrixLike) -> Array:
+        """Score each row.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, the score of `classes_[1]`.
+        """
         scores = self._scores(self._matrix(X))
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
-    def predict(self, X: Any) -> Array:
-        """The class of each row. A score of exactly 0 predicts the positive class."""
+    def predict(self, X: MatrixLike) -> Array:
+        """Predict the class of each row. A score of exactly 0 predicts the positive class.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
         best = self._winners(self._matrix(X))
         return self.classes_.take(best, mode="clip")  # partial_fit may have met one class only
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of rows that are predicted right."""
+    def score(self, X: MatrixLike, y: Labels, sample_weight: ArrayLike | None = None) -> float:
+        """Return the share of rows that are predicted right. The parameters are as for `fit`."""
         y = labels.as_labels(y)
         predicted = self.predict(X)
-        if predicted.dtype == object:  # scikit-learn's metrics know few types
+        if predicted.dtype == object:  # scikit-learn's metrics refuse most Python objects
             y, predicted = y == predicted, np.ones(len(y), bool)
         return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """Forget what `partial_fit` keeps ready between calls."""
+        """Set an attribute, and drop what `partial_fit` has cached between calls."""
         self.__dict__.pop("_checked", None)
         self.__dict__.pop("_ready", None)
         super().__setattr__(name, value)
@@ -145,28 +174,59 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _keep(self, arguments: dict[str, Any]) -> None:
-        """Store the arguments of `__init__` unchanged, as scikit-learn requires."""
-        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
+    def _fit(self, load: Load, coef: Any = None, intercept: Any = None) -> Self:
+        """Fit on any source of rows. After an error, the estimator is as it was before.
 
-    def _settings(self) -> Settings:
-        """The parameters, checked anew only after an attribute has been set."""
-        return self.__dict__.get("_checked") or self._learner_type.settings_type.pick(vars(self))
-
-    @contextmanager
-    def _whole_on_failure(self) -> Iterator[None]:
+        `load` takes the settings and the seed. It records the features on the estimator, and
+        returns the classes and the rows.
+        """
         before = self.__dict__.copy()
         try:
-            yield
+            settings, seed = self._settings(), self._seed()
+            if settings.early_stopping and settings.tol is None and not self._aims_to_converge:
+                settings = replace(settings, tol=Settings.tol)
+            classes, rows = load(settings, seed)
+            settings = settings.planned(rows.n_rows)
+            learner = self._learner_type(settings, len(classes), self.n_features_in_, seed)
+            if getattr(self, "warm_start", False) and hasattr(self, "coef_"):
+                coef = self.coef_ if coef is None else coef
+                intercept = self.intercept_ if intercept is None else intercept
+            if coef is not None or intercept is not None:
+                start_from(learner, coef, intercept, "_init")
+            outcome = loop.train(learner, rows, after_pass=self._show if self.verbose else None)
         except BaseException:
             self.__dict__ = before
             raise
+        self._publish(learner, classes, outcome)
+        capped = outcome.stop_reason == MAX_ITER and not outcome.converged
+        if capped and (advice := self._advice_at_cap(outcome)):
+            message = f"Stopped at max_iter={len(outcome.history)} with training rows still wrong."
+            warnings.warn(f"{message} {advice}", ConvergenceWarning, stacklevel=3)
+        return self
 
-    def _check_weighted_classes(self, classes: Array) -> None:
-        if isinstance(self.class_weight, dict):
-            named, present = set(self.class_weight), set(classes.tolist())
-            if named - present and present - named:  # likely a misspelling
-                raise InputError(f"class_weight names {named - present}, which y does not hold.")
+    def _load(
+        self, X: Any, y: Array, weights: Any, settings: Settings, seed: int
+    ) -> tuple[Array, loop.InMemory]:
+        """Prepare rows in memory for `_fit`. Rows of weight 0 are neither counted nor held out."""
+        X = self._features(X, y, reset=True)
+        classes, codes = encode_classes(y)
+        weights, by_class = checked_weights("sample_weight", weights, len(y)), None
+        if self.class_weight is not None:
+            counted = codes if weights is None else codes[weights > 0]
+            counts = np.bincount(counted, minlength=len(classes))
+            by_class = class_weights(self.class_weight, classes, counts)
+        examples = Examples(
+            X, codes, sample_weight=weights, class_weight=by_class, n_jobs=settings.n_jobs
+        )
+        if settings.early_stopping:
+            examples.require_rows()
+            share = 1 - settings.validation_fraction
+            examples.hold_out(*stratified_split(codes[examples.visits], share, seed))
+        return classes, loop.InMemory(examples)
+
+    def _settings(self) -> Settings:
+        """Return the parameters as settings. They are checked again after any attribute is set."""
+        return self.__dict__.get("_checked") or self._learner_type.settings_type.pick(vars(self))
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
@@ -176,7 +236,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _features(self, X: Any, y: Array | None = None, *, reset: bool = False) -> Any:
-        """X as an array or CSR matrix. The engine looks for NaN, as it reads X anyway."""
+        """Return X as an array or CSR. It is not searched for NaN, since the engine does that."""
         ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub"
         if ready and reset:
             self.__dict__.pop("feature_names_in_", None)
@@ -201,52 +261,8 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
             check_is_fitted(self, "classes_")
         return Matrix(self._features(X), any_order=self._scores_any_order)
 
-    def _examples(
-        self,
-        X: Any,
-        classes: Array,
-        codes: Any,
-        sample_weight: Any,
-        settings: Settings,
-        held_out: Array | None = None,
-    ) -> Examples:
-        class_weight = self.class_weight
-        if isinstance(class_weight, dict):
-            class_weight = [class_weight.get(label, 1.0) for label in classes.tolist()]
-        elif class_weight is not None:
-            class_weight = compute_class_weight(
-                class_weight, classes=np.arange(len(classes)), y=codes
-            )
-        return Examples(
-            X,
-            codes,
-            sample_weight=_weights("sample_weight", sample_weight, len(codes)),
-            class_weight=_weights("class_weight", class_weight, len(classes)),
-            held_out=held_out,
-            n_jobs=settings.n_jobs,
-        )
-
-    def _start(self, learner: Learner, coef: Any, intercept: Any) -> None:
-        if getattr(self, "warm_start", False) and hasattr(self, "coef_"):
-            coef = self.coef_ if coef is None else coef
-            intercept = self.intercept_ if intercept is None else intercept
-        if coef is not None or intercept is not None:
-            learner.start_from(
-                starting("coef_init", coef, (learner.n_vectors, learner.width)),
-                starting("intercept_init", intercept, (learner.n_vectors,)),
-            )
-
-    def _train(self, learner: Learner, rows: Examples | loop.Passes) -> Outcome:
-        return loop.train(learner, rows, after_pass=self._show if self.verbose else None)
-
-    def _conclude(self, learner: Learner, classes: Array, outcome: Outcome) -> Self:
-        self._publish(learner, classes, outcome)
-        if outcome.stop_reason == MAX_ITER and not outcome.converged:
-            self._warn_of_cap(learner, outcome)
-        return self
-
     def _resumed(self) -> Learner | None:
-        """The learner that `partial_fit` goes on with."""
+        """Return the learner that `partial_fit` continues with, or None before any training."""
         return getattr(self, "_learner", None)
 
     def _scores(self, matrix: Matrix) -> Array:
@@ -273,56 +289,46 @@ class BasePerceptron(ClassifierMixin, BaseEstimator):
         last = history[-1]
         print(f"-- Pass {len(history)}: {last['mistakes']} mistakes, loss {last['loss']:.6g}")
 
-    def _warn_of_cap(self, learner: Learner, outcome: Outcome) -> None:
-        """For the other algorithms, a set number of passes is the plan."""
-        if learner.name != "plain" and learner.settings.tol is None:
-            return
-        finding = outcome.finding
+    def _advice_at_cap(self, outcome: Outcome) -> str | None:
+        """Return what to do about stopping at `max_iter`, or None if that needs no warning."""
+        if self.tol is None and not self._aims_to_converge:
+            return None
+        finding, others = outcome.finding, "AveragedPerceptron or PocketPerceptron."
         if finding is None or finding.verdict == "undecided":
-            known = (
+            return (
                 "It is not known whether the data is linearly separable: ask check_separable. If "
-                "it is, raise max_iter or standardise the features; if not, use "
-                "AveragedPerceptron or PocketPerceptron."
+                f"it is, raise max_iter or standardise the features; if not, use {others}"
             )
-        elif finding.verdict == "separable":
-            bound = None if any(learner.settings.margins) else finding.mistake_bound
+        if finding.verdict == "separable":
+            bound = None if np.any(self.margin) else finding.mistake_bound
             needs = f", by a margin that may take {bound:,} updates" if bound else ""
-            known = (
+            return (
                 f"The data is linearly separable{needs}. Raise max_iter, standardise the features, "
                 "or take the separator from check_separable."
             )
-        else:
-            known = (
-                "The data is not linearly separable, so no number of passes will do. Use "
-                "AveragedPerceptron or PocketPerceptron."
-            )
-        warnings.warn(
-            f"Stopped at max_iter={len(outcome.history)} with training rows still wrong. {known}",
-            ConvergenceWarning,
-            stacklevel=4,
-        )
+        return f"The data is not linearly separable, so no number of passes will do. Use {others}"
 
 
-def starting(name: str, value: Any, shape: tuple[int, ...]) -> Array:
-    """Weights or biases that the user gave, as a float64 array of this shape."""
-    if value is None:
-        return np.zeros(shape)
-    array = np.asarray(as_dense(value), np.float64)
+def encode_classes(y: Array) -> tuple[Array, Array]:
+    """Return the classes and the codes, as `labels.encode` does, and refuse a single class."""
+    classes, codes = labels.encode(y)
+    if len(classes) < 2:
+        raise InputError(f"y has only one class, {classes[0]}. Training needs at least two.")
+    return classes, codes
+
+
+def start_from(learner: Learner, coef: Any, intercept: Any, suffix: str) -> None:
+    """Give the learner the user's starting values. `suffix` ends their names in an error."""
+    learner.start_from(
+        _checked_start(f"coef{suffix}", coef, (learner.n_vectors, learner.n_features)),
+        _checked_start(f"intercept{suffix}", intercept, (learner.n_vectors,)),
+    )
+
+
+def _checked_start(name: str, value: Any, shape: tuple[int, ...]) -> Array:
+    array = np.zeros(shape) if value is None else np.asarray(as_dense(value), np.float64)
     if array.shape != shape and not (shape[0] == 1 and array.size == shape[-1]):
         raise InputError(f"Provided {name} has shape {array.shape}; this data needs {shape}.")
     if not np.isfinite(array).all():
         raise InputError(f"Provided {name} contains NaN or infinity.")
     return np.ascontiguousarray(array).reshape(shape)
-
-
-def _weights(name: str, value: Any, count: int) -> Array | None:
-    if value is None:
-        return None
-    array = np.array(value, np.float64)
-    if array.ndim == 0:
-        array = np.full(count, array)
-    if array.shape != (count,):
-        raise InputError(f"{name} has shape {array.shape}, expected {(count,)}.")
-    if not ((array >= 0) & (array < np.inf)).all():
-        raise InputError(f"{name} must be finite and not negative.")
-    return array

@@ -1,20 +1,23 @@
 """The kernel perceptron."""
 
-import warnings
-from typing import Any
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.engine.kernel.learner import KernelLearner
-from rosenblatt.engine.learner import Learner
+from rosenblatt.engine.kernel.settings import KernelName
 from rosenblatt.engine.rows import Array
 from rosenblatt.estimators.base import BasePerceptron
+from rosenblatt.estimators.parameters import Margin, inherit_help
 from rosenblatt.model.outcome import Outcome
 
 
+@inherit_help
+@dataclass(repr=False, eq=False)
 class KernelPerceptron(BasePerceptron):
     """The dual form: a row's score is the sum of alpha·y·K(x, row) over the training rows, plus b.
 
@@ -24,32 +27,47 @@ class KernelPerceptron(BasePerceptron):
 
     The defaults aim at accuracy on new data. `average=False` gives the plain rule.
 
+    It stores rows, not weights, so it takes no `penalty` or `warm_start`. Two defaults depend on
+    the data. `margin="auto"` is a share of what an update adds to its own row's score, or 0 in the
+    plain rule. `max_iter=None` is 1000 in the plain rule or on up to 50 rows. Otherwise it goes
+    from 10 down to 2 on large data, where later passes skip the rows that were clearly right.
+
     Parameters
     ----------
-    kernel : "rbf", "poly", "linear", "precomputed" or a function of two matrices
-    gamma, degree, coef0 : as in scikit-learn's `SVC`
-    average : predict with a mean of all the models along the way, in which later ones count more
-    margin : a number, a pair (negative, positive), or "auto": 0 in the plain rule, else a
-        share of what an update adds to its own row's score
-    intercept_step : how far b moves for each unit of alpha, or "auto": 1 in the plain rule, else
-        K(x, x) / 32
-    max_iter : the most passes, or None: 1000 in the plain rule or on up to 50 rows, else from 10
-        down to 2 on large data, where passes after the first skip rows that were far from wrong
-    budget : the most support rows to keep after each `fit` or `partial_fit`
-    cache_size : megabytes for the Gram matrix, which is never built if it needs more
-    device : "cpu", or "cuda" for a GPU through CuPy
-
-    The other parameters are those of `Perceptron`.
+    kernel : {"rbf", "poly", "linear", "precomputed"} or callable
+        A callable takes two matrices, and returns the kernel's value for each pair of rows.
+    gamma : float or {"scale", "auto"}
+        The coefficient of "rbf" and "poly", as in scikit-learn's `SVC`.
+    degree : int
+        The degree of "poly".
+    coef0 : float
+        The constant term of "poly".
+    average : bool
+        Whether to predict with a mean of the models after each step. Later ones count more.
+    intercept_step : float or "auto"
+        How far b moves for each unit of alpha. "auto" is K(x, x) / 32, or 1 in the plain rule.
+    budget : int or None
+        The greatest number of support rows to keep after each `fit` or `partial_fit`.
+    cache_size : float
+        Megabytes for the Gram matrix. If it needs more, it is computed in parts.
+    device : {"cpu", "cuda"}
+        "cuda" uses a GPU, through CuPy.
 
     Attributes
     ----------
-    alpha_ : (n_samples,), each training row's share; with more than two classes, its largest
-    support_ : (n_support,), the numbers of the rows whose alpha is not 0
-    support_vectors_ : (n_support, n_features), those rows
-    dual_coef_ : (1 or n_classes, n_support), their alpha·y
-    intercept_ : (1 or n_classes,)
-    coef_ : (1 or n_classes, n_features), for the linear kernel only
-    gamma_ : the number that `gamma` came to
+    alpha_ : ndarray of shape (n_samples,)
+        The coefficient of each training row. With more than two classes, its largest one.
+    support_ : ndarray of shape (n_support,)
+        The numbers of the rows whose alpha is not 0.
+    support_vectors_ : ndarray or sparse matrix of shape (n_support, n_features)
+        Those rows.
+    dual_coef_ : ndarray of shape (1 or n_classes, n_support)
+        Their alpha·y.
+    intercept_ : ndarray of shape (1 or n_classes,)
+    coef_ : ndarray of shape (1 or n_classes, n_features)
+        The weights, for the linear kernel only.
+    gamma_ : float
+        The value of `gamma` that was used.
 
     Examples
     --------
@@ -62,35 +80,18 @@ class KernelPerceptron(BasePerceptron):
     """
 
     _learner_type = KernelLearner
-    kernel: Any
-
-    def __init__(
-        self,
-        kernel: Any = "rbf",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        *,
-        average: bool = True,
-        margin: Any = "auto",
-        max_iter: int | None = None,
-        max_updates: int | None = None,
-        tol: float | None = None,
-        n_iter_no_change: int = 5,
-        eta0: float = 1.0,
-        order: str = "cyclic",
-        shuffle: bool = True,
-        random_state: Any = 0,
-        fit_intercept: bool = True,
-        intercept_step: float | str = "auto",
-        multiclass: str = "joint",
-        class_weight: Any = None,
-        budget: int | None = None,
-        cache_size: float = 200.0,
-        device: str = "cpu",
-        verbose: int = 0,
-    ) -> None:
-        self._keep(locals())
+    kernel: KernelName | Callable[[Any, Any], Any] = "rbf"
+    gamma: float | Literal["scale", "auto"] = "scale"
+    degree: int = 3
+    coef0: float = 0.0
+    _: KW_ONLY
+    average: bool = True
+    margin: Margin | Literal["auto"] = "auto"  # type: ignore[assignment]
+    max_iter: int | None = None  # type: ignore[assignment]
+    intercept_step: float | Literal["auto"] = "auto"
+    budget: int | None = None
+    cache_size: float = 200.0
+    device: Literal["cpu", "cuda"] = "cpu"
 
     @property
     def alpha_(self) -> Array:
@@ -135,12 +136,6 @@ class KernelPerceptron(BasePerceptron):
         assert isinstance(self._learner, KernelLearner)
         return self._learner
 
-    def _warn_of_cap(self, learner: Learner, outcome: Outcome) -> None:
-        """For an average, a set number of passes is the plan."""
-        if not self._fitted.settings.average:
-            warnings.warn(
-                f"Stopped at max_iter={len(outcome.history)} with training rows still wrong. Raise "
-                "max_iter, or use average=True if this kernel cannot separate the classes.",
-                ConvergenceWarning,
-                stacklevel=4,
-            )
+    def _advice_at_cap(self, outcome: Outcome) -> str | None:
+        advice = "Raise max_iter, or use average=True if this kernel cannot separate the classes."
+        return None if self.average else advice

@@ -1,5 +1,6 @@
 """The base of the estimators that predict with `coef_` and `intercept_`."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,23 +11,35 @@ from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, linear_winners
-from rosenblatt.estimators.base import BasePerceptron, starting
+from rosenblatt.estimators.base import BasePerceptron, start_from
 from rosenblatt.layouts import as_dense
 from rosenblatt.model.outcome import Outcome
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class LinearPerceptron(BasePerceptron):
-    """As in scikit-learn, `coef_` and `intercept_` may be replaced, and then they are the model."""
+    """As in scikit-learn, `coef_` and `intercept_` may be replaced, and then they are the model.
+
+    Parameters
+    ----------
+    warm_start : bool
+        Whether `fit` starts from the weights of the last fit.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (1 or n_classes, n_features)
+        The weights that predict.
+    intercept_ : ndarray of shape (1 or n_classes,)
+        The biases that predict.
+    """
 
     _scores_any_order = True
-    coef_: Any
-    intercept_: Array
-    n_jobs: int | None
+    warm_start: bool = False
 
     def sparsify(self) -> Self:
-        """Keep only `coef_`, as a sparse matrix. Training would go on from there afresh."""
+        """Make `coef_` a sparse matrix, and forget the rest of the training state."""
         check_is_fitted(self, "coef_")
-        self.coef_ = sparse.csr_matrix(self.coef_)
+        self.coef_: Any = sparse.csr_matrix(self.coef_)
         self._learner = None
         return self
 
@@ -43,24 +56,20 @@ class LinearPerceptron(BasePerceptron):
         return linear_winners(matrix, *self._planes(), self.n_jobs)
 
     def _planes(self) -> tuple[Array, Array]:
-        return np.asarray(as_dense(self.coef_), np.float64), np.ascontiguousarray(
-            self.intercept_, np.float64
-        )
+        weights = np.asarray(as_dense(self.coef_), np.float64)
+        return weights, np.ascontiguousarray(self.intercept_, np.float64)
 
     def _resumed(self) -> Learner | None:
         if not hasattr(self, "coef_"):
             return None
-        learner = super()._resumed()
+        learner = super()._resumed()  # it is of use only if `coef_` has not been replaced
         if learner and (planes := learner.hyperplanes()):
             pairs = zip(planes, (self.coef_, self.intercept_), strict=True)
             if all(ours is shown or np.array_equal(ours, shown) for ours, shown in pairs):
                 return learner
-        width = np.shape(self.coef_)[-1]
-        learner = self._learner_type(self._settings(), len(self.classes_), width, self._seed())
-        learner.start_from(
-            starting("coef_", self.coef_, (learner.n_vectors, width)),
-            starting("intercept_", self.intercept_, (learner.n_vectors,)),
-        )
+        n_features = np.shape(self.coef_)[-1]
+        learner = self._learner_type(self._settings(), len(self.classes_), n_features, self._seed())
+        start_from(learner, self.coef_, self.intercept_, "_")
         return learner
 
     def _publish(self, learner: Learner, classes: Array, outcome: Outcome) -> None:

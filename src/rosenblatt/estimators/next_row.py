@@ -1,33 +1,31 @@
-"""The short path of `partial_fit`, for one more row like those before."""
+"""The fast path of `partial_fit`, for one more dense row of a known class."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.online import OneAtATime
+from rosenblatt.engine.online import SingleRowPass
 from rosenblatt.model.outcome import CLEAN_PASS, MAX_ITER
 
 
 class NextRow:
-    """Holds for as long as no attribute of the estimator is set."""
+    """Learns one row quickly. The estimator drops it when any attribute is set."""
 
-    @classmethod
-    def for_estimator(cls, estimator: Any, classes: Any) -> Self | None:
+    @staticmethod
+    def suits(estimator: Any) -> bool:
         unusual = estimator.class_weight is not None or hasattr(estimator, "feature_names_in_")
-        if unusual or not OneAtATime.suits(estimator._learner):
-            return None
-        return cls(OneAtATime(estimator._learner), estimator.classes_, classes)
+        return not unusual and SingleRowPass.suits(estimator._learner)
 
-    def __init__(self, engine: OneAtATime, known: Any, given_classes: Any) -> None:
-        self.engine, self.given_classes = engine, given_classes
-        self.codes = {label: code for code, label in enumerate(known.tolist())}
+    def __init__(self, estimator: Any, given_classes: Any) -> None:
+        self.engine, self.given_classes = SingleRowPass(estimator._learner), given_classes
+        self.codes = {label: code for code, label in enumerate(estimator.classes_.tolist())}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy of the estimator may no longer share its arrays with the learner."""
+        """Pickle as None, since a copied estimator may not share its arrays with its learner."""
         return type(None), ()
 
     def learn(self, estimator: Any, X: Any, y: Any, classes: Any) -> bool:
-        """False, with nothing changed, if the general path is needed."""
+        """Learn the row. Return False, and change nothing, if it needs the general path."""
         if type(y) is np.ndarray and y.shape == (1,) and y.dtype.kind not in "Mm":
             y = y.tolist()
         if type(X) is not np.ndarray or type(y) is not list or len(y) != 1:

@@ -1,4 +1,4 @@
-"""Is the data linearly separable? A solver proposes, and only a proof decides."""
+"""Decides whether data is linearly separable. A solver finds an answer, which is then proven."""
 
 from rosenblatt.separability.check import check_classes, check_separable
 from rosenblatt.separability.diagnosis import Finding, diagnose

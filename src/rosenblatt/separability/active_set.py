@@ -1,10 +1,12 @@
-"""The shortest v with a·v ≥ 1 for the inequalities given so far, in any kind of number.
+"""Finds the shortest v with a·v ≥ 1 for the inequalities given so far, in any type of number.
 
-This is the dual method of Goldfarb and Idnani (1983). It keeps independent inequalities that hold
-with equality, and v as their sum under weights that are not negative. In place of their factors it
-keeps their pseudo-inverse, which needs no square roots and so works on fractions too.
+This is the dual method of Goldfarb and Idnani (1983). The "active" inequalities are independent
+and hold with equality, and v is their sum under weights that are not negative. The method usually
+keeps a factorisation of them. This keeps their pseudo-inverse, which needs no square roots and so
+works on fractions too.
 
-With a free bias, the last entry of v does not count towards its length, and that of each a is ±1.
+With a free bias, the last entry of v does not count towards its length, and the last entry of
+each a is ±1.
 """
 
 from typing import Any
@@ -17,18 +19,18 @@ from rosenblatt.separability.budget import Budget
 
 class ActiveSet:
     def __init__(
-        self, capacity: int, width: int, free_bias: bool, arithmetic: Arithmetic, budget: Budget
+        self, shape: tuple[int, int], free_bias: bool, arithmetic: Arithmetic, budget: Budget
     ) -> None:
+        """`shape` is the greatest number of active inequalities, and the number of unknowns."""
         self.free_bias, self.arithmetic, self.budget = free_bias, arithmetic, budget
         self.measured = slice(-1 if free_bias else None)
         self.ids: list[int] = []
-        self.v = arithmetic.zeros(width)
+        self.v = arithmetic.zeros(shape[1])
         self.steps = 0
         self.witness: np.ndarray | None = None  # ids that seem to cancel; nothing is proven here
-        self._vectors = arithmetic.zeros(capacity, width)
-        self._inverse = arithmetic.zeros(capacity, width)
-        self._weights = arithmetic.zeros(capacity)
-        self._sizes = arithmetic.zeros(width)  # the largest entry seen in each column
+        self._vectors, self._inverse = arithmetic.zeros(*shape), arithmetic.zeros(*shape)
+        self._weights = arithmetic.zeros(shape[0])
+        self._sizes = arithmetic.zeros(shape[1])  # the largest entry seen in each column
 
     @property
     def weights(self) -> np.ndarray:
@@ -39,7 +41,7 @@ class ActiveSet:
         return self._vectors[: len(self.ids)]
 
     def satisfy(self, ids: np.ndarray, vectors: np.ndarray, step_limit: float) -> np.ndarray:
-        """Take in the worst of these until all hold or a witness turns up. Give their margins."""
+        """Activate the most violated one until all hold or a witness is found. Return margins."""
         self._sizes = np.maximum(self._sizes, abs(vectors).max(axis=0))
         while True:
             self.budget.spend(vectors.size * self.arithmetic.cost)
@@ -66,7 +68,7 @@ class ActiveSet:
             weights, step, leaving = self.weights, None, None
             free = len(mix) < len(self._vectors) and (abs(rest) > noise * self._sizes).any()
             if free:
-                if self.free_bias:  # it moves so that the active margins stay at 1
+                if self.free_bias:  # the bias moves so that the active margins stay at 1
                     rest[-1] = -self._vectors[0, -1] * (self._vectors[0, :-1] @ rest[:-1])
                 gain = rest[measured] @ rest[measured]
                 step = (1 - vector @ self.v) / gain
@@ -89,11 +91,11 @@ class ActiveSet:
             self._drop(leaving)
 
     def _project(self, vector: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Split a vector into a mix of the active ones, and the rest."""
+        """Split a vector into a combination of the active ones, and a remainder."""
         vectors, inverse = self.vectors, self._inverse[: len(self.ids)]
         mix = inverse @ vector
         rest = vector - mix @ vectors
-        correction = inverse @ rest  # a second round removes what rounding left
+        correction = inverse @ rest  # a second round removes most of the rounding error
         return mix + correction, rest - correction @ vectors
 
     def _add(
@@ -104,7 +106,7 @@ class ActiveSet:
         self._vectors[place], self._weights[place] = vector, weight
         self._inverse[place] = dual
         self._inverse[:place] -= mix[:, None] * dual
-        self.v += (1 - self.vectors @ self.v) @ self._inverse[: place + 1]  # undo rounding's drift
+        self.v += (1 - self.vectors @ self.v) @ self._inverse[: place + 1]  # correct for rounding
 
     def _drop(self, place: int) -> None:
         gone, last = self._inverse[place].copy(), len(self.ids) - 1

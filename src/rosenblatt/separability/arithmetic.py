@@ -25,8 +25,8 @@ def _as_decimals(value: float | Fraction) -> Decimal:
 class Arithmetic:
     kind: type
     digits: int
-    noise: Any  # a result this much smaller than its terms is taken for zero
-    cost: float
+    noise: Any  # a result this much smaller than its terms counts as zero
+    cost: float  # of one multiply-add, where that of floats is 1
 
     def convert(self, values: np.ndarray) -> np.ndarray:
         if self.kind is float:
@@ -38,7 +38,7 @@ class Arithmetic:
 
     @contextmanager
     def context(self) -> Iterator[None]:
-        """Overflow may spoil a search, but not a verdict: what it finds is proven afterwards."""
+        """Set the precision, and ignore overflow. What a search finds is proven afterwards."""
         with decimal.localcontext(decimal.Context(self.digits)), np.errstate(all="ignore"):
             yield
 
@@ -51,17 +51,3 @@ def _decimals(digits: int) -> Arithmetic:
 FLOATS = Arithmetic(float, 16, 1e-13, 1)
 DECIMALS = (_decimals(76), _decimals(380), _decimals(2500))
 FRACTIONS = Arithmetic(Fraction, 16, 0, 3000 * OBJECT_COST)
-
-
-def nearest_floats(values: np.ndarray) -> np.ndarray:
-    """Round each number, to infinity if it is too large."""
-    if values.dtype != object:
-        return values
-    return np.array([_nearest_float(value) for value in values.flat]).reshape(values.shape)
-
-
-def _nearest_float(value: Fraction) -> float:
-    try:
-        return float(value)
-    except OverflowError:
-        return np.inf if value > 0 else -np.inf

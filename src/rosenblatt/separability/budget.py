@@ -1,8 +1,8 @@
-"""A limit on work, so that the same data always gets the same answer, whatever the clock says."""
+"""A limit on work, not on time, so that the same data always gets the same answer."""
 
 from dataclasses import dataclass
 
-# What one step on Python's own numbers costs, in multiply-adds on floats.
+# The cost of one operation on Python's own numbers, in multiply-adds on floats.
 OBJECT_COST = 100
 
 
@@ -19,6 +19,6 @@ class Budget:
             raise OutOfBudget
 
     def spend(self, work: float) -> None:
-        """Pay before the work is done."""
+        """Subtract the work. Call this before doing it."""
         self.require(work)
         self.left -= work

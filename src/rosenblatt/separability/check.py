@@ -9,62 +9,75 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.engine.settings import Multiclass
 from rosenblatt.errors import InputError
-from rosenblatt.labels import read_labels
-from rosenblatt.layouts import as_dense, csr, is_sparse
-from rosenblatt.separability.arithmetic import nearest_floats
+from rosenblatt.exact import nearest_floats
+from rosenblatt.labels import encode_signed
+from rosenblatt.layouts import Labels, MatrixLike, as_dense, column_names, csr, is_sparse
 from rosenblatt.separability.budget import Budget, OutOfBudget
-from rosenblatt.separability.decide import decide
+from rosenblatt.separability.decide import Proof, decide
 from rosenblatt.separability.descent import descend
+from rosenblatt.separability.duplicates import find_duplicates, fingerprints
 from rosenblatt.separability.inputs import read_points
-from rosenblatt.separability.result import (
-    NOT_SEPARABLE,
-    SEPARABLE,
-    UNDECIDED,
-    Separability,
-    Witness,
-)
-from rosenblatt.separability.search import least_work
-from rosenblatt.separability.separator import (
-    Separator,
-    mistake_bound,
-    prove_separator,
-    squared_radius,
-)
+from rosenblatt.separability.joint import overlapping_pair
+from rosenblatt.separability.result import Separability, Witness
+from rosenblatt.separability.search import min_work
+from rosenblatt.separability.separator import Separator, mistake_bound, prove_separator
 from rosenblatt.separability.system import ExactRows, System
-from rosenblatt.separability.twins import find_twins, fingerprints
 from rosenblatt.separability.widest import improve, square_root, squared_margin
 from rosenblatt.separability.witness import Cancellation
 
 BUDGET = 1e11
-# Data of at most this many cells is decided whatever it costs.
-SMALL_CELLS = 2000
+SMALL_CELLS = 2000  # a system of at most this many cells is decided whatever it costs
 MAX_CLASSES = 1000
-# How many of the rows that descent blames are searched for a witness.
-SUSPECTS = 200
+MAX_PAIRS = 2000  # of classes, to test for an overlap
+MAX_CANDIDATES = 200  # rows with the largest weights in descent, to search for a witness
 
 
-def check_separable(X: Any, y: Any, *, budget: float = BUDGET) -> Separability:
-    """Prove whether a hyperplane separates the classes, or each of several from the rest.
+def check_separable(
+    X: MatrixLike, y: Labels, *, budget: float = BUDGET, multiclass: Multiclass = "joint"
+) -> Separability:
+    """Prove whether the perceptron can get every row right.
 
-    X is (n, d): an array, a sparse matrix, a DataFrame or lists, which may hold Fractions or
-    Decimals. A float is taken as the binary number it is, so 0.1 is not quite Fraction(1, 10).
-    `budget` limits the work on each class, in about multiply-adds. Rows count from 0.
+    Parameters
+    ----------
+    X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+        It may hold Fractions or Decimals. A float counts as the binary number that it is, so 0.1
+        is not exactly Fraction(1, 10).
+    y : array-like of shape (n_samples,)
+        Of two classes, the greater one is positive, unless it is a negation of the other, as "-"
+        is of "+".
+    budget : float, default=1e11
+        The limit on work, in about multiply-adds. Each class against the rest gets its own.
+    multiclass : {"joint", "ovr"}, default="joint"
+        The rule to ask about if there are more than two classes, as in `Perceptron`.
 
+    Returns
+    -------
+    Separability
+        The verdict with its proof. As a condition, it is true only if the data is separable.
+
+    Raises
+    ------
+    InputError
+        If a value is missing or is not a number, or if there is only one class.
+
+    Examples
+    --------
     >>> result = check_separable([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
     >>> result.verdict, result.w.tolist(), result.b, result.mistake_bound
     ('separable', [0.5, 0.5], -2.0, 117)
     """
     floats, exact = read_points(X)
-    classes, codes = read_labels(y, floats.shape[0])
-    names = [str(name) for name in getattr(X, "columns", ())]
-    return replace(check_classes(floats, codes, classes, exact, budget), names=names or None)
+    classes, codes = encode_signed(y, floats.shape[0])
+    result = check_classes(floats, codes, classes, exact, budget, multiclass)
+    return replace(result, names=list(map(str, column_names(X))) or None)
 
 
 def check_classes(
-    X: Any, codes: np.ndarray, classes: list[Any], exact: ExactRows | None, budget: float = BUDGET
+    X: Any, codes: np.ndarray, classes: list[Any], exact: ExactRows | None, budget: float, rule: str
 ) -> Separability:
-    """As `check_separable`, on finite float64 data that may be the rounding of `exact`."""
+    """Do as `check_separable` does, on finite float64 data that may be the rounding of `exact`."""
     if len(classes) < 2:
         raise InputError(f"Every row has the label {classes[0]}. Give rows of two classes or more.")
     if len(classes) > MAX_CLASSES:
@@ -74,23 +87,24 @@ def check_classes(
         )
     if not (isinstance(budget, Real) and budget >= 0):
         raise InputError(f"The budget is {budget}. Give a number of multiply-adds, such as 1e12.")
+    if rule not in ("joint", "ovr"):
+        raise InputError(f"multiclass is {rule!r}. Choose 'joint' or 'ovr'.")
     checker = _Checker(System(X, codes, exact=exact), budget)
-    if len(classes) == 2:
-        return checker.check(codes == 1, classes)
+    if len(classes) == 2 or rule == "joint":
+        return checker.check(codes, classes)
     parts = [checker.check(codes == code, ["the rest", name]) for code, name in enumerate(classes)]
     return _overall(parts, classes)
 
 
 def _overall(parts: list[Separability], classes: list[Any]) -> Separability:
-    for part in parts:
-        if part.witness:
-            return Separability(NOT_SEPARABLE, classes, witness=part.witness, per_class=parts)
-    if any(part.verdict == UNDECIDED for part in parts):
-        return Separability(UNDECIDED, classes, per_class=parts)
+    if witness := next((part.witness for part in parts if part.witness), None):
+        return Separability("not separable", classes, witness=witness, per_class=parts)
+    if any(part.verdict == "undecided" for part in parts):
+        return Separability("undecided", classes, per_class=parts)
     planes = [part.w for part in parts if part.w is not None]
     finite = len(planes) == len(parts)
     return Separability(
-        SEPARABLE,
+        "separable",
         classes,
         w=np.array(planes) if finite else None,
         b=np.array([part.b for part in parts]) if finite else None,
@@ -103,7 +117,7 @@ def _overall(parts: list[Separability], classes: list[Any]) -> Separability:
 
 
 class _Checker:
-    """Checks one split of the rows after another, and shares what does not depend on labels."""
+    """Checks the same rows under several labellings, and does the work that they share once."""
 
     def __init__(self, given: System, budget: float) -> None:
         self.given, self.budget = given, budget
@@ -113,71 +127,84 @@ class _Checker:
     def keys(self) -> np.ndarray:
         return fingerprints(self.points)
 
-    def check(self, positive: np.ndarray, classes: list[Any]) -> Separability:
-        system = replace(self.points, codes=positive)
+    def check(self, codes: np.ndarray, classes: list[Any]) -> Separability:
+        system = replace(self.points, codes=codes, n_classes=len(classes))
         budget = Budget(self.budget)
-        proof: Separator | Cancellation | None = None
-        pool, widest = system.spread(SUSPECTS), False
-        with suppress(OutOfBudget):
-            if _is_wide(system):
-                proof = find_twins(system, self.keys)
-                if proof is None:
-                    proof, widest = _by_descent(system, budget)
-            if proof is None:
-                small = system.count * (system.width - 1) <= SMALL_CELLS
-                proof, pool = decide(system, Budget(math.inf) if small else budget)
+        proof, pool, widest = self._prove(system, budget)
         if isinstance(proof, Separator):
             return self._separable(system, proof, pool, widest, budget, classes)
-        proof = find_twins(system, self.keys) or proof
-        if proof is None:
-            return Separability(UNDECIDED, classes)
-        return Separability(NOT_SEPARABLE, classes, witness=self._witness(proof, positive))
+        if (proof := find_duplicates(system, self.keys) or proof) is None:
+            return Separability("undecided", classes)
+        return Separability("not separable", classes, witness=self._witness(system, proof, classes))
 
-    def _witness(self, proof: Cancellation, positive: np.ndarray) -> Witness:
-        sides, weights = positive[proof.ids], 2 * proof.weights
-        point = weights[sides] @ self.given.X[proof.ids[sides]]
-        return Witness(proof.ids.tolist(), weights.tolist(), sides.tolist(), point)
+    def _prove(self, system: System, budget: Budget) -> tuple[Proof | None, np.ndarray, bool]:
+        """Return a proof if one is found, the ids that mattered, and whether it is the widest."""
+        proof: Proof | None = None
+        pool, widest, joint = system.spread(MAX_CANDIDATES), False, system.rivals > 1
+        if system.count * (system.n_unknowns - 1) <= SMALL_CELLS:
+            budget = Budget(math.inf)
+        with suppress(OutOfBudget):
+            if _is_wide(system) and not (proof := find_duplicates(system, self.keys)):
+                proof, widest = (self._by_class if joint else _by_descent)(system, budget)
+            if proof is None and joint:
+                proof = overlapping_pair(system, budget, MAX_PAIRS)
+            if proof is None:
+                proof, pool = decide(system, budget)
+        return proof, pool, widest
+
+    def _by_class(self, system: System, budget: Budget) -> tuple[Proof | None, bool]:
+        """Try each class against the rest, since their hyperplanes also solve the joint problem."""
+        planes = []
+        for code in range(system.n_classes):
+            one = replace(system, codes=system.codes == code, n_classes=2)
+            proof = self._prove(one, Budget(self.budget))[0]
+            if isinstance(proof, Cancellation) and len(set(system.codes[proof.ids])) == 2:
+                return replace(proof, ids=system.between_two(proof.ids)), False
+            if not isinstance(proof, Separator):
+                return None, False
+            planes.append(nearest_floats(proof.plane))
+        return prove_separator(system, (planes[1:] - planes[0]).ravel(), budget), False
+
+    def _witness(self, system: System, proof: Cancellation, classes: list[Any]) -> Witness:
+        rows, (own, rivals) = system.rows(proof.ids), system.classes_of(proof.ids)
+        named = [[classes[code] for code in codes] for codes in (own, rivals)]
+        if len(set(own)) > 2:
+            return Witness(rows.tolist(), proof.weights.tolist(), named[0], named[1])
+        sides, weights = own > rivals, 2 * proof.weights
+        point = weights[sides] @ self.given.X[rows[sides]]
+        return Witness(rows.tolist(), weights.tolist(), named[0], named[1], sides.tolist(), point)
 
     def _separable(
-        self,
-        system: System,
-        best: Separator,
-        pool: np.ndarray,
-        widest: bool,
-        budget: Budget,
+        self, system: System, best: Separator, pool: np.ndarray, widest: bool, budget: Budget,
         classes: list[Any],
-    ) -> Separability:
-        if not widest:
-            best, widest = improve(system, best, pool, budget, free_bias=True)
-        quickest = best
+    ) -> Separability:  # fmt: skip
+        result, binary = Separability("separable", classes, fits_floats=False), system.rivals == 1
+        if binary:
+            if not widest:
+                best, widest = improve(system, best, pool, budget, free_bias=True)
+            margin = square_root(squared_margin(best, free_bias=True))
+            result = replace(result, margin=margin, support=best.nearest.tolist(), widest=widest)
+        least_bound = best
         if not _is_wide(system):
-            pool = np.union1d(pool, best.nearest[: 2 * system.width])
-            quickest, _ = improve(system, best, pool, budget, free_bias=False)
-        result = Separability(
-            SEPARABLE,
-            classes,
-            margin=square_root(squared_margin(best, free_bias=True)),
-            support=best.nearest.tolist(),
-            mistake_bound=mistake_bound(system, quickest, squared_radius(system)),
-            widest=widest,
-            fits_floats=False,
-        )
+            pool = np.union1d(pool, best.nearest[: 2 * system.n_unknowns])
+            least_bound, _ = improve(system, best, pool, budget, free_bias=False)
+        result = replace(result, mistake_bound=mistake_bound(system, least_bound))
         plane = _rounded(system, best)
         if not np.isfinite(plane).all():
             return result
-        w = np.zeros(self.given.X.shape[1])
-        w[self.columns] = plane[:-1]
-        fits = _separates_in_floats(system, plane)
-        return replace(result, w=w, b=float(plane[-1]), fits_floats=fits)
+        w, b = np.zeros((system.n_classes, self.given.X.shape[1])), np.zeros(system.n_classes)
+        w[1:, self.columns], b[1:] = system.split(plane)
+        result = replace(result, w=w, b=b, fits_floats=_separates_in_floats(system, plane))
+        return replace(result, w=w[1], b=float(b[1])) if binary else result
 
 
 def _is_wide(system: System) -> bool:
-    """Whether descent is likely to be quicker than an active set."""
-    return least_work(system) > (5e8 if system.width > system.count else 1e10)
+    """Return whether descent is likely to be quicker than an active set."""
+    return min_work(system) > (5e8 if system.n_unknowns > system.count else 1e10)
 
 
 def _without_empty_columns(system: System) -> tuple[System, Any]:
-    """The same problem on the columns that sparse data uses, and which those are."""
+    """Return the same problem without the empty columns of sparse data, and the columns kept."""
     X, exact = system.X, system.exact
     if not is_sparse(X) or not X.nnz:
         return system, slice(None)
@@ -187,14 +214,14 @@ def _without_empty_columns(system: System) -> tuple[System, Any]:
     return replace(system, X=X, exact=narrowed), columns
 
 
-def _by_descent(system: System, budget: Budget) -> tuple[Separator | Cancellation | None, bool]:
-    """A proof if descent leads to one, and whether it is the widest separator."""
+def _by_descent(system: System, budget: Budget) -> tuple[Proof | None, bool]:
+    """Return a proof if descent finds one, and whether it is the widest separator."""
     descent = descend(system, budget)
     if descent.plane.any() and (found := prove_separator(system, descent.plane, budget)):
-        if descent.converged:  # it only approaches the margin, but knows which rows hold it
+        if descent.converged:  # its margin is approximate, but its weights show the support rows
             found = replace(found, nearest=np.union1d(found.nearest, descent.weights.nonzero()))
         return found, descent.converged
-    rows = np.sort(np.argsort(-descent.weights, kind="stable")[:SUSPECTS])
+    rows = np.sort(np.argsort(-descent.weights, kind="stable")[:MAX_CANDIDATES])
     exact = system.exact
     picked = (lambda some, columns: exact(rows[some], columns)) if exact else None
     suspects = System(system.X[rows], system.codes[rows], exact=picked)
@@ -205,14 +232,13 @@ def _by_descent(system: System, budget: Budget) -> tuple[Separator | Cancellatio
 
 
 def _rounded(system: System, separator: Separator) -> np.ndarray:
-    """The plane in floats, with the nearest rows at ±1, and 0 for the solver's dust."""
+    """Return the plane in floats, with a least margin of 1. Mere rounding errors are set to 0."""
     exact = separator.plane.dtype == object
     with np.errstate(all="ignore"):
         least = separator.least if exact else float(separator.least)
         plane = nearest_floats(separator.plane / least)
-        small = np.flatnonzero(
-            (abs(plane[:-1]) < 1e-15 * abs(plane[:-1]).max()) & (plane[:-1] != 0)
-        )
+        w = plane[:-1] if system.rivals == 1 else plane[:0]
+        small = np.flatnonzero((abs(w) < 1e-15 * abs(w).max(initial=0)) & (w != 0))
         if len(small):
             peaks = as_dense(abs(system.X[:, small]).max(axis=0)).ravel()
             plane[small[abs(plane[small]) * peaks < 1e-15]] = 0
@@ -222,7 +248,7 @@ def _rounded(system: System, separator: Separator) -> np.ndarray:
 
 
 def _separates_in_floats(system: System, plane: np.ndarray) -> bool:
-    """Both in truth and as a computer works the scores out."""
+    """Return whether the plane separates, both exactly and when the scores are rounded."""
     with np.errstate(all="ignore"):
         computed = all((system.margins(block, plane) > 0).all() for block in system.blocks)
     return computed and prove_separator(system, plane, Budget(math.inf)) is not None

@@ -1,4 +1,4 @@
-"""The verdict: search in ever more precise numbers until what is found can be proven."""
+"""The verdict: search with more and more precise numbers until the result can be proven."""
 
 from fractions import Fraction
 
@@ -7,50 +7,51 @@ import numpy as np
 from rosenblatt.separability.arithmetic import DECIMALS, FLOATS, FRACTIONS
 from rosenblatt.separability.budget import OBJECT_COST, Budget
 from rosenblatt.separability.frame import Frame
-from rosenblatt.separability.integers import unit_columns, untangle
-from rosenblatt.separability.search import Attempt, Scan, batch_size, least_work, search
+from rosenblatt.separability.integers import decorrelate, unit_columns
+from rosenblatt.separability.search import Attempt, Scan, batch_size, min_work, search
 from rosenblatt.separability.separator import Separator, prove_separator
 from rosenblatt.separability.system import System
 from rosenblatt.separability.witness import Cancellation, prove_witness
 
-# Any plane that separates will do, so the search may stop short of the margin 1 that it aims at.
-CLEAR = Fraction(1, 4)
-LADDER = (FLOATS, *DECIMALS, FRACTIONS)
+# The search aims at a margin of 1, but any separating plane is enough, so it may stop at this one.
+MIN_MARGIN = Fraction(1, 4)
+PRECISIONS = (FLOATS, *DECIMALS, FRACTIONS)
+Proof = Separator | Cancellation
 
 
-def decide(system: System, budget: Budget) -> tuple[Separator | Cancellation, np.ndarray]:
-    """A proof either way, and the ids that mattered most. Raises OutOfBudget."""
-    budget.require(least_work(system))
+def decide(system: System, budget: Budget) -> tuple[Proof, np.ndarray]:
+    """Return a proof either way, and the ids that mattered most. It may raise OutOfBudget."""
+    budget.require(min_work(system))
     frame = Frame.standard(system)
     pool = system.spread(3 * batch_size(system))
-    for arithmetic in LADDER:
-        attempt = search(system, frame, arithmetic, pool, CLEAR, budget)
-        proof: Separator | Cancellation | None
+    for arithmetic in PRECISIONS:
+        attempt = search(system, frame, arithmetic, pool, MIN_MARGIN, budget)
+        proof: Proof | None
         if attempt.active.witness is None:
             proof = prove_separator(system, attempt.plane, budget)
         else:
             proof = prove_witness(system, attempt.active.witness, budget)
         pool = np.union1d(attempt.pool, np.array(attempt.active.ids, np.intp))
         if proof is None and arithmetic is FLOATS:
-            proof = _refute_untangled(system, attempt, pool, budget)
+            proof = _refute_decorrelated(system, attempt, pool, budget)
         if proof is not None:
             return proof, pool
-    raise AssertionError("What is found in fractions is true.")
+    raise AssertionError("A search in fractions is exact, so its result is always proven.")
 
 
-def _refute_untangled(
+def _refute_decorrelated(
     system: System, attempt: Attempt, pool: np.ndarray, budget: Budget
 ) -> Cancellation | None:
-    """Try floats again on a sample, in columns that they can tell apart.
+    """Search again in floats, on a sample in which nearly dependent columns are replaced.
 
-    Columns computed from other columns are common, and far too slow to leave to long decimals.
+    Columns computed from other columns are common, and long decimals would be far too slow.
     """
     with FLOATS.context():
-        violated = Scan(system, budget).worst(attempt.plane, CLEAR, 2 * batch_size(system))
+        violated = Scan(system, budget).worst(attempt.plane, MIN_MARGIN, 2 * batch_size(system))
     ids = np.union1d(pool, violated)
-    budget.spend(2 * len(ids) * system.width * OBJECT_COST)
-    vectors, _ = unit_columns(untangle(system.integers(ids), budget))
+    budget.spend(2 * len(ids) * system.n_unknowns * OBJECT_COST)
+    vectors, _ = unit_columns(decorrelate(system.integers(ids), budget))
     sample = System(vectors, np.ones(len(ids), np.int8), intercept=False)
-    found = search(sample, Frame.raw(sample), FLOATS, np.arange(len(ids)), CLEAR, budget)
+    found = search(sample, Frame.raw(sample), FLOATS, np.arange(len(ids)), MIN_MARGIN, budget)
     witness = found.active.witness
     return None if witness is None else prove_witness(system, ids[witness], budget)

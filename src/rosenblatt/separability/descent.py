@@ -1,4 +1,4 @@
-"""The widest hyperplane of data with too many columns to hold an active set.
+"""The widest hyperplane of data with too many columns for an active set.
 
 Accelerated projected gradient descent, with restarts, on the SVM's dual: minimise
 ½‖Σ αyx‖² - Σ α over α ≥ 0 with Σ αy = 0. It only ever multiplies by X, so sparse data stays sparse.
@@ -20,17 +20,17 @@ MAX_STEPS = 10_000
 class Descent:
     plane: np.ndarray  # not proven to separate
     converged: bool
-    weights: np.ndarray  # α; where no plane exists, it piles up on the rows to blame
+    weights: np.ndarray  # α; if no plane exists, it grows largest on the rows that overlap
 
 
 def descend(system: System, budget: Budget) -> Descent:
-    """Use up to half of the budget."""
+    """Search for the widest plane, with at most half of the budget."""
     X, positive = system.X, system.codes.astype(bool)
     signs = np.where(positive, 1.0, -1.0)
-    step_work = X.size * (8 if is_sparse(X) else 2) + 100 * len(signs) + 10 * system.width
+    step_work = X.size * (8 if is_sparse(X) else 2) + 100 * len(signs) + 10 * system.n_unknowns
     alpha, scores = np.zeros(len(signs)), np.zeros(len(signs))
     alpha_ahead, scores_ahead, run, curvature = alpha, scores, 0, 0.0
-    plane, converged = np.zeros(system.width), False
+    plane, converged = np.zeros(system.n_unknowns), False
     with np.errstate(all="ignore"):
         for _ in range(int(min(MAX_STEPS, budget.left / 2 / step_work))):
             budget.spend(step_work)
@@ -45,7 +45,7 @@ def descend(system: System, budget: Budget) -> Descent:
             low, high = new_scores[~positive].max(), new_scores[positive].min()
             if high > low:
                 plane = np.append(w, -(high + low) / 2) * (2 / (high - low))
-                # The margin, over its ceiling ‖w‖ / Σα.
+                # Compare the margin with its upper bound, ‖w‖ / Σα.
                 converged = (high - low) / 2 * new_alpha.sum() / (w @ w) > 1 - GAP / 100
             run = 0 if change @ (new_alpha - alpha) < 0 else run + 1
             push = run / (run + 3)
@@ -58,7 +58,7 @@ def descend(system: System, budget: Budget) -> Descent:
 
 
 def _balance(alpha: np.ndarray, signs: np.ndarray) -> np.ndarray:
-    """The nearest point with α ≥ 0 and Σ αy = 0, which is max(α - t·y, 0) for some t."""
+    """Return the nearest point with α ≥ 0 and Σ αy = 0, which is max(α - t·y, 0) for some t."""
     corners = alpha * signs  # the t at which each row's weight reaches zero
     order = np.argsort(corners)
     corners, ordered = corners[order], signs[order]

@@ -22,15 +22,15 @@ class Frame:
 
     @classmethod
     def standard(cls, system: System) -> "Frame":
-        """Columns of about one size, judged by a sample."""
+        """Return units in which the columns of a sample have about the same size."""
         wanted = min(1000, max(16, BLOCK_CELLS // system.X.shape[1]))
         sample = np.sort(system.floats(system.spread(wanted)), axis=0)
         centre = sample[len(sample) // 2] * system.intercept
-        half_reach = np.maximum(sample[-1] / 2 - centre / 2, centre / 2 - sample[0] / 2)
-        return cls(centre, np.ldexp(1.0, np.minimum(np.frexp(half_reach)[1], 1023)))
+        half_range = np.maximum(sample[-1] / 2 - centre / 2, centre / 2 - sample[0] / 2)
+        return cls(centre, np.ldexp(1.0, np.minimum(np.frexp(half_range)[1], 1023)))
 
     def with_free_bias(self) -> "Frame":
-        """The data's own proportions. Where the bias is free, the centre changes nothing."""
+        """Return units with one scale for all columns. With a free bias, any centre will do."""
         return Frame(self.centre, np.full_like(self.scale, self.scale.max()), True)
 
     def inequalities(self, system: System, ids: np.ndarray, arithmetic: Arithmetic) -> np.ndarray:
@@ -41,7 +41,7 @@ class Frame:
         return system.inequalities(ids, points, arithmetic.kind(1))
 
     def plane(self, system: System, v: np.ndarray) -> np.ndarray:
-        """Take a plane back to the data's units: floats as floats, anything else exactly."""
+        """Convert a plane to the data's units. Floats stay floats, and other types are exact."""
         convert = as_fractions if v.dtype == object else np.asarray
         w, b = system.split(convert(v))
         w = w / convert(self.scale)

@@ -1,25 +1,20 @@
-"""Turning what a caller passes into floats, without losing the exact values."""
+"""Converts the caller's X to floats, and keeps the exact values if floats only round them."""
 
-from decimal import Decimal
-from fractions import Fraction
-from numbers import Rational
 from typing import Any
 
 import numpy as np
 
 from rosenblatt.errors import InputError
-from rosenblatt.layouts import as_dense, csr, is_sparse
-from rosenblatt.separability.arithmetic import nearest_floats
+from rosenblatt.exact import as_stored, nearest_floats
+from rosenblatt.layouts import csr, is_sparse, typed_rows
 from rosenblatt.separability.system import ExactRows
 
 # Every integer below this is a float.
 WHOLE = 2**53
-# A Decimal such as 1e-999999999 would take hours to write out.
-MOST_EXPONENT = 1000
 
 
 def read_points(X: Any) -> tuple[Any, ExactRows | None]:
-    """A float64 array or canonical CSR, and the true rows if that only rounds them."""
+    """Return a float64 array or sorted CSR, and the true rows if those floats only round them."""
     if is_sparse(X):
         return _read_sparse(X)
     try:
@@ -33,11 +28,9 @@ def read_points(X: Any) -> tuple[Any, ExactRows | None]:
         if peak < WHOLE or (np.isfinite(peak) and table is X and table.dtype.kind == "f"):
             return floats, None
         _require_finite(floats)
-    # Converting column by column keeps the large integers of a table that also has floats.
-    cells = np.asarray(X.astype(object) if hasattr(X, "astype") else X, dtype=object)
-    exact = np.empty(cells.shape, dtype=object)
-    for (row, column), cell in np.ndenumerate(cells):
-        exact[row, column] = _fraction(cell, row, column)
+    exact = np.empty(table.shape, dtype=object)
+    for i, row in enumerate(typed_rows(X)):
+        exact[i] = [as_stored(cell, f"X[{i}, {j}]") for j, cell in enumerate(row)]
     floats = nearest_floats(exact)
     _require_finite(floats)
     return floats, lambda rows, columns: exact[rows][:, columns]
@@ -78,36 +71,3 @@ def _not_finite(row: int, column: int) -> InputError:
         f"X[{row}, {column}] is missing, infinite or too large for a float. "
         "Give a finite number, or drop the row."
     )
-
-
-def _fraction(cell: Any, row: int, column: int) -> Fraction:
-    if isinstance(cell, np.integer | np.bool_):
-        return Fraction(int(cell))
-    if isinstance(cell, Rational):
-        return Fraction(cell)
-    if not isinstance(cell, float | np.floating | Decimal):
-        raise InputError(
-            f"X[{row}, {column}] is {cell!r:.40}, not a number. "
-            "Encode text as numbers, and drop rows with missing values."
-        )
-    if isinstance(cell, Decimal) and abs(cell.adjusted()) > MOST_EXPONENT:
-        raise InputError(
-            f"X[{row}, {column}] has more than {MOST_EXPONENT:,} digits. Round or rescale it."
-        )
-    try:
-        return Fraction(*cell.as_integer_ratio())
-    except (ValueError, OverflowError):
-        raise _not_finite(row, column) from None
-
-
-def shortest_decimals(X: Any) -> ExactRows:
-    """Each float as the shortest decimal that rounds to it: as typed, if that had 15 digits."""
-
-    def exact(rows: np.ndarray, columns: Any) -> np.ndarray:
-        floats = X[rows][:, columns]
-        floats = as_dense(floats)
-        values, used = np.zeros(floats.shape, dtype=object), floats != 0
-        values[used] = [Fraction(Decimal(repr(value))) for value in floats[used].tolist()]
-        return values
-
-    return exact

@@ -30,27 +30,27 @@ def lowest_terms(matrix: np.ndarray) -> np.ndarray:
 
 
 def unit_columns(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Correctly rounded floats of at most 1, and the power of two that divided each column."""
+    """Divide each column by a power of two. Return floats of at most 1, and those powers."""
     units = np.array([1 << peak.bit_length() for peak in abs(matrix).max(axis=0)], dtype=object)
     return (matrix / units).astype(float), units
 
 
-def untangle(matrix: np.ndarray, budget: Budget) -> np.ndarray:
-    """Columns with exactly the same span, which floats can tell apart.
+def decorrelate(matrix: np.ndarray, budget: Budget) -> np.ndarray:
+    """Return columns with exactly the same span that are clearly independent in floats.
 
-    A column that nearly follows from the others gives way to its exact remainder. For a copy or
-    the last of a one-hot group that is zero, and the column goes. For a column computed from others
-    it is the rounding error, which a proof has to cancel like any other column.
+    A column that is nearly a combination of others is replaced by its exact remainder. For a copy,
+    or the last column of a one-hot group, the remainder is zero and is dropped. For a column that
+    was computed from others it is the rounding error, which a proof must cancel too.
     """
-    height, width = matrix.shape
-    budget.spend(height * width * (min(height, width) + OBJECT_COST))
+    height, n_columns = matrix.shape
+    budget.spend(height * n_columns * (min(height, n_columns) + OBJECT_COST))
     floats, units = unit_columns(matrix)
     import scipy.linalg  # slow to import, and seldom needed
 
     triangle, order = scipy.linalg.qr(floats, mode="r", pivoting=True, check_finite=False)
     pivots = abs(np.diag(triangle))
     rank = np.count_nonzero(pivots > 1e-6 * pivots[0])
-    if rank == width:
+    if rank == n_columns:
         return matrix
     mixes = np.linalg.solve(triangle[:rank, :rank], triangle[:rank, rank:]).T
     columns = [matrix[:, order[:rank]]]
@@ -70,14 +70,14 @@ def _simplest(value: float) -> Fraction:
 
 
 def cancelling_weights(matrix: np.ndarray, budget: Budget) -> np.ndarray | None:
-    """Integers, not all zero, with `weights @ matrix == 0`, by Bareiss's elimination."""
-    count, width = matrix.shape
+    """Return integers, not all zero, with `weights @ matrix == 0`, by Bareiss's elimination."""
+    count, n_columns = matrix.shape
     words = count * int(abs(matrix).max(initial=0)).bit_length() / 60
-    budget.spend(count**2 * width * (OBJECT_COST + words**2))
+    budget.spend(count**2 * n_columns * (OBJECT_COST + words**2))
     equations, divisor = matrix.T.copy(), 1
     for step in range(count):
         candidates = step + np.flatnonzero(equations[step:, step])
-        if not len(candidates):  # this row is a mix of those before it
+        if not len(candidates):  # this row is a combination of those before it
             weights = np.zeros(count, dtype=object)
             weights[step] = divisor
             for known in reversed(range(step)):

@@ -1,21 +1,43 @@
 """What `check_separable` returns."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+
+from rosenblatt.errors import InputError
 
 SEPARABLE, NOT_SEPARABLE, UNDECIDED = "separable", "not separable", "undecided"
 
 
 @dataclass(frozen=True, eq=False)
 class Witness:
-    """Rows whose weighted mean is the same point in both classes."""
+    """Rows that no model can all get right.
 
-    rows: list[int]  # from 0, ascending
-    weights: list[float]  # those of each class add up to 1
-    positive: list[bool]  # whether each row is of the positive class
-    point: np.ndarray
+    The weighted sum of (score of the row's label - score of its rival) is 0 for every linear
+    model, so the differences cannot all be positive. If the rows are of two classes, this says
+    that their weighted means are the same point.
+
+    Attributes
+    ----------
+    rows : list of int
+        Ascending, counted from 0. With three classes or more, a row may come once for each rival.
+    weights : list of float
+        If the rows are of two classes, the weights of each class add up to 1. Otherwise all do.
+    labels, rivals : list
+        Each row's class, and the class that it has to beat.
+    positive : list of bool or None
+        Whether each row is of the later of the two classes. None if there are more.
+    point : ndarray of shape (n_features,) or None
+        A point in the convex hulls of both classes. None if there are more.
+    """
+
+    rows: list[int]
+    weights: list[float]
+    labels: list[Any]
+    rivals: list[Any]
+    positive: list[bool] | None = None
+    point: np.ndarray | None = None
 
     @property
     def identical(self) -> bool:
@@ -25,25 +47,55 @@ class Witness:
 
 @dataclass(frozen=True, eq=False)
 class Separability:
-    """A proven verdict. What does not apply to it is None.
+    """A proven verdict. Attributes that do not apply are None.
 
-    With more than two classes, `per_class` has each class against the rest, in the order of
-    `classes`. If all are separable, `w` and `b` have a row for each, `margin` is the least and
-    `mistake_bound` the sum. If not, `witness` is that of the first class that is not.
+    As a condition, it is true if the data is separable and false if it is not. An undecided result
+    raises InputError there.
+
+    Attributes
+    ----------
+    verdict : {"separable", "not separable", "undecided"}
+    classes : list
+        With two, the second is the positive one.
+    w : ndarray of shape (n_features,) or (n_classes, n_features)
+    b : float or ndarray of shape (n_classes,)
+        The widest hyperplane, scaled so that the support rows score ±1. For the joint rule, weights
+        that give each row's own class the highest score; they need not be the widest.
+    margin : float
+        The distance from the hyperplane to the nearest row. For "ovr", the least of all classes.
+    support : list of int
+        The rows at that distance, counted from 0.
+    mistake_bound : int
+        Novikoff's bound on the updates of the plain rule, from zero and in any order.
+    widest : bool
+        False if the budget ran out before the widest hyperplane was found.
+    fits_floats : bool
+        False if `w` and `b`, rounded to floats, no longer separate the classes.
+    witness : Witness
+        The proof that the data is not separable.
+    per_class : list of Separability
+        For "ovr", the result of each class against the rest, in the order of `classes`.
+    names : list of str
+        The names of the columns, if X was a data frame.
     """
 
-    verdict: str  # "separable", "not separable" or "undecided"
-    classes: list[Any]  # with two, the second is the positive one
-    w: np.ndarray | None = None  # scaled so that the support rows score ±1
-    b: Any = None
-    margin: float | None = None  # the distance from the hyperplane to the nearest row
-    support: list[int] | None = None  # the rows at that distance, from 0
-    mistake_bound: int | None = None  # Novikoff's, for the plain rule from zero in any order
-    widest: bool | None = None  # False if the budget ran out at a narrower separator
-    fits_floats: bool | None = None  # False if `w` and `b`, being rounded, do not separate
+    verdict: Literal["separable", "not separable", "undecided"]
+    classes: list[Any]
+    w: np.ndarray | None = None
+    b: float | np.ndarray | None = None
+    margin: float | None = None
+    support: list[int] | None = None
+    mistake_bound: int | None = None
+    widest: bool | None = None
+    fits_floats: bool | None = None
     witness: Witness | None = None
     per_class: list["Separability"] | None = None
-    names: list[str] | None = None  # of the columns, if X was a data frame
+    names: list[str] | None = None
+
+    def __bool__(self) -> bool:
+        if self.verdict == UNDECIDED:
+            raise InputError("Separability is undecided. Raise the budget, or test `.verdict`.")
+        return self.verdict == SEPARABLE
 
     def __str__(self) -> str:
         from rosenblatt.views.verdict import as_text

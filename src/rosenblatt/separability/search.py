@@ -1,4 +1,4 @@
-"""Solving on a small pool of rows, which takes in the worst violated ones round by round."""
+"""Solves on a small pool of inequalities, and adds the most violated ones after each round."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from rosenblatt.exact import nearest_floats
 from rosenblatt.separability.active_set import ActiveSet
-from rosenblatt.separability.arithmetic import FLOATS, FRACTIONS, Arithmetic, nearest_floats
+from rosenblatt.separability.arithmetic import FLOATS, FRACTIONS, Arithmetic
 from rosenblatt.separability.budget import OBJECT_COST, Budget
 from rosenblatt.separability.frame import Frame
 from rosenblatt.separability.system import BLOCK_CELLS, System
@@ -18,7 +19,7 @@ SOLVER_CELLS = 20_000_000
 
 @dataclass(frozen=True)
 class Attempt:
-    """Where a search ended. None of it is proven."""
+    """The result of a search. It is not yet proven."""
 
     active: ActiveSet
     plane: np.ndarray  # in the data's units; of the last round without a witness
@@ -26,12 +27,12 @@ class Attempt:
 
 
 def batch_size(system: System) -> int:
-    return min(system.width + 24, max(16, BLOCK_CELLS // system.width))
+    return min(system.n_unknowns + 24, max(16, BLOCK_CELLS // system.n_unknowns))
 
 
-def least_work(system: System) -> float:
-    """About what it costs to fill the active set once."""
-    cells = system.rank_limit * system.width
+def min_work(system: System) -> float:
+    """Return about what it costs to fill the active set once."""
+    cells = system.rank_limit * system.n_unknowns
     return 6 * system.rank_limit * cells if cells <= SOLVER_CELLS else np.inf
 
 
@@ -43,18 +44,18 @@ def search(
     goal: Fraction,
     budget: Budget,
 ) -> Attempt:
-    """Shorten the plane in `frame` until every margin reaches `goal`, or a witness turns up."""
-    budget.require(least_work(system) * arithmetic.cost)
-    active = ActiveSet(system.rank_limit, system.width, frame.free_bias, arithmetic, budget)
-    # Rounding can send the method in circles. In fractions it always ends.
+    """Shorten the plane in `frame` until every margin reaches `goal`, or a witness is found."""
+    budget.require(min_work(system) * arithmetic.cost)
+    active = ActiveSet((system.rank_limit, system.n_unknowns), frame.free_bias, arithmetic, budget)
+    # With rounding, the method may cycle for ever. In fractions it always ends.
     step_limit = np.inf if arithmetic is FRACTIONS else 100 * system.rank_limit + 500
     batch, scan = batch_size(system), Scan(system, budget)
-    plane = np.zeros(system.width)
+    plane = np.zeros(system.n_unknowns)
     with arithmetic.context():
         while True:
             steps = active.steps
             if arithmetic is not FLOATS:
-                budget.spend(10 * len(pool) * system.width * arithmetic.cost)
+                budget.spend(10 * len(pool) * system.n_unknowns * arithmetic.cost)
             margins = active.satisfy(pool, frame.inequalities(system, pool, arithmetic), step_limit)
             if active.witness is not None or active.steps == steps:
                 break
@@ -70,14 +71,14 @@ def search(
 
 
 class Scan:
-    """Goes round the data, each time from where it left off, until it has found enough."""
+    """Searches the data for violated inequalities. Each search starts where the last one ended."""
 
     def __init__(self, system: System, budget: Budget) -> None:
         self.system, self.budget = system, budget
         self._next = 0
 
     def worst(self, plane: np.ndarray, goal: Fraction, wanted: int) -> np.ndarray:
-        """Up to `wanted` ids with a margin below `goal`: none only if there are none."""
+        """Return up to `wanted` ids with a margin below `goal`, and at least one if any exists."""
         ids, margins = np.empty(0, np.intp), np.empty(0)
         rounded, seen = nearest_floats(plane), 0
         for block in self._blocks():
@@ -112,7 +113,7 @@ class Scan:
         confirmed = ids[:0]
         for start in range(0, len(ids), 4 * wanted):
             some = ids[start : start + 4 * wanted]
-            self.budget.spend(5 * len(some) * self.system.width * OBJECT_COST)
+            self.budget.spend(5 * len(some) * self.system.n_unknowns * OBJECT_COST)
             margins, unit = self.system.exact_margins(some, plane)
             below = margins * goal.denominator < goal.numerator * unit
             confirmed = np.append(confirmed, some[below])

@@ -6,13 +6,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from rosenblatt.exact import nearest_floats
 from rosenblatt.layouts import is_sparse
-from rosenblatt.separability.arithmetic import nearest_floats
 from rosenblatt.separability.budget import OBJECT_COST, Budget
 from rosenblatt.separability.integers import as_integers
 from rosenblatt.separability.system import BLOCK_CELLS, EPSILON, TINY, System
 
-# Margins this close, relatively, count as the same.
+# Margins with a smaller relative difference than this count as equal.
 CLOSE = 1e-8
 
 
@@ -26,9 +26,9 @@ class Separator:
 def prove_separator(
     system: System, plane: np.ndarray, budget: Budget, *, sharp: bool = False
 ) -> Separator | None:
-    """Bound every a·v from below, exactly where floats leave doubt. None if one is not positive.
+    """Prove a positive lower bound on every a·v, or return None. Doubtful ones are done exactly.
 
-    With `sharp`, the bound is also within CLOSE of the truth.
+    With `sharp`, the bound is also within CLOSE of the true least margin.
     """
     if plane.dtype != object and not np.isfinite(plane).all():
         return None
@@ -37,14 +37,14 @@ def prove_separator(
         return None
     floor = lower.min()
     if sharp:
-        enough = floor > ceiling * (1 - CLOSE) and len(ids) * system.width > 1000
+        enough = floor > ceiling * (1 - CLOSE) and len(ids) * system.n_unknowns > 1000
     else:
         enough = floor > ceiling / 2
     if enough:
         return Separator(plane, Fraction(floor), ids)
-    budget.spend(5 * len(ids) * system.width * OBJECT_COST)
+    budget.spend(5 * len(ids) * system.n_unknowns * OBJECT_COST)
     margins: list[Fraction] = []
-    size = max(1, BLOCK_CELLS // 8 // system.width)
+    size = max(1, BLOCK_CELLS // 8 // system.n_unknowns)
     for start in range(0, len(ids), size):
         whole, unit = system.exact_margins(ids[start : start + size], plane)
         if whole.min() <= 0:
@@ -57,7 +57,7 @@ def prove_separator(
 def _lowest(
     system: System, plane: np.ndarray, budget: Budget
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """The ids that may have the least margin, a floor under each, and a ceiling over the least."""
+    """Return the ids that may have the least margin, their lower bounds, and its upper bound."""
     budget.spend(3 * len(system.codes) * system.row_work)
     ids, lower, ceiling = np.empty(0, np.intp), np.empty(0), np.inf
     with np.errstate(all="ignore"):
@@ -80,7 +80,7 @@ def squared_length(vector: np.ndarray) -> Fraction:
 
 
 def squared_radius(system: System) -> Fraction:
-    """At least the squared length of the longest row, with the bias as a coordinate."""
+    """Return an upper bound on the squared length of a row, with the bias as a coordinate."""
     longest = Fraction(0)
     for block in system.blocks:
         rows = system.block(block)
@@ -97,8 +97,8 @@ def squared_radius(system: System) -> Fraction:
     return longest * Fraction(1 + terms * EPSILON) + Fraction(terms * TINY) + system.intercept
 
 
-def mistake_bound(system: System, separator: Separator, radius_squared: Fraction) -> int:
-    """Novikoff's (R/γ)², rounded down since updates are whole."""
-    if system.rivals > 1:
-        radius_squared *= 2  # an update moves two classes
+def mistake_bound(system: System, separator: Separator, radius: Fraction | None = None) -> int:
+    """Return Novikoff's (R/γ)², rounded down. `radius` is `squared_radius`, if already known."""
+    # An update of the joint rule moves two classes.
+    radius_squared = (radius or squared_radius(system)) * min(system.rivals, 2)
     return math.floor(radius_squared * squared_length(separator.plane) / separator.least**2)

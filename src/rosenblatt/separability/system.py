@@ -16,18 +16,18 @@ import numpy as np
 from rosenblatt.layouts import as_dense
 from rosenblatt.separability.integers import as_integers, lowest_terms
 
-# Takes row numbers, and column numbers or a slice, and gives a 2-D array of fractions.
+# A function from row numbers, and column numbers or a slice, to a 2-D array of fractions.
 ExactRows = Callable[[np.ndarray, Any], np.ndarray]
 
 BLOCK_CELLS = 1 << 18
 EPSILON = 2.0**-52
-# Far more than underflow can lose, yet far enough from it that products stay fast.
+# Far more than underflow can lose, but large enough to avoid slow subnormal products.
 TINY = 2.0**-900
 
 
 @dataclass(frozen=True)
 class System:
-    """Inequalities are known by number ("ids"). X is only ever read a block at a time."""
+    """The inequalities of a data set, each with a number ("id"). X is read a block at a time."""
 
     X: Any  # a float array or CSR
     codes: np.ndarray  # the class of each row that takes part
@@ -45,12 +45,12 @@ class System:
         return len(self.codes) * self.rivals
 
     @property
-    def width(self) -> int:
+    def n_unknowns(self) -> int:
         return (self.X.shape[1] + self.intercept) * self.rivals
 
     @property
     def rank_limit(self) -> int:
-        return min(self.count, self.width)
+        return min(self.count, self.n_unknowns)
 
     @cached_property
     def row_work(self) -> int:
@@ -63,7 +63,7 @@ class System:
         return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
     def spread(self, wanted: int) -> np.ndarray:
-        """Ids from all over the data."""
+        """Return ids that are spread evenly over the data."""
         wanted = min(wanted, self.count)
         return np.arange(wanted) * self.count // wanted
 
@@ -71,42 +71,51 @@ class System:
         places = ids // self.rivals
         return places if self.members is None else self.members[places]
 
+    def classes_of(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each inequality's own class, and the rival class that it must beat."""
+        own = self.codes[ids // self.rivals].astype(np.intp)
+        return own, (own + 1 + ids % self.rivals) % self.n_classes
+
+    def between_two(self, rows: np.ndarray, pair: Any = None) -> np.ndarray:
+        """Return the ids that set each row against the other class of `pair` (default: theirs)."""
+        own = self.codes[rows].astype(np.intp)
+        rival = sum(pair or (own.min(), own.max())) - own
+        return rows * self.rivals + (rival - own - 1) % self.n_classes
+
     def block(self, block: slice) -> Any:
         rows = self.X[block if self.members is None else self.members[block]]
         return rows.astype(float, copy=False)
 
     def floats(self, ids: np.ndarray) -> np.ndarray:
-        rows = self.X[self.rows(ids)]
-        return as_dense(rows).astype(float, copy=False)
+        return as_dense(self.X[self.rows(ids)]).astype(float, copy=False)
 
     def values(self, ids: np.ndarray) -> np.ndarray:
-        """The true rows, as floats or fractions."""
+        """Return the true rows, as floats or fractions."""
         return self.exact(self.rows(ids), slice(None)) if self.exact else self.floats(ids)
 
     def inequalities(self, ids: np.ndarray, points: np.ndarray, one: Any) -> np.ndarray:
-        """The vectors a, from their rows in any units, with `one` for the bias's coordinate."""
+        """Return the vectors a for `points`, the rows in any units. `one` is the bias's input."""
         if self.intercept:
             points = np.column_stack([points, np.full(len(ids), one, dtype=points.dtype)])
-        own = self.codes[ids // self.rivals].astype(np.intp)[:, None]
-        rival = (own + 1 + ids[:, None] % self.rivals) % self.n_classes
+        own, rival = (codes[:, None] for codes in self.classes_of(ids))
         scored = np.arange(1, self.n_classes)
         signs = (own == scored).astype(np.int8) - (rival == scored)
         return (signs[:, :, None] * points[:, None, :]).reshape(len(ids), -1)
 
     def integers(self, ids: np.ndarray) -> np.ndarray:
-        """The vectors a as small integers, in units that keep every witness."""
+        """Return the vectors a as small integers. The change of units keeps every witness valid."""
         points, _ = as_integers(self.values(ids))
         if self.intercept:
             points = points - points[0]
         return lowest_terms(self.inequalities(ids, points, 1))
 
     def split(self, plane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Weights (rivals, d) and biases (rivals,)."""
+        """Return a plane's weights (rivals, d) and biases (rivals,)."""
         table = plane.reshape(self.rivals, -1)
         return (table[:, :-1], table[:, -1]) if self.intercept else (table, np.zeros(self.rivals))
 
     def margins(self, block: slice, plane: np.ndarray) -> np.ndarray:
-        """Each a·v of a block of rows, in floats."""
+        """Return each a·v of a block of rows, in floats."""
         w, b = self.split(plane)
         own = self.codes[block]
         if self.rivals == 1:
@@ -117,9 +126,9 @@ class System:
         return (scores[:, :1] - scores[:, 1:]).ravel()
 
     def errors(self, block: slice, plane: np.ndarray) -> np.ndarray:
-        """How far `margins` can be from the truth, for data and a plane rounded to floats.
+        """Return a bound on the error of `margins`, if the data and the plane were rounded.
 
-        A sum of d products, in any order, errs by about d·2⁻⁵³ of the sum of their sizes at most.
+        A sum of d products, in any order, is wrong by at most about d·2⁻⁵³ of their total size.
         Twice that and a little more covers the rounded inputs and this bound's own rounding.
         """
         w, b = (abs(part).sum(axis=0) for part in self.split(plane))
@@ -128,7 +137,7 @@ class System:
         return np.repeat(errors + (share * b + TINY * (w.sum() + len(w) + 1)), self.rivals)
 
     def exact_margins(self, ids: np.ndarray, plane: np.ndarray) -> tuple[np.ndarray, int]:
-        """Each a·v, as integers over one denominator."""
+        """Return each a·v, as integers over one denominator."""
         points, unit = as_integers(self.values(ids))
         whole_plane, plane_unit = as_integers(plane)
         return self.inequalities(ids, points, unit) @ whole_plane, unit * plane_unit

@@ -16,11 +16,11 @@ from rosenblatt.separability.search import search
 from rosenblatt.separability.separator import Separator, prove_separator, squared_length
 from rosenblatt.separability.system import System
 
-# A margin counts as the best when its square is this close, relatively, to a ceiling over all.
+# A margin counts as the widest when its square is within this relative gap of an upper bound.
 GAP = 1e-7
-FULL = 1 - Fraction(1, 10**20)
-# Up to this width long decimals cost little, and give a textbook's figures to the last bit.
-NARROW = 6
+FULL_MARGIN = 1 - Fraction(1, 10**20)
+# With so few unknowns, long decimals cost little and give a textbook's figures exactly.
+FEW_UNKNOWNS = 6
 
 
 def squared_margin(separator: Separator, *, free_bias: bool) -> Fraction:
@@ -36,7 +36,7 @@ def square_root(square: Fraction) -> float:
 def improve(
     system: System, known: Separator, pool: np.ndarray, budget: Budget, *, free_bias: bool
 ) -> tuple[Separator, bool]:
-    """The separator with the widest margin, and True; or the best found in budget, and False.
+    """Return the best separator found within the budget, and whether its margin is the widest.
 
     With `free_bias` that is the hard-margin SVM. Without, the bias counts as one more weight, as
     in Novikoff's theorem.
@@ -54,13 +54,13 @@ def improve(
 def _candidates(
     system: System, pool: np.ndarray, budget: Budget, free_bias: bool
 ) -> Iterator[tuple[Separator, Fraction]]:
-    """Separators from ever more precise numbers, each with a ceiling over the squared margin."""
+    """Yield separators of growing precision, each with an upper bound on the squared margin."""
     frame = Frame.standard(system).with_free_bias() if free_bias else Frame.raw(system)
-    for arithmetic in DECIMALS if system.width <= NARROW else (FLOATS, *DECIMALS):
-        attempt = search(system, frame, arithmetic, pool, FULL, budget)
+    for arithmetic in DECIMALS if system.n_unknowns <= FEW_UNKNOWNS else (FLOATS, *DECIMALS):
+        attempt = search(system, frame, arithmetic, pool, FULL_MARGIN, budget)
         active = attempt.active
         if active.witness is not None:
-            continue  # known to be false
+            continue  # a separator exists, so this witness comes from rounding
         found = prove_separator(system, attempt.plane, budget, sharp=True)
         if found is not None:
             pool = np.union1d(attempt.pool, active.ids)
@@ -70,7 +70,7 @@ def _candidates(
 
 
 def _squared_ceiling(active: ActiveSet) -> Fraction:
-    """No margin exceeds the length of a weighted mean of the vectors a.
+    """Return the squared length of a weighted mean of the vectors a. No margin is wider.
 
     With a free bias each class must carry half the weight: this is half the distance between
     a point of one hull and a point of the other.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.separability.budget import OBJECT_COST, Budget
-from rosenblatt.separability.integers import cancelling_weights, unit_columns, untangle
+from rosenblatt.separability.integers import cancelling_weights, decorrelate, unit_columns
 from rosenblatt.separability.system import EPSILON, TINY, System
 
 # Up to this many rows, exact elimination is as quick as anything, and ½ comes out as 0.5.
@@ -15,22 +15,22 @@ FEW_ROWS = 8
 @dataclass(frozen=True)
 class Cancellation:
     ids: np.ndarray  # ascending
-    weights: np.ndarray  # floats next to the true weights, which add up to 1
+    weights: np.ndarray  # close to the true weights, which add up to 1
 
 
 def prove_witness(system: System, ids: np.ndarray, budget: Budget) -> Cancellation | None:
     """Prove that these inequalities, or some of them, cancel. None if they do not."""
     ids = np.unique(ids)
-    budget.spend(3 * len(ids) * system.width * OBJECT_COST)
+    budget.spend(3 * len(ids) * system.n_unknowns * OBJECT_COST)
     matrix = system.integers(ids)
     if len(ids) > FEW_ROWS:
-        floats, _ = unit_columns(untangle(matrix, budget))
+        floats, _ = unit_columns(decorrelate(matrix, budget))
         if floats.shape[1] == len(ids) - 1:
             budget.spend(3 * len(ids) ** 3)
             if (enclosed := enclose_positive_weights(floats)) is not None:
                 return Cancellation(ids, enclosed)
         elif np.linalg.matrix_rank(floats, rtol=1e-9) == len(ids):
-            return None  # clearly independent: spare the elimination that would confirm it
+            return None  # they are clearly independent, so skip the elimination
     weights = cancelling_weights(matrix, budget)
     if weights is None or weights.min() < 0 < weights.max():
         return None

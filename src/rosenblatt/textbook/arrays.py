@@ -1,4 +1,4 @@
-"""From what Python users hold (lists, arrays, data frames) to exact rows and signs."""
+"""Converts lists, arrays and data frames to exact rows, and labels to signs."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
-from rosenblatt.labels import read_labels
-from rosenblatt.layouts import as_dense
-from rosenblatt.textbook.exact import as_typed
-from rosenblatt.textbook.problem import check_size
+from rosenblatt.exact import as_typed
+from rosenblatt.labels import encode_signed
+from rosenblatt.layouts import typed_rows
+from rosenblatt.textbook.problem import MAX_DIGITS, check_size
 
 
 def exact_rows(X: Any, form: str) -> list[list[Fraction]]:
@@ -24,17 +24,15 @@ def exact_rows(X: Any, form: str) -> list[list[Fraction]]:
             "For one feature, write [[3], [4]]."
         )
     check_size(X.shape[0], X.shape[1], form)
-    if hasattr(X, "columns"):  # column by column, so that each keeps its own type
-        by_place = getattr(X, "iloc", X)  # names may repeat
-        X = zip(*(by_place[:, j].to_numpy() for j in range(X.shape[1])), strict=True)
-    else:
-        X = np.asarray(as_dense(X))
-    return [[as_typed(x, f"X[{i}, {j}]") for j, x in enumerate(row)] for i, row in enumerate(X)]
+    return [
+        [as_typed(x, f"X[{i}, {j}]", MAX_DIGITS) for j, x in enumerate(row)]
+        for i, row in enumerate(typed_rows(X))
+    ]
 
 
 def signs(y: Any, n_rows: int) -> tuple[list[int], list[str]]:
-    """Each label as +1 or -1, and the names of the negative and the positive class."""
-    classes, codes = read_labels(y, n_rows)
+    """Return each label as +1 or -1, and the names of the negative and the positive class."""
+    classes, codes = encode_signed(y, n_rows)
     if classes in ([1], [-1]):  # the sign says which class this is
         return [int(classes[0])] * n_rows, ["-1", "1"]
     if len(classes) != 2:

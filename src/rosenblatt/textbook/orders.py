@@ -1,4 +1,4 @@
-"""Which mistake is corrected next. Each function makes the `choose` of one run of a rule."""
+"""Which mistake is corrected next. Each function returns a `choose` for one run of a rule."""
 
 from collections.abc import Callable
 from itertools import chain
@@ -8,12 +8,12 @@ from rosenblatt.textbook.rules import Choose
 
 
 def first(n_rows: int) -> Choose:
-    """The first mistake, looking from the top each time."""
+    """Choose the first mistake, searching from the first row each time."""
     return lambda is_mistake: next(filter(is_mistake, range(n_rows)), None)
 
 
 def cyclic(n_rows: int) -> Choose:
-    """The next mistake after the row last corrected, going round."""
+    """Choose the next mistake after the last one, and start again after the last row."""
     start = 0
 
     def choose(is_mistake: Callable[[int], bool]) -> int | None:
@@ -27,8 +27,8 @@ def cyclic(n_rows: int) -> Choose:
 
 
 def random(n_rows: int, seed: int) -> Choose:
-    """Any mistake, each as likely: the first that turns up while the rows are being shuffled."""
-    uniform = Random(seed).random  # the one method whose stream Python promises to keep
+    """Choose a mistake uniformly at random: the first one in a random order of the rows."""
+    uniform = Random(seed).random  # the only method that is the same in every version of Python
     rows = list(range(n_rows))
 
     def choose(is_mistake: Callable[[int], bool]) -> int | None:

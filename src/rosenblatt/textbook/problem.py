@@ -1,4 +1,4 @@
-"""An exercise in whole numbers, which are as exact as fractions and many times faster."""
+"""An exercise, scaled to integers. They are as exact as fractions, and many times faster."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -9,23 +9,24 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
-from rosenblatt.textbook.exact import MOST_DIGITS, TOO_LARGE, Exact, as_typed, ratio, spell
+from rosenblatt.exact import Exact, as_typed, ratio, spell
 
-MOST_CELLS = 1_000_000
-MOST_GRAM_ROWS = 2_000
-MOST_GRAM_PRODUCTS = 500_000_000
+MAX_DIGITS = 400  # enough for any float, and few enough that Python can print the products
+MAX_CELLS = 1_000_000
+MAX_GRAM_ROWS = 2_000
+MAX_GRAM_PRODUCTS = 500_000_000
 
 
 def check_size(n_rows: int, n_features: int, form: str) -> None:
-    if n_rows * n_features > MOST_CELLS:
+    if n_rows * n_features > MAX_CELLS:
         raise InputError(
             f"{n_rows:,} rows of {n_features:,} features are too many to trace: the limit is "
-            f"{MOST_CELLS:,} numbers. Use fewer rows, or train a model instead."
+            f"{MAX_CELLS:,} numbers. Use fewer rows, or train a model instead."
         )
-    most_rows = min(MOST_GRAM_ROWS, int((MOST_GRAM_PRODUCTS / max(n_features, 1)) ** 0.5))
-    if form == "dual" and n_rows > most_rows:
+    max_rows = min(MAX_GRAM_ROWS, int((MAX_GRAM_PRODUCTS / max(n_features, 1)) ** 0.5))
+    if form == "dual" and n_rows > max_rows:
         raise InputError(
-            f"The Gram matrix of {n_rows:,} rows is too large: the limit is {most_rows:,} rows. "
+            f"The Gram matrix of {n_rows:,} rows is too large: the limit is {max_rows:,} rows. "
             "Use the primal form, which makes the same updates."
         )
 
@@ -47,57 +48,53 @@ class Problem:
     ) -> None:
         self.rows, self.y, self.names, self.classes = rows, y, names, classes
         self.n_rows, self.n_features = len(rows), len(rows[0])
-        rate = as_typed(eta, "eta")
+        rate = as_typed(eta, "eta", MAX_DIGITS)
         if rate <= 0:
             raise InputError(f"eta is {spell(rate)}, but must be above 0. The book uses 1.")
         start = self._start(init)
         self.x_scale = _common_denominator(x for row in rows for x in row)
         self.alpha_scale = _common_denominator([rate, *start])
         self.w_scale = self.alpha_scale * self.x_scale
-        self.b_scale = self.w_scale * self.x_scale  # that of the scores too
+        self.b_scale = self.w_scale * self.x_scale  # the scores have this scale too
         self.X = [[x.numerator * (self.x_scale // x.denominator) for x in row] for row in rows]
+        self._arrays: dict[type, Any] = {}
         self.eta = int(rate * self.alpha_scale)
         self.w = tuple(int(w_j * self.w_scale) for w_j in start[:-1])
         self.b = int(start[-1] * self.b_scale)
 
     @property
     def rate(self) -> Exact:
-        """eta itself."""
+        """The learning rate eta, without its scale."""
         return ratio(self.eta, self.alpha_scale)
 
     @cached_property
     def gram(self) -> list[list[int]]:
-        """Multiplied by the square of `x_scale`."""
+        """The Gram matrix, multiplied by the square of `x_scale`."""
         rows = self._array(self._largest)
         return (rows @ rows.T).tolist()
 
     def scores(self, w: Sequence[int], b: int) -> list[int]:
-        """w·x + b for all rows at once."""
+        """Return w·x + b for all rows at once."""
         rows = self._array(max(map(abs, w)))
         return [total + b for total in (rows @ np.array(w, rows.dtype)).tolist()]
 
     def _array(self, largest_factor: int) -> Any:
-        """X as machine integers if its products with such factors cannot overflow."""
+        """Return X as int64 if its products with such factors fit, and else as Python integers."""
         fits = (self._largest + 1) * (largest_factor + 1) * self.n_features < 2**63
-        return self._machine_array if fits else self._object_array
+        kind = np.int64 if fits else object
+        if kind not in self._arrays:
+            self._arrays[kind] = np.array(self.X, kind)
+        return self._arrays[kind]
 
     @cached_property
     def _largest(self) -> int:
         return max(max(map(abs, row)) for row in self.X)
 
-    @cached_property
-    def _machine_array(self) -> Any:
-        return np.array(self.X, np.int64)
-
-    @cached_property
-    def _object_array(self) -> Any:
-        return np.array(self.X, object)
-
     def _start(self, init: Iterable[object] | None) -> list[Fraction]:
         if init is None:
             return [Fraction(0)] * (self.n_features + 1)
         values = init if isinstance(init, Iterable) and not isinstance(init, str) else [init]
-        start = [as_typed(value, "A value of init") for value in values]
+        start = [as_typed(value, "A value of init", MAX_DIGITS) for value in values]
         if len(start) != self.n_features + 1:
             raise InputError(
                 f"init needs {self.n_features + 1} numbers, a weight for each feature and then "
@@ -110,9 +107,9 @@ def _common_denominator(numbers: Iterable[Fraction]) -> int:
     common = 1
     for denominator in {number.denominator for number in numbers}:
         common = lcm(common, denominator)
-        if common >= TOO_LARGE:
+        if common >= 10**MAX_DIGITS:
             raise InputError(
-                f"These numbers have no common denominator of up to {MOST_DIGITS} digits. "
+                f"These numbers have no common denominator of up to {MAX_DIGITS} digits. "
                 "Round them to decimals."
             )
     return common

@@ -6,45 +6,57 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from rosenblatt.errors import InputError
-from rosenblatt.textbook.exact import Exact, for_json, ratio
+from rosenblatt.exact import Exact, for_json, ratio
 from rosenblatt.textbook.problem import Problem
 from rosenblatt.textbook.rules import Vector, dot
 
 if TYPE_CHECKING:
     from rosenblatt.separability import Separability
 
-# "cap" is max_updates; "size" is the most updates that a trace of this data holds.
 StopReason = Literal["converged", "loop", "cap", "size", "picks"]
+Format = Literal["text", "markdown", "latex", "csv", "json", "html"]
+Lang = Literal["en", "zh"]
 
 
 @dataclass(frozen=True, repr=False)
-class State:
-    """The weights at one moment, held in the problem's whole numbers."""
+class TraceState:
+    """The weights at one moment of a trace.
+
+    Attributes
+    ----------
+    w : list of int or Fraction
+    b : int or Fraction
+    alpha : list of int or Fraction, or None in the primal form
+    mistakes : list of int
+        The rows that these weights misclassify, counted from 0.
+    loss : int or Fraction
+        The sum of -y(w·x + b) over those rows.
+    """
 
     problem: Problem = field(compare=False)
-    whole_w: Vector
-    whole_b: int
-    whole_alpha: Vector | None
+    scaled_w: Vector
+    scaled_b: int
+    scaled_alpha: Vector | None
 
     @property
     def w(self) -> list[Exact]:
-        return [ratio(w_j, self.problem.w_scale) for w_j in self.whole_w]
+        return [ratio(w_j, self.problem.w_scale) for w_j in self.scaled_w]
 
     @property
     def b(self) -> Exact:
-        return ratio(self.whole_b, self.problem.b_scale)
+        return ratio(self.scaled_b, self.problem.b_scale)
 
     @property
     def alpha(self) -> list[Exact] | None:
-        """None in the primal form."""
-        if self.whole_alpha is None:
+        """The dual coefficient of each row, or None in the primal form."""
+        if self.scaled_alpha is None:
             return None
-        return [ratio(alpha_i, self.problem.alpha_scale) for alpha_i in self.whole_alpha]
+        return [ratio(alpha_i, self.problem.alpha_scale) for alpha_i in self.scaled_alpha]
 
     @property
     def mistakes(self) -> list[int]:
         """The rows that these weights misclassify."""
-        pairs = zip(self.problem.y, self.whole_scores(), strict=True)
+        pairs = zip(self.problem.y, self.scaled_scores(), strict=True)
         return [i for i, (y, score) in enumerate(pairs) if y * score <= 0]
 
     @property
@@ -55,19 +67,19 @@ class State:
     @cached_property
     def errors(self) -> tuple[int, Exact]:
         """The number of mistakes, and the loss."""
-        pairs = zip(self.problem.y, self.whole_scores(), strict=True)
+        pairs = zip(self.problem.y, self.scaled_scores(), strict=True)
         wrong = [margin for y, score in pairs if (margin := y * score) <= 0]
         return len(wrong), ratio(-sum(wrong), self.problem.b_scale)
 
     def score(self, row: int) -> Exact:
-        return ratio(dot(self.whole_w, self.problem.X[row]) + self.whole_b, self.problem.b_scale)
+        return ratio(dot(self.scaled_w, self.problem.X[row]) + self.scaled_b, self.problem.b_scale)
 
-    def whole_scores(self) -> list[int]:
-        return self.problem.scores(self.whole_w, self.whole_b)
+    def scaled_scores(self) -> list[int]:
+        return self.problem.scores(self.scaled_w, self.scaled_b)
 
 
 @dataclass(frozen=True, repr=False)
-class Step(State):
+class Step(TraceState):
     """One update: the `row` that was corrected, and `w`, `b` and `alpha` after it."""
 
     row: int
@@ -78,16 +90,36 @@ class Step(State):
 
 @dataclass(frozen=True, repr=False)
 class Trace:
-    """Every update of one run. It prints as the book's table, in a notebook too."""
+    """Every update of one run of `trace`. It prints as the book's table, in a notebook too.
+
+    Attributes
+    ----------
+    w, b, alpha
+        The last weights, as in `TraceState`.
+    steps : list of Step
+        The updates, in order.
+    n_updates : int
+    converged : bool
+        Whether the last weights get every row right.
+    stop_reason : {"converged", "loop", "cap", "size", "picks"}
+        "cap" is `max_updates`. "size" is the most updates that a trace of this data can hold.
+        "picks" is the end of the rows that were listed in `order`.
+    loop_start : int or None
+        After a loop, the last state is the same as the state after this many updates.
+    gram : list of lists, or None in the primal form
+        The Gram matrix.
+    separability : Separability or None
+        After a loop or at a limit, the proof of whether more updates could help.
+    """
 
     problem: Problem = field(compare=False)
     form: str
-    order: str  # "picks" for the user's own
+    order: str  # "picks" if the user listed the rows
     seed: int
-    start: State
+    start: TraceState
     steps: list[Step]
     stop_reason: StopReason
-    loop_start: int | None  # in a loop, the run ends in the state it had after this many updates
+    loop_start: int | None
 
     @property
     def converged(self) -> bool:
@@ -98,7 +130,7 @@ class Trace:
         return len(self.steps)
 
     @cached_property
-    def states(self) -> list[State]:
+    def states(self) -> list[TraceState]:
         """The state after 0, 1, 2, … updates."""
         return [self.start, *self.steps]
 
@@ -137,17 +169,25 @@ class Trace:
         return replace(found, mistake_bound=None) if any([*problem.w, problem.b]) else found
 
     def to_json(self, *, first_row: int = 0, explain: bool = False) -> dict[str, Any]:
-        """Plain numbers, the nearest to the exact ones. Rows count from `first_row`."""
-        problem = self.problem
-        alpha_for_json = cache(partial(for_json, bottom=problem.alpha_scale))
+        """Return the trace as a dict of plain numbers, each the nearest to the exact one.
 
-        def weights(state: State) -> dict[str, Any]:
+        Parameters
+        ----------
+        first_row : int, default=0
+            The number of the first row.
+        explain : bool, default=False
+            Whether to add the score, the mistakes and the loss of each step.
+        """
+        problem = self.problem
+        alpha_for_json = cache(partial(for_json, denominator=problem.alpha_scale))
+
+        def weights(state: TraceState) -> dict[str, Any]:
             found: dict[str, Any] = {
-                "w": [for_json(w_j, problem.w_scale) for w_j in state.whole_w],
-                "b": for_json(state.whole_b, problem.b_scale),
+                "w": [for_json(w_j, problem.w_scale) for w_j in state.scaled_w],
+                "b": for_json(state.scaled_b, problem.b_scale),
             }
-            if state.whole_alpha is not None:
-                found["alpha"] = list(map(alpha_for_json, state.whole_alpha))
+            if state.scaled_alpha is not None:
+                found["alpha"] = list(map(alpha_for_json, state.scaled_alpha))
             if explain:
                 found["mistakes"] = state.errors[0]
                 found["loss"] = for_json(*state.loss.as_integer_ratio())
@@ -158,7 +198,7 @@ class Trace:
             for entry, before, step in zip(steps, self.states, self.steps, strict=False):
                 entry["score"] = for_json(*before.score(step.row).as_integer_ratio())
         separability: dict[str, Any] | None = None
-        if found := self.separability:
+        if (found := self.separability) is not None:
             separability = {"verdict": found.verdict, "mistake_bound": found.mistake_bound}
             if witness := found.witness:
                 rows = [row + first_row for row in witness.rows]
@@ -181,14 +221,22 @@ class Trace:
 
     # Presentation is a higher layer, so it is imported only when asked for.
 
-    def render(self, format: str = "text", *, lang: str = "en", explain: bool = False) -> str:
-        """The whole trace as text, markdown, latex, csv, json or html, in English or `zh`."""
+    def render(self, format: Format = "text", *, lang: Lang = "en", explain: bool = False) -> str:
+        """Return the whole trace as a string.
+
+        Parameters
+        ----------
+        format : {"text", "markdown", "latex", "csv", "json", "html"}, default="text"
+        lang : {"en", "zh"}, default="en"
+        explain : bool, default=False
+            Whether to show the arithmetic of each update.
+        """
         from rosenblatt.views.trace.formats import render
 
         return render(self, format, lang=lang, explain=explain)
 
-    def save(self, path: str | PathLike[str], *, lang: str = "en", explain: bool = False) -> None:
-        """Write a .txt, .md, .tex, .csv, .json or .html file."""
+    def save(self, path: str | PathLike[str], *, lang: Lang = "en", explain: bool = False) -> None:
+        """Write a .txt, .md, .tex, .csv, .json or .html file. The options are those of `render`."""
         from rosenblatt.views.trace.formats import save
 
         save(self, path, lang=lang, explain=explain)

@@ -1,7 +1,7 @@
 """Algorithms 2.1 and 2.2 of Li Hang's 《统计学习方法》, on any type of number.
 
 Labels are +1 and -1. Each rule yields its state after every update, and ends when `choose` finds
-no mistake, which on data that is not separable is never.
+no mistake. On data that is not separable, it never ends.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -27,7 +27,7 @@ def primal(
 ) -> Iterator[tuple[int, Vector, Number]]:
     """Algorithm 2.1. Yields the corrected row, w and b.
 
-    `unit` is 1 in the book. If X was made whole by a factor s, `unit = s²` keeps b in step.
+    `unit` is 1 in the book. If X was multiplied by s, `unit = s²` scales b to match.
     """
 
     def is_mistake(i: int) -> bool:

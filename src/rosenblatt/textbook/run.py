@@ -1,50 +1,81 @@
-"""Run a rule on an exercise, record each update, and always come to an end."""
+"""Run a rule on an exercise, record each update, and stop at a loop or a limit."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
 from itertools import islice
 from numbers import Integral
-from typing import Any
+from typing import Literal
 
 from rosenblatt.errors import InputError
+from rosenblatt.exact import spell
+from rosenblatt.layouts import Labels, MatrixLike, column_names
 from rosenblatt.textbook import orders, rules
 from rosenblatt.textbook.arrays import exact_rows, signs
-from rosenblatt.textbook.exact import spell
 from rosenblatt.textbook.problem import Problem
-from rosenblatt.textbook.result import State, Step, StopReason, Trace
+from rosenblatt.textbook.result import Step, StopReason, Trace, TraceState
 
 FORMS = ("primal", "dual")
 ORDERS = ("first", "cyclic", "random")
+Number = float | Fraction | Decimal | str
 DEFAULT_CAP = 10_000
-MOST_UPDATES = 500_000
-MOST_WEIGHTS = 5_000_000  # in all steps together
-MOST_ALPHAS = 20_000_000
+MAX_UPDATES = 500_000
+MAX_WEIGHTS = 5_000_000  # in all steps together
+MAX_ALPHAS = 20_000_000
 
 
 def trace(
-    X: Any,
-    y: Any,
-    form: str = "primal",
-    order: str | Iterable[int] = "first",
-    eta: object = 1,
+    X: MatrixLike,
+    y: Labels,
+    form: Literal["primal", "dual"] = "primal",
+    order: Literal["first", "cyclic", "random"] | Iterable[int] = "first",
+    eta: Number = 1,
     *,
-    init: Iterable[object] | None = None,
+    init: Iterable[Number] | None = None,
     seed: int = 0,
     max_updates: int = DEFAULT_CAP,
 ) -> Trace:
     """Run the perceptron as the textbook does, in exact arithmetic, and keep every update.
 
-    X holds the rows, and y their labels, of which the greater is the positive class. A float
-    counts as the decimal that it prints as. `form` is "primal" or "dual". `order` is "first",
-    "cyclic", "random" (drawn from `seed`), or the rows to correct, counted from 0. `init` is the
-    start: w1, …, wn, b.
+    Parameters
+    ----------
+    X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+        The rows. A float counts as the decimal that it prints as, so 0.1 is one tenth.
+    y : array-like of shape (n_samples,)
+        Labels of two classes. The greater one is the positive class, unless it is a negation of
+        the other, as "-" is of "+" and "负" is of "正".
+    form : {"primal", "dual"}, default="primal"
+        Algorithm 2.1 or 2.2 of the book. Both make the same updates.
+    order : {"first", "cyclic", "random"} or iterable of int, default="first"
+        Which mistake is corrected next, or the rows to correct, counted from 0.
+    eta : number or str, default=1
+        The learning rate, such as 0.1 or "1/3".
+    init : iterable of numbers, optional
+        The starting values w1, …, wn, b. By default they are all 0.
+    seed : int, default=0
+        The seed of the random order.
+    max_updates : int, default=10000
+        Stop after this many updates.
 
+    Returns
+    -------
+    Trace
+        Every update, and the reason for stopping.
+
+    Raises
+    ------
+    InputError
+        If the data or a parameter is not valid, or a chosen row is not a mistake.
+
+    Examples
+    --------
     >>> result = trace([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
     >>> result.n_updates, result.w, result.b
     (7, [1, 1], -3)
     """
     rows = exact_rows(X, form)
     labels, classes = signs(y, len(rows))
-    names = [str(name) for name in getattr(X, "columns", ())]
+    names = [str(name) for name in column_names(X)]
     return run(Problem(rows, labels, eta, init, names, classes), form, order, seed, max_updates)
 
 
@@ -56,20 +87,20 @@ def run(
     max_updates: int,
     first_row: int = 0,
 ) -> Trace:
-    """The user's picks, and messages about them, count rows from `first_row`."""
+    """Run the rule. In a list of rows to correct, and in errors, rows count from `first_row`."""
     if form not in FORMS:
         raise InputError(f"There is no form '{form}'. Choose primal or dual.")
     for name, value in (("The seed", seed), ("The cap on updates", max_updates)):
         if not isinstance(value, Integral) or value < 0:
             raise InputError(f"{name} is {value!r}, but must be a whole number, 0 or more.")
     dual = form == "dual"
-    states = [State(problem, problem.w, problem.b, [0] * problem.n_rows if dual else None)]
+    states = [TraceState(problem, problem.w, problem.b, [0] * problem.n_rows if dual else None)]
     if isinstance(order, str) or not isinstance(order, Iterable):
         choose = _named_order(order, problem.n_rows, int(seed))
     else:
         choose, order = _picks(order, states, first_row), "picks"
-    room = min(MOST_UPDATES, MOST_WEIGHTS // (problem.n_features + 1))
-    room = min(room, MOST_ALPHAS // problem.n_rows) if dual else room
+    room = min(MAX_UPDATES, MAX_WEIGHTS // (problem.n_features + 1))
+    room = min(room, MAX_ALPHAS // problem.n_rows) if dual else room
 
     steps: list[Step] = []
     seen = {(problem.w, problem.b, 0): 0}
@@ -78,9 +109,9 @@ def run(
         steps.append(step)
         states.append(step)
         if order in ("first", "cyclic"):
-            # The future hangs on the weights, and on where the next scan begins.
+            # All later updates depend only on the weights and on where the next scan begins.
             begin = (step.row + 1) % problem.n_rows if order == "cyclic" else 0
-            earlier = seen.setdefault((tuple(step.whole_w), step.whole_b, begin), len(steps))
+            earlier = seen.setdefault((tuple(step.scaled_w), step.scaled_b, begin), len(steps))
             if earlier < len(steps):
                 loop_start = earlier
                 break
@@ -112,20 +143,17 @@ def _dual(problem: Problem, choose: rules.Choose) -> Iterator[Step]:
 
 
 def _named_order(order: str, n_rows: int, seed: int) -> rules.Choose:
-    match order:
-        case "first":
-            return orders.first(n_rows)
-        case "cyclic":
-            return orders.cyclic(n_rows)
-        case "random":
-            return orders.random(n_rows, seed)
+    if order == "random":
+        return orders.random(n_rows, seed)
+    if order in ORDERS:
+        return (orders.first if order == "first" else orders.cyclic)(n_rows)
     raise InputError(
         f"There is no order '{order}'. Choose first, cyclic or random, or list the rows to correct."
     )
 
 
-def _picks(picks: Iterable[int], states: Sequence[State], first_row: int) -> rules.Choose:
-    """The user's own order. `states` grows as the run goes on."""
+def _picks(picks: Iterable[int], states: Sequence[TraceState], first_row: int) -> rules.Choose:
+    """Choose the rows that the user listed. The caller adds to `states` after each update."""
     problem, remaining = states[0].problem, iter(picks)
 
     def choose(is_mistake: Callable[[int], bool]) -> int | None:

@@ -9,10 +9,10 @@ from rosenblatt.errors import InputError
 def stratified_split(
     codes: NDArray[np.integer], fraction: float, seed: int
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The rows to train on and the rest, each in their own order. Every class gets to train."""
+    """Return the training rows and the others, both ascending. Each class gets a training row."""
     sizes = np.bincount(codes)
     taken = np.maximum(np.floor(sizes * fraction).astype(np.intp), sizes > 0)
-    # The rows that rounding down left over go to the classes that lost most by it.
+    # Rounding down left some rows over. Give them to the classes that lost the most.
     left_over = max(0, round(len(codes) * fraction) - int(taken.sum()))
     taken[np.argsort(taken - sizes * fraction, kind="stable")[:left_over]] += 1
     if taken.sum() >= len(codes):

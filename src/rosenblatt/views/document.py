@@ -1,4 +1,4 @@
-"""A handout as headings, lines and tables, and its forms as plain text, Markdown and HTML."""
+"""A document of headings, lines and tables, which can be written as text, Markdown or HTML."""
 
 import html
 import re
@@ -9,7 +9,7 @@ from rosenblatt.views.terminal import inert, table
 
 
 class Math(str):
-    """A formula, never users' text. `x_1` is row 1, and `x^1` is feature 1."""
+    """A formula. It never holds the user's text. `x_1` is row 1, and `x^1` is feature 1."""
 
     __slots__ = ()
 
@@ -23,11 +23,11 @@ class Heading:
 
 
 @dataclass
-class Table:
+class Tabular:
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
     align: str = ""  # as for terminal.table
-    is_matrix: bool = False  # all numbers, so it can be cut into blocks of columns
+    is_matrix: bool = False  # all numbers, so it can be split into groups of columns
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Working:
     lines: Sequence[tuple[str, Line]]
 
 
-Block = Heading | Table | Working | Line
+Element = Heading | Tabular | Working | Line
 # Redirected output on Windows has a legacy encoding, without these signs.
 _SPELLED = {"α": "alpha", "η": "eta", "≤": "<=", "←": "<-", "→": "->", "∇": "grad ", "Σ": "sum"}
 _SPELLED_OUT = str.maketrans(_SPELLED | {"…": "..."})
@@ -46,22 +46,22 @@ SUBSCRIPT = re.compile(r"_(\d+|[a-z])")
 FEATURE = re.compile(r"\^(\d+)")
 
 
-def as_text(blocks: Sequence[Block]) -> str:
+def as_text(elements: Sequence[Element]) -> str:
     text = ""
-    for before, block in zip([None, *blocks], blocks, strict=False):
-        text += "\n" if isinstance(before, list) and isinstance(block, list) else "\n\n"
-        match block:
+    for before, element in zip([None, *elements], elements, strict=False):
+        text += "\n" if isinstance(before, list) and isinstance(element, list) else "\n\n"
+        match element:
             case Heading():
-                text += block.text
-            case Table():
-                rows = [list(map(_plain, row)) for row in [block.headings, *block.rows]]
-                text += table(rows[0], rows[1:], block.align)
+                text += element.text
+            case Tabular():
+                rows = [list(map(_plain, row)) for row in [element.headings, *element.rows]]
+                text += table(rows[0], rows[1:], element.align)
             case Working():
-                rows = [["", name, plain_line(line)] for name, line in block.lines]
+                rows = [["", name, plain_line(line)] for name, line in element.lines]
                 body = table(["", "", ""], rows, "<<<").split("\n", 2)[2]
-                text += f"{plain_line(block.title)}\n{body}"
+                text += f"{plain_line(element.title)}\n{body}"
             case _:
-                text += plain_line(block)
+                text += plain_line(element)
     return text.lstrip("\n") + "\n"
 
 
@@ -79,22 +79,23 @@ def _flat(formula: str) -> str:
     return re.sub(r"[_^](?=\d)", "", formula) if "_" in formula or "^" in formula else formula
 
 
-def as_markdown(blocks: Sequence[Block]) -> str:
+def as_markdown(elements: Sequence[Element]) -> str:
     pieces = []
-    for block in blocks:
-        match block:
+    for element in elements:
+        match element:
             case Heading():
-                pieces.append(f"## {block.text}")
-            case Table():
-                rows = [list(map(_markdown, row)) for row in [block.headings, *block.rows]]
-                sides = block.align.ljust(len(block.headings), ">")
+                pieces.append(f"## {element.text}")
+            case Tabular():
+                rows = [list(map(_markdown, row)) for row in [element.headings, *element.rows]]
+                sides = element.align.ljust(len(element.headings), ">")
                 rows.insert(1, [":--" if side == "<" else "--:" for side in sides])
                 pieces.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
             case Working():
-                pieces.append(f"**{_markdown(*block.title)}**")
-                pieces.append("\n".join(f"- {name}: {_markdown(*ln)}" for name, ln in block.lines))
+                pieces.append(f"**{_markdown(*element.title)}**")
+                lines = (f"- {name}: {_markdown(*line)}" for name, line in element.lines)
+                pieces.append("\n".join(lines))
             case _:
-                pieces.append(_markdown(*block))
+                pieces.append(_markdown(*element))
     return "\n\n".join(pieces) + "\n"
 
 
@@ -106,29 +107,27 @@ def _markdown(*parts: str) -> str:
     )
 
 
-def as_html(blocks: Sequence[Block]) -> str:
+def as_html(elements: Sequence[Element]) -> str:
     pieces = []
-    for block in blocks:
-        match block:
+    for element in elements:
+        match element:
             case Heading():
-                pieces.append(f"<h4>{html_line(block.text)}</h4>")
-            case Table():
-                head = html_cells(block.headings, "th")
-                body = "".join(f"<tr>{html_cells(row)}</tr>" for row in block.rows)
+                pieces.append(f"<h4>{html_line(element.text)}</h4>")
+            case Tabular():
+                head = html_cells(element.headings, "th")
+                body = "".join(f"<tr>{html_cells(row)}</tr>" for row in element.rows)
                 pieces.append(f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>")
             case Working():
-                body = "".join(
-                    f"<dt>{name}</dt><dd>{html_line(*ln)}</dd>" for name, ln in block.lines
-                )
-                pieces.append(f"<h3>{html_line(*block.title)}</h3><dl>{body}</dl>")
+                body = "".join(f"<dt>{k}</dt><dd>{html_line(*v)}</dd>" for k, v in element.lines)
+                pieces.append(f"<h3>{html_line(*element.title)}</h3><dl>{body}</dl>")
             case _:
-                pieces.append(f"<p>{html_line(*block)}</p>")
+                pieces.append(f"<p>{html_line(*element)}</p>")
     return "\n".join(pieces)
 
 
-def as_notebook(blocks: Sequence[Block]) -> str:
+def as_notebook(elements: Sequence[Element]) -> str:
     # These classes keep a notebook from reading a label between dollar signs as a formula.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{as_html(blocks)}</div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{as_html(elements)}</div>'
 
 
 def html_cells(cells: Sequence[str], tag: str = "td") -> str:

@@ -16,6 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
+from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.atomic import replacing
 from rosenblatt.errors import InputError
@@ -26,7 +27,8 @@ from rosenblatt.views.terminal import inert
 COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#777777", "#F0E442")
 MARKERS = "so^DvPX<>*p"
 INK = "#222222"
-MOST_POINTS = 5000
+MAX_POINTS = 5000
+_STEPS = (1, 2, 5, 10)  # between ticks
 _CJK_FONTS = (
     "Noto Sans CJK SC",
     "Noto Sans SC",
@@ -56,7 +58,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def check_picture_path(path: str | os.PathLike[str], *, animated: bool = False) -> str:
-    """The picture's format. Call it before any work: it refuses an unknown suffix."""
+    """Return the picture's format, or refuse an unknown suffix. Call it before any work."""
     kinds = ["png", "svg", "pdf", *["gif"] * animated]
     kind = Path(path).suffix[1:].lower()
     if kind not in kinds:
@@ -66,7 +68,7 @@ def check_picture_path(path: str | os.PathLike[str], *, animated: bool = False) 
 
 @contextmanager
 def styled_figure(size: tuple[float, float]) -> Iterator[Figure]:
-    """A figure of `size` inches in the house style, whatever the caller's settings."""
+    """Yield a figure of `size` inches in our style, whatever matplotlib's settings are."""
     defaults = {key: rcParamsDefault[key] for key in rcParamsDefault if key != "backend"}
     with (
         rc_context(defaults | _STYLE | {"font.family": _fonts()}),
@@ -88,7 +90,7 @@ def styled_figure(size: tuple[float, float]) -> Iterator[Figure]:
 def picture(
     path: str | os.PathLike[str], size: tuple[float, float] = (7.0, 5.0)
 ) -> Iterator[Figure]:
-    """A styled figure, saved to `path` if the block ends well."""
+    """Yield a styled figure, and then save it to `path` unless there was an error."""
     kind = check_picture_path(path)
     with styled_figure(size) as figure:
         yield figure
@@ -96,15 +98,21 @@ def picture(
             figure.savefig(file, format=kind)
 
 
-def literal() -> dict[str, Any]:
-    """Keywords for any matplotlib text that holds users' words: no mathtext, no TeX, CJK fonts."""
+def plain_text() -> dict[str, Any]:
+    """Return the keywords that make matplotlib show the user's text as it is, in Chinese too."""
     return {"parse_math": False, "usetex": False, "fontfamily": _fonts()}
 
 
-def brief(text: object, most: int = 32) -> str:
-    """Users' words, on one line that fits a plot."""
+def shorten(text: object, limit: int = 32) -> str:
+    """Return the user's text as one line that is short enough for a plot."""
     line = inert(text)
-    return line if len(line) <= most else line[: most - 1] + "…"
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def whole_ticks(*axes: Any) -> None:
+    """Put the ticks of these axes at round whole numbers."""
+    for axis in axes:
+        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=_STEPS, min_n_ticks=1))
 
 
 def class_style(code: int) -> dict[str, Any]:
@@ -118,17 +126,17 @@ def class_handles(n_classes: int) -> list[Artist]:
 def add_legend(
     where: Axes | Figure, handles: Sequence[Artist], labels: Sequence[object], **options: Any
 ) -> None:
-    # The words go in afterwards, since a legend may drop a label that starts with "_".
+    # The text is set afterwards, since a legend may drop a label that starts with "_".
     legend = where.legend(handles, ["-"] * len(handles), handletextpad=0.4, **options)
     for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set(text=brief(label), **literal())
+        text.set(text=shorten(label), **plain_text())
 
 
 def sample(n_rows: int) -> np.ndarray:
-    """The rows to draw: all, or as many as can be told apart."""
-    if n_rows <= MOST_POINTS:
+    """Return the rows to draw: all of them, or a sample if there are too many to see."""
+    if n_rows <= MAX_POINTS:
         return np.arange(n_rows)
-    return np.random.default_rng(0).choice(n_rows, MOST_POINTS, replace=False)
+    return np.random.default_rng(0).choice(n_rows, MAX_POINTS, replace=False)
 
 
 def draw_points(
@@ -158,12 +166,12 @@ def draw_points(
             facecolors=np.where(hollow[rows], "white", style["color"]),
             edgecolors=np.where(hollow[rows], style["color"], "white").tolist(),
             linewidths=np.where(hollow[rows], 1.6 if len(X) < 100 else 1.0, 0.4).tolist(),
-            rasterized=len(X) > MOST_POINTS,
+            rasterized=len(X) > MAX_POINTS,
             zorder=3,
         )
     ax.set(xlim=limits(X[:, 0], origin=origin), ylim=limits(heights, origin=origin))
     for name, axis in zip(names, [ax.xaxis, ax.yaxis], strict=False):
-        axis.set_label_text(brief(name), **literal())
+        axis.set_label_text(shorten(name), **plain_text())
     if X.shape[1] == 1:
         ax.set_yticks([])
         ax.spines["left"].set_visible(False)
@@ -172,9 +180,9 @@ def draw_points(
 def draw_boundary(
     ax: Axes, w: Sequence[Any], b: Any, *, shade: bool = False, **style: Any
 ) -> Line2D:
-    """Draw w·x + b = 0 across the axes as they stand, and with `shade` tint its two sides.
+    """Draw w·x + b = 0 within the current limits of the axes. `shade` colours its two sides.
 
-    The line that comes back has no points if w = 0 or if it lies outside the axes.
+    The returned line has no points if w = 0 or if it lies outside the axes.
     """
     ends, positive, negative = cut(w, b, ax.get_xlim(), ax.get_ylim())
     if shade:

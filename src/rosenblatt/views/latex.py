@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from wcwidth import wcswidth
 
-from rosenblatt.views.document import FEATURE, SUBSCRIPT, Block, Heading, Math, Table, Working
+from rosenblatt.views.document import FEATURE, SUBSCRIPT, Element, Heading, Math, Tabular, Working
 from rosenblatt.views.terminal import inert
 
 _PAGE_WIDTH = 92  # in digits
 _GAP = 3  # between columns
 _NARROW = 22  # columns up to this wide never wrap
-_LONGEST_ROW = 1200  # a longer one might outgrow a page, and a table cannot break inside a row
+_MAX_ROW_WIDTH = 1200  # a wider row may not fit on a page, and TeX cannot break a row
 _SIGNS = {"α": "alpha", "η": "eta", "≤": "le", "←": "gets", "→": "to", "∇": "nabla", "Σ": "sum"}
 _SIGNS |= {"·": "cdot", "×": "times", "…": "dots"}
 _MATH = str.maketrans({sign: f"\\{name} " for sign, name in _SIGNS.items()})
@@ -22,7 +22,7 @@ _TEXT = str.maketrans(
     | {sign: f"\\{sign}" for sign in "#$%&_{}"}
     | {"-": r"\mbox{-}"}  # two would join into a dash
 )
-# What neither TeX's usual font nor the Chinese one has: Greek, Cyrillic, Vietnamese, ₂ and ≥.
+# Characters that TeX's usual and Chinese fonts lack: Greek, Cyrillic, Vietnamese, ₂ and ≥.
 _OTHER_LETTERS = re.compile("[\u0180-\u052f\u1e00-\u1fff\u2070-\u22ff]+")
 # TeX Live and MiKTeX supply the first font, and Windows and macOS the second.
 _OTHER_FONT = (
@@ -33,8 +33,8 @@ _OTHER_FONT = (
 )
 
 
-def as_latex(blocks: Sequence[Block]) -> str:
-    body = "\n\n".join(map(_block, blocks))
+def as_latex(elements: Sequence[Element]) -> str:
+    body = "\n\n".join(map(_element, elements))
     preamble = [
         r"\documentclass{article}",
         r"\usepackage[a4paper,margin=2cm]{geometry}",
@@ -50,27 +50,27 @@ def as_latex(blocks: Sequence[Block]) -> str:
     return "\n".join([*preamble, r"\begin{document}", "", body, "", r"\end{document}", ""])
 
 
-def _block(block: Block) -> str:
-    match block:
+def _element(element: Element) -> str:
+    match element:
         case Heading():
-            return rf"\subsection*{{{_line(block.text)}}}"
-        case Table():
-            return _matrix(block) if block.is_matrix else _table(block)
+            return rf"\subsection*{{{_line(element.text)}}}"
+        case Tabular():
+            return _matrix(element) if element.is_matrix else _table(element)
         case Working():
             lines = [
                 rf"\hangindent=7em\makebox[7em][l]{{\quad {_line(name)}}}{_line(*line)}\par"
-                for name, line in block.lines
+                for name, line in element.lines
             ]
-            title = rf"\medskip\textbf{{{_line(*block.title)}}}\par\nopagebreak"
+            title = rf"\medskip\textbf{{{_line(*element.title)}}}\par\nopagebreak"
             return "\n".join([title, r"{\setlength{\parskip}{1pt}", *lines, "}"])
         case _:
-            return _line(*block)
+            return _line(*element)
 
 
-def _table(table: Table) -> str:
+def _table(table: Tabular) -> str:
     widths = _widths(table)
-    if sum(widths) > _LONGEST_ROW:
-        return "\n\n".join(_block(_row_as_lines(table.headings, row)) for row in table.rows)
+    if sum(widths) > _MAX_ROW_WIDTH:
+        return "\n\n".join(_element(_row_as_lines(table.headings, row)) for row in table.rows)
     sides = ["l" if side == "<" else "r" for side in table.align.ljust(len(widths), ">")]
     wide = sum(width for width in widths if width > _NARROW)
     if sum(widths) + _GAP * len(widths) > _PAGE_WIDTH:
@@ -82,8 +82,8 @@ def _table(table: Table) -> str:
     return _longtable("".join(sides), table.headings, table.rows)
 
 
-def _matrix(table: Table) -> str:
-    """As many columns at a time as fit, each block with the rows' names."""
+def _matrix(table: Tabular) -> str:
+    """Split the matrix into groups of columns that fit the page, each with the rows' names."""
     name_width, *widths = _widths(table)
     count = max(1, (_PAGE_WIDTH - name_width) // (max(widths) + _GAP))
     pieces = []
@@ -98,7 +98,7 @@ def _row_as_lines(headings: Sequence[str], row: Sequence[str]) -> Working:
     return Working([headings[0], " ", row[0]], lines[1:])
 
 
-def _widths(table: Table) -> list[int]:
+def _widths(table: Tabular) -> list[int]:
     return [max(map(_width, column)) for column in zip(table.headings, *table.rows, strict=True)]
 
 
@@ -111,16 +111,10 @@ def _width(cell: str) -> int:
 def _longtable(sides: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     widest = [max(column, key=_width) for column in zip(*rows, strict=True)]
     ruler, head, *body = (" & ".join(map(_line, row)) for row in [widest, headings, *rows])
-    return "\n".join(
-        [
-            rf"\begin{{longtable}}[l]{{{sides}}}",
-            rf"{ruler} \kill",  # unseen; it lines the headings up without a second run of TeX
-            rf"\toprule {head} \\ \midrule\endhead",
-            *(rf"{row} \\" for row in body),
-            r"\bottomrule",
-            r"\end{longtable}",
-        ]
-    )
+    # \kill hides a row. This one aligns the headings in one run of TeX.
+    top = [rf"\begin{{longtable}}[l]{{{sides}}}", rf"{ruler} \kill"]
+    lines = [rf"\toprule {head} \\ \midrule\endhead", *(rf"{row} \\" for row in body)]
+    return "\n".join([*top, *lines, r"\bottomrule", r"\end{longtable}"])
 
 
 def _line(*parts: str) -> str:
@@ -135,6 +129,6 @@ def _formula(formula: str) -> str:
     formula = FEATURE.sub(r"^{(\1)}", SUBSCRIPT.sub(r"_{\1}", formula)).translate(_MATH)
     if len(formula) > _NARROW:
         formula = formula.replace(", ", r",\allowbreak ")
-    if len(formula) > 10_000:  # TeX reads only so long a line
+    if len(formula) > 10_000:  # TeX limits the length of an input line
         formula = re.sub(r"[-+,]", "\\g<0>\n", formula)
     return f"${formula}$"

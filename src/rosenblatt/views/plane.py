@@ -11,24 +11,24 @@ from rosenblatt.errors import InputError
 
 Point = tuple[float, float]
 Limits = tuple[float, float]
-FEW_POINTS = 12  # so few get their names beside them, and room for those
-_FARTHEST = 1e300  # leaves floats room for the margins and the ticks
+FEW_POINTS = 12  # up to this many points are named in the picture, which needs more room
+_MAX_COORDINATE = 1e300  # so that the margins and the ticks do not overflow
 
 
 def drawable(values: Any) -> np.ndarray:
-    """The numbers as floats, if a picture can hold them."""
+    """Return the numbers as floats, or refuse them if they are too large to draw."""
     with suppress(OverflowError):
         floats = np.asarray(values, float)
-        if (abs(floats) <= _FARTHEST).all():
+        if (abs(floats) <= _MAX_COORDINATE).all():
             return floats
     raise InputError("The numbers are too large to draw. Rescale the data.")
 
 
 def limits(values: Any, *, origin: bool = False) -> Limits:
-    """A range that holds the values with room to spare, even if they are all equal.
+    """Return an axis range that holds the values with a margin, even if they are all equal.
 
-    With `origin`, a few points that are not far from 0 share the range with it, since the first
-    boundaries of a run pass close by there.
+    With `origin`, the range of a few points near 0 includes 0. The first boundaries of a run pass
+    close to the origin.
     """
     values = drawable(values)
     low, high = float(values.min()), float(values.max())
@@ -36,13 +36,13 @@ def limits(values: Any, *, origin: bool = False) -> Limits:
     if origin and is_few and max(low, -high) <= 20 * (high - low):
         low, high = min(low, 0), max(high, 0)
     room = (0.3 if is_few else 0.08) * (high - low)
-    if room < 1 / _FARTHEST:
+    if room < 1 / _MAX_COORDINATE:
         room = max(1.0, abs(high) / 10)
     return low - room, high + room
 
 
 def cut(w: Sequence[Any], b: Any, xlim: Limits, ylim: Limits) -> tuple[list[Point], ...]:
-    """Cut a box by w·x + b = 0: the line's two ends, the positive polygon and the negative one.
+    """Cut a box by w·x + b = 0. Return the line's ends, and the positive and negative polygons.
 
     The line is empty if it misses the box, or if w = 0. One weight gives a vertical line.
     """

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
-# A sign alone is a common label, and no formula. Where Excel splits at semicolons or tabs, a
+# A sign alone is a common label, not a formula. Where Excel splits at semicolons or tabs, a
 # cell can also begin after one of those.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \"]*(?:[=@＝＠]|[-+＋－].))", re.DOTALL)
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
@@ -35,5 +35,5 @@ def cell(value: object) -> str:
 
 
 def cells(texts: list[str]) -> list[str]:
-    """`cell` for a whole column, which one search usually shows to be harmless."""
+    """Apply `cell` to a column. One search usually shows that no cell needs a change."""
     return list(map(cell, texts)) if _NEEDS_CARE.search("\0" + "\0".join(texts)) else texts

@@ -10,12 +10,12 @@ _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def inert(text: object) -> str:
-    """One line in which nothing can move the cursor or change the colours."""
+    """Escape control characters, so that the text cannot move the cursor or change colours."""
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def table(headings: Sequence[object], rows: Sequence[Sequence[object]], align: str = "") -> str:
-    """Lay out columns. `align` holds `<` or `>` for each; those left out go to the right."""
+    """Lay out columns. `align` holds `<` or `>` for each; the default is `>`, to the right."""
     cells = [[inert(cell) for cell in row] for row in [headings, *rows]]
     widths = [max(map(wcswidth, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])

@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
-from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.layouts import as_dense, is_sparse
 from rosenblatt.views import figure as style
-from rosenblatt.views.figure import COLOURS, INK, brief, literal
+from rosenblatt.views.figure import COLOURS, INK, plain_text, shorten
 
 _GRID = 500  # cells along each side
-_MOST_NAMED_CLASSES = 30
-_MOST_COUNTED_CLASSES = 15
+_MAX_NAMED_CLASSES = 30
+_MAX_COUNTED_CLASSES = 15
 
 History = Sequence[Mapping[str, Any]]
 
@@ -30,7 +29,7 @@ def plot_training(
     history: History,
     confusion: Any,
 ) -> None:
-    """Decision regions for one or two features, else learning curves; and the confusion matrix."""
+    """Draw the confusion matrix beside decision regions (1 or 2 features) or learning curves."""
     with style.picture(path, (12, 5)) as figure:
         halves = figure.add_gridspec(1, 2, width_ratios=(7, 5))
         left, right = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
@@ -52,14 +51,14 @@ def draw_regions(
     classes: Sequence[object],
     predict_codes: Callable[[Any], Any],
 ) -> None:
-    """Tint each place by the class predicted there, under the rows or a sample of them."""
+    """Colour the plane by the predicted class, and draw the rows, or a sample, on top."""
     n_rows, width = X.shape
     rows = style.sample(n_rows)
     shown = as_dense(X[rows])
     complete = np.isfinite(shown).all(axis=1)
     shown, rows = shown[complete], rows[complete]
     part = f" ({len(rows):,} of {n_rows:,} rows shown)" if len(rows) < n_rows else ""
-    ax.set_title("Decision regions" + part, **literal())
+    ax.set_title("Decision regions" + part, **plain_text())
     if not len(rows):
         return
     style.draw_points(ax, shown, np.asarray(codes)[rows], names)
@@ -73,13 +72,13 @@ def draw_regions(
     tints = 0.8 + 0.2 * np.array([to_rgb(colour) for colour in COLOURS])
     image = tints[predicted.reshape(len(up), _GRID) % len(tints)]
     ax.imshow(image, extent=box, origin="lower", aspect="auto", interpolation="bilinear", zorder=0)
-    if len(classes) <= _MOST_COUNTED_CLASSES:
+    if len(classes) <= _MAX_COUNTED_CLASSES:
         handles = style.class_handles(len(classes))
         style.add_legend(ax, handles, classes, frameon=True, framealpha=0.9, edgecolor="none")
 
 
 def draw_curve(ax: Axes, history: History, measure: str) -> None:
-    """The "mistakes" or the "loss" of each pass."""
+    """Draw the "mistakes" or the "loss" of each pass."""
     values = [record[measure] for record in history]
     marker = "o" if len(values) <= 40 else ""
     colour = COLOURS[1] if measure == "mistakes" else COLOURS[5]
@@ -87,27 +86,24 @@ def draw_curve(ax: Axes, history: History, measure: str) -> None:
     ax.plot(passes, values, color=colour, marker=marker, markersize=4, clip_on=False)
     ax.set(xlabel="pass", ylabel=measure)
     ax.set_ylim(bottom=0)
-    for axis in [ax.xaxis, ax.yaxis] if measure == "mistakes" else [ax.xaxis]:
-        axis.set_major_locator(
-            MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
-        )
+    style.whole_ticks(ax.xaxis, *[ax.yaxis] * (measure == "mistakes"))
 
 
 def draw_confusion(ax: Axes, confusion: Any, classes: Sequence[object]) -> None:
-    """Rows are the true classes. The shade is a cell's share of its row."""
+    """Draw the matrix with a row for each true class. A cell's shade is its share of the row."""
     counts, k = np.asarray(confusion), len(classes)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1.15)
     ax.set(title="Confusion matrix", xlabel="predicted", ylabel="true", xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
-    if k <= _MOST_NAMED_CLASSES:
-        labels = [brief(name, 18) for name in classes]
+    if k <= _MAX_NAMED_CLASSES:
+        labels = [shorten(name, 18) for name in classes]
         crowded = max(map(len, labels)) * k > 36
         slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-        ax.set_xticks(range(k), labels, **(slant if crowded else {}), **literal())
-        ax.set_yticks(range(k), labels, **literal())
-    if k <= _MOST_COUNTED_CLASSES:
+        ax.set_xticks(range(k), labels, **(slant if crowded else {}), **plain_text())
+        ax.set_yticks(range(k), labels, **plain_text())
+    if k <= _MAX_COUNTED_CLASSES:
         size = min(15, 380 / (k * max(3, len(f"{counts.max():,}"))))
         for (row, column), count in np.ndenumerate(counts):
             colour = "white" if shares[row, column] > 0.6 else INK if count else "#aaaaaa"

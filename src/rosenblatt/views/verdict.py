@@ -9,13 +9,14 @@ import numpy as np
 from rosenblatt.separability import Finding, Separability, Witness
 from rosenblatt.separability.result import NOT_SEPARABLE, SEPARABLE, UNDECIDED
 from rosenblatt.views import document
-from rosenblatt.views.document import Block, Heading, Table
+from rosenblatt.views.document import Element, Heading, Tabular
 
-MOST_IN_A_LINE = 8
-MOST_IN_A_TABLE = 40
-# From this many updates on, the margin is what stands in the way.
-THIN = 10_000
+MAX_IN_A_LINE = 8
+MAX_IN_A_TABLE = 40
+# If the bound on updates is at least this, the margin is called thin.
+THIN_MARGIN_UPDATES = 10_000
 
+_Report = Iterator[Element]
 _WORDS = {
     "en": {
         NOT_SEPARABLE: "not separable, see rows {}",
@@ -41,7 +42,7 @@ _WORDS = {
 
 
 def one_line(result: Separability | Finding, lang: str = "en") -> str:
-    """Rows count from 1."""
+    """Return the verdict in one line. Rows count from 1."""
     words = _WORDS[lang]
     rows = result.rows if isinstance(result, Finding) else result.witness and result.witness.rows
     if rows:
@@ -49,12 +50,12 @@ def one_line(result: Separability | Finding, lang: str = "en") -> str:
         return line.replace("rows", "row") if len(rows) == 1 else line
     if (bound := result.mistake_bound) is None:
         return words[result.verdict]
-    return words["thin" if bound >= THIN else "wide"].format(_at_most(bound))
+    return words["thin" if bound >= THIN_MARGIN_UPDATES else "wide"].format(_at_most(bound))
 
 
 def _listed(rows: Sequence[int], first: int, lang: str = "en") -> str:
     words = _WORDS[lang]
-    shown = [str(row + first) for row in rows[:MOST_IN_A_LINE]]
+    shown = [str(row + first) for row in rows[:MAX_IN_A_LINE]]
     if len(rows) > len(shown):
         return words["more"].format(words["comma"].join(shown), len(rows) - len(shown))
     *others, last = shown
@@ -68,7 +69,7 @@ def _at_most(bound: int) -> str:
 
 
 def as_json(result: Separability) -> dict[str, Any]:
-    """Rows count from 1."""
+    """Return the verdict as plain values. Rows count from 1."""
     found: dict[str, Any] = {"verdict": result.verdict, "classes": result.classes}
     if result.verdict == SEPARABLE:
         found |= {key: np.asarray(getattr(result, key)).tolist() for key in ("w", "b")}
@@ -81,11 +82,9 @@ def as_json(result: Separability) -> dict[str, Any]:
     if result.support:
         found["support"] = [row + 1 for row in result.support]
     if witness := result.witness:
-        found["witness"] = {
+        found["witness"] = vars(witness) | {
             "rows": [row + 1 for row in witness.rows],
-            "weights": witness.weights,
-            "positive": witness.positive,
-            "point": witness.point.tolist(),
+            "point": np.asarray(witness.point).tolist(),
             "identical": witness.identical,
         }
     if result.per_class:
@@ -96,7 +95,7 @@ def as_json(result: Separability) -> dict[str, Any]:
 
 
 def as_text(result: Separability, names: Sequence[str] | None = None, first: int = 0) -> str:
-    """`names` are those of the columns, and rows count from `first`."""
+    """Return the full report. `names` are those of the columns, and rows count from `first`."""
     return document.as_text(list(_report(result, names, first))).rstrip("\n")
 
 
@@ -104,25 +103,16 @@ def as_html(result: Separability) -> str:
     return document.as_notebook(list(_report(result, result.names, 0)))
 
 
-_Report = Iterator[Block]
-
-
-def _lines(*lines: str) -> _Report:
-    return ([line] for line in lines)
-
-
 def _report(result: Separability, names: Sequence[str] | None, first: int) -> _Report:
     if result.per_class:
         yield from _each_class(result.verdict, result.per_class, first)
     elif result.witness:
-        yield from _overlap(result.witness, result.classes, names, first)
+        yield from _overlap(result.witness, names, first)
     elif result.verdict == SEPARABLE:
         yield from _separator(result, names, first)
     else:
-        yield from _lines(
-            "Undecided: no proof either way was found within the budget.",
-            "Raise the budget, or use fewer columns.",
-        )
+        yield ["Undecided: no proof either way was found within the budget."]
+        yield ["Raise the budget, or use fewer columns."]
 
 
 def _each_class(verdict: str, parts: list[Separability], first: int) -> _Report:
@@ -132,9 +122,9 @@ def _each_class(verdict: str, parts: list[Separability], first: int) -> _Report:
         f"{'is' if count == 1 else 'are'} proven separable from the rest."
     ]
     rows = [[str(part.classes[1]), part.verdict, _evidence(part, first)] for part in parts]
-    yield Table(["class", "against the rest", "evidence"], rows, "<<<")
+    yield Tabular(["class", "against the rest", "evidence"], rows, "<<<")
     if verdict == NOT_SEPARABLE:
-        yield ["A joint model, which picks the class with the top score, may still fit every row."]
+        yield ["The joint rule, which picks the class with the top score, may still fit every row."]
 
 
 def _evidence(result: Separability, first: int) -> str:
@@ -142,79 +132,75 @@ def _evidence(result: Separability, first: int) -> str:
         return f"rows {_listed(witness.rows, first)}" + " are identical" * witness.identical
     if result.mistake_bound is None:
         return "none within the budget"
-    return (
-        f"margin {'' if result.widest else 'at least '}{result.margin:.6g}, "
-        f"at most {_at_most(result.mistake_bound)} updates"
-        + "; too thin for floats"
-        * (not result.fits_floats)
-    )
+    margin = f"margin {'' if result.widest else 'at least '}{result.margin:.6g}"
+    thin = "" if result.fits_floats else "; too thin for floats"
+    return f"{margin}, at most {_at_most(result.mistake_bound)} updates{thin}"
 
 
-def _overlap(
-    witness: Witness, classes: list[Any], names: Sequence[str] | None, first: int
-) -> _Report:
-    headline = "Not separable: the perceptron will never converge."
-    labels = [classes[side] for side in witness.positive]
+def _overlap(witness: Witness, names: Sequence[str] | None, first: int) -> _Report:
+    yield ["Not separable: the perceptron will never converge."]
+    labels = witness.labels
     if witness.identical:
-        yield from _lines(
-            headline,
+        yield [
             f"Rows {_listed(witness.rows, first)} are identical, but one is labelled {labels[0]} "
-            f"and the other {labels[1]}.",
-        )
+            f"and the other {labels[1]}."
+        ]
         return
-    yield from _lines(
-        headline,
-        f"Under the weights below, the mean of these {len(labels)} rows is the same point in both "
-        "classes,",
-        "and no hyperplane has a point on both its sides. Look among them for a wrong label.",
-    )
-    rows = [
-        [str(row + first), str(label), f"{weight:.6g}"]
-        for row, label, weight in zip(witness.rows, labels, witness.weights, strict=True)
-    ]
+    columns = {"row": [row + first for row in witness.rows], "class": labels}
+    if witness.point is None:
+        columns["must beat"] = witness.rivals
+        yield ["Each of these rows must score its class above another. Under the weights below,"]
+        yield ["those differences add up to 0 for every model, so they cannot all be positive."]
+    else:
+        yield [f"With the weights below, these {len(labels)} rows have one mean in both classes,"]
+        yield ["and no hyperplane has a point on both sides. Look among them for a wrong label."]
+    columns["weight"] = [f"{weight:.6g}" for weight in witness.weights]
     shown = _largest(np.array(witness.weights))
-    yield Table(["row", "class", "weight"], [rows[place] for place in shown], "><")
-    if len(shown) < len(rows):
-        yield [f"These are the {len(shown)} heaviest of the {len(rows):,} rows."]
-    yield from _by_column("shared point", witness.point, names, [])
+    rows = [[str(column[place]) for column in columns.values()] for place in shown]
+    yield Tabular(list(columns), rows, ">" + "<" * (len(columns) - 2))
+    if len(shown) < len(labels):
+        yield [f"These are the {len(shown)} heaviest of the {len(labels):,} rows."]
+    if witness.point is not None:
+        yield from _by_column(["shared point"], witness.point, names, [])
 
 
 def _separator(result: Separability, names: Sequence[str] | None, first: int) -> _Report:
-    assert result.support and result.mistake_bound is not None
-    yield from _lines(
-        "Separable: the perceptron will converge.",
-        f"Positive class: {result.classes[1]}",
-        f"Margin:         {result.margin:.8g}",
-        f"Support rows:   {_listed(result.support, first)}",
-        f"Updates:        at most {_at_most(result.mistake_bound)}, from zero and in any order "
-        "(Novikoff's bound)",
-    )
+    assert result.mistake_bound is not None
+    yield ["Separable: the perceptron will converge."]
+    headings, title = ["weight"], "The widest hyperplane, in the data's own units:"
+    if result.support:
+        yield [f"Positive class: {result.classes[1]}"]
+        yield [f"Margin:         {result.margin:.8g}"]
+        yield [f"Support rows:   {_listed(result.support, first)}"]
+        if not result.widest:
+            title = "A separator. The budget ran out before it was shown to be the widest:"
+    else:
+        headings = list(map(str, result.classes[:MAX_IN_A_TABLE]))
+        title = f"Weights of the joint rule, for {len(headings)} of {len(result.classes)} classes:"
+    bound = _at_most(result.mistake_bound)
+    yield [f"Updates:        at most {bound}, from zero and in any order (Novikoff's bound)"]
     if result.w is not None:
-        yield Heading(
-            "The widest hyperplane, in the data's own units:"
-            if result.widest
-            else "A separator. The budget ran out before it was shown to be the widest:"
-        )
-        yield from _by_column("weight", result.w, names, [["(bias)", f"{result.b:.8g}"]])
+        yield Heading(title)
+        biases = [f"{b:.8g}" for b in np.array(result.b, ndmin=1)[: len(headings)]]
+        yield from _by_column(headings, result.w, names, [["(bias)", *biases]])
     if not result.fits_floats:
-        yield from _lines(
-            "Floating-point numbers cannot hold this hyperplane: rounded, it does not separate.",
-            "Centre and rescale the columns to get one that they can.",
-        )
+        yield ["Floating-point numbers cannot hold these weights: rounded, they do not separate."]
+        yield ["Centre and rescale the columns to get weights that they can hold."]
 
 
 def _by_column(
-    heading: str, values: np.ndarray, names: Sequence[str] | None, extra: list[list[str]]
+    headings: list[str], values: np.ndarray, names: Sequence[str] | None, extra: list[list[str]]
 ) -> _Report:
-    shown = _largest(values)
-    rows = [[str(j) if names is None else names[j], f"{values[j]:.8g}"] for j in shown]
-    yield Table(["feature", heading], rows + extra, "<")
+    values = np.atleast_2d(values)[: len(headings)].T
+    shown = _largest(abs(values).max(axis=1))
+    rows = [[names[j] if names else str(j), *(f"{v:.8g}" for v in values[j])] for j in shown]
+    yield Tabular(["feature", *headings], rows + extra, "<")
     if len(shown) < len(values):
         yield [f"These are the {len(shown)} largest of the {len(values):,} features."]
 
 
 def _largest(values: np.ndarray) -> list[int]:
-    """All the places if they fit in a table, else those of the largest values other than 0."""
-    places = np.flatnonzero(values) if len(values) > MOST_IN_A_TABLE else np.arange(len(values))
+    """Return all indices if they fit in a table, or else those of the largest non-zero values."""
+    places = np.flatnonzero(values) if len(values) > MAX_IN_A_TABLE else np.arange(len(values))
     order = np.argsort(-abs(values[places]), kind="stable")
-    return sorted(places[order[:MOST_IN_A_TABLE]].tolist())
+    return sorted(places[order[:MAX_IN_A_TABLE]].tolist())

@@ -22,7 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="WORK",
         type=float,
         default=BUDGET,
-        help="the most multiply-adds to spend on each class (default: %(default)g)",
+        help="the most multiply-adds to spend on one question (default: %(default)g)",
+    )
+    parser.add_argument(
+        "--multiclass",
+        choices=["joint", "ovr"],
+        default="joint",
+        help="for more than two classes: the joint rule, or each class against the rest (joint)",
     )
     add_json_option(parser)
     add_file_options(parser)

@@ -1,1 +1,1 @@
-"""The dual form."""
+"""The kernel perceptron, which is the dual form of the rule."""

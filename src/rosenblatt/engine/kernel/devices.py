@@ -39,7 +39,7 @@ def find_device(name: str) -> Device:
 
 
 def device_or_cpu(name: str) -> Device:
-    """A model that was trained on a GPU predicts without one too."""
+    """Return the device, or the processor if it is missing, so a model predicts anywhere."""
     try:
         return find_device(name)
     except InputError:

@@ -1,7 +1,7 @@
 """A kernel model's support rows and their coefficients."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores
 
-MOST_ABSORBING = 2048  # rows that take over the part of those dropped; their Gram matrix is solved
+MAX_ABSORBING = 2048  # the dropped rows are projected onto at most this many of the rows that stay
 RIDGE = 1e-4  # well above float32's rounding
 
 
@@ -23,31 +23,31 @@ class Expansion:
     """The sum over the support rows x of coefficient·K(x, ·). Its fields never change."""
 
     kernel: Kernel
-    width: int
+    n_features: int
     rows: Any  # without columns if the kernel is precomputed
-    numbers: Array  # of the rows, among all that were trained on
+    numbers: Array  # each row's number among all the rows that were trained on
     steps: Array  # (rows, vectors): the coefficients after the last update
-    lags: Array  # what their mean lacks, times a power of the number of steps
+    lags: Array  # `steps` minus their mean, times the number of steps to the power RECENCY
 
     def __post_init__(self) -> None:
         self._space: tuple[str, Space] | None = None
         self._weights: tuple[Array, Array] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Leaves out what is kept for speed, which may be on a GPU."""
+        """Pickle without the cached values, which may be on a GPU."""
         return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
     def coefficients(self, lag_share: float) -> Array:
         return self.steps - lag_share * self.lags
 
     def weights(self, lag_share: float) -> Array:
-        """Of X's columns, for the linear and the precomputed kernel."""
+        """Return a weight for each column of X. Only linear and precomputed kernels have them."""
         if self._weights is None:
             self._weights = self._by_column(self.steps), self._by_column(self.lags)
         return self._weights[0] - lag_share * self._weights[1]
 
     def scores(self, matrix: Matrix, lag_share: float, device: str) -> Array:
-        """Without the bias."""
+        """Return the scores of the rows, without the bias."""
         if self.kernel.function in ("linear", "precomputed"):
             return linear_scores(matrix, self.weights(lag_share), np.zeros(self.steps.shape[1]))
         matrix.largest()  # refuses NaN
@@ -58,18 +58,17 @@ class Expansion:
         return self._space[1].scores(matrix.X, self.coefficients(lag_share))
 
     def extended(self, X: Any, first_number: int, steps: Array, lags: Array) -> "Expansion":
-        """With those rows of X that have coefficients."""
+        """Return a copy that also holds the rows of X whose coefficients are not zero."""
         used = np.flatnonzero(steps.any(axis=1))
         if not len(used):
             return self
         rows = np.empty((len(used), 0)) if self.kernel.function == "precomputed" else X[used]
-        return Expansion(
-            self.kernel,
-            self.width,
-            support.stack([self.rows, rows]) if len(self.numbers) else rows,
-            np.concatenate([self.numbers, first_number + used]),
-            np.vstack([self.steps, steps[used]]),
-            np.vstack([self.lags, lags[used]]),
+        return replace(
+            self,
+            rows=support.stack([self.rows, rows]) if len(self.numbers) else rows,
+            numbers=np.concatenate([self.numbers, first_number + used]),
+            steps=np.vstack([self.steps, steps[used]]),
+            lags=np.vstack([self.lags, lags[used]]),
         )
 
     def reduced(self, budget: int, generator: Array, device: Device) -> "Expansion":
@@ -77,7 +76,7 @@ class Expansion:
         order = np.arange(len(self.numbers), dtype=np.uint32)
         seeds.shuffle(order, generator)
         kept, dropped = np.sort(order[:budget]), order[budget:]
-        absorbing = order[: min(budget, MOST_ABSORBING)]
+        absorbing = order[: min(budget, MAX_ABSORBING)]
         space, both = self.kernel.around(self.rows, device), np.hstack([self.steps, self.lags])
         points = space.points[absorbing]
         gram = space.gram(points).astype(np.float64, copy=False)
@@ -85,7 +84,8 @@ class Expansion:
         lost = space.combine(points, space.points[dropped], both[dropped])
         both[absorbing] += np.linalg.solve(gram, lost)
         steps, lags = (part[kept] for part in np.hsplit(both, 2))
-        return Expansion(self.kernel, self.width, self.rows[kept], self.numbers[kept], steps, lags)
+        rows, numbers = self.rows[kept], self.numbers[kept]
+        return replace(self, rows=rows, numbers=numbers, steps=steps, lags=lags)
 
     def arrays(self) -> dict[str, Array]:
         own = {"support_numbers": self.numbers, "steps": self.steps, "lags": self.lags}
@@ -93,18 +93,19 @@ class Expansion:
 
     @classmethod
     def from_arrays(
-        cls, arrays: Mapping[str, Array], kernel: Kernel, width: int, n_vectors: int
+        cls, arrays: Mapping[str, Array], kernel: Kernel, n_features: int, n_vectors: int
     ) -> Self:
-        rows = support.rows_from_arrays(arrays, 0 if kernel.function == "precomputed" else width)
+        n_columns = 0 if kernel.function == "precomputed" else n_features
+        rows = support.rows_from_arrays(arrays, n_columns)
         numbers = checked(arrays, "support_numbers", np.int64, rows.shape[0])
         steps = checked(arrays, "steps", np.float64, len(numbers), n_vectors)
         lags = checked(arrays, "lags", np.float64, *steps.shape)
-        return cls(kernel, width, rows, numbers, steps, lags)
+        return cls(kernel, n_features, rows, numbers, steps, lags)
 
     def _by_column(self, coefficients: Array) -> Array:
         if self.kernel.function == "linear":
             with np.errstate(all="ignore"):
                 return np.ascontiguousarray(coefficients.T @ self.rows)
-        weights = np.zeros((coefficients.shape[1], self.width))
+        weights = np.zeros((coefficients.shape[1], self.n_features))
         np.add.at(weights.T, self.numbers, coefficients)
         return weights

@@ -15,10 +15,10 @@ from rosenblatt.engine.scoring import overflow
 from rosenblatt.errors import InputError
 from rosenblatt.layouts import as_dense, csr, is_sparse
 
-SPARSE_COST = 16  # of a multiply-add, against one in a dense product
+SPARSE_COST = 16  # a sparse multiply-add costs as much as this many dense ones
 SAMPLED_ROWS = 32
-# An RBF exponent errs by a few roundings of gamma·|x - centre|², here called a row's reach.
-FEWEST_FLOAT32_ROWS, FLOAT32_REACH, FLOAT64_REACH = 2000, (1e-2, 1e3), 1e6
+# The error of an RBF exponent is a few roundings of a row's `half_norm`, gamma·|x - centre|².
+MIN_FLOAT32_ROWS, FLOAT32_NORMS, MAX_FLOAT64_NORM = 2000, (1e-2, 1e3), 1e6
 
 
 class Kernel(NamedTuple):
@@ -29,9 +29,9 @@ class Kernel(NamedTuple):
 
     @classmethod
     def of(cls, settings: KernelSettings, X: Any, device: Device) -> Self:
-        """Gives "scale" and "auto" the meaning that they have in scikit-learn's SVC."""
+        """Build the kernel. A gamma of "scale" or "auto" means the same as in sklearn's SVC."""
         gamma = settings.gamma if settings.kernel in ("poly", "rbf") else 1.0
-        if gamma == "auto" or (gamma == "scale" and X.shape[0] == 1):  # one row shows no spread
+        if gamma == "auto" or (gamma == "scale" and X.shape[0] == 1):  # one row has no variance
             gamma = 1 / X.shape[1]
         elif gamma == "scale":
             gamma = 1 / (X.shape[1] * _variance(X, device) or 1.0)
@@ -40,11 +40,11 @@ class Kernel(NamedTuple):
         return cls(settings.kernel, float(gamma), int(settings.degree), float(settings.coef0))
 
     def around(self, X: Any, device: Device) -> "Space":
-        """This kernel, made ready to compare any rows with those of X."""
+        """Return this kernel, prepared for comparing any rows with those of X."""
         if callable(self.function):
-            return _Called(self, X, CPU)
+            return _UserKernel(self, X, CPU)
         if self.function == "precomputed":
-            return _Given(self, X, CPU)
+            return _Precomputed(self, X, CPU)
         kind = _Gaussian if self.function == "rbf" else Space
         return kind(self, X, CPU if is_sparse(X) else device)
 
@@ -54,13 +54,13 @@ class Points:
     """Rows in the form that a kernel takes, on its device."""
 
     rows: Any
-    reach: Any = None  # RBF only
+    half_norm: Any = None  # RBF only
 
     def __len__(self) -> int:
         return int(self.rows.shape[0])
 
     def __getitem__(self, which: Any) -> "Points":
-        return Points(self.rows[which], None if self.reach is None else self.reach[which])
+        return Points(self.rows[which], None if self.half_norm is None else self.half_norm[which])
 
 
 class Space:
@@ -88,14 +88,14 @@ class Space:
         return gram
 
     def between(self, A: Points, B: Points) -> Array:
-        """K(A, B) in one piece."""
+        """Return K(A, B), without tiling."""
         with np.errstate(all="ignore"):
             return np.require(self.device.to_host(self._values(A, B)), requirements=["C", "W"])
 
     def combine(self, A: Points, B: Points, coefficients: Array) -> Array:
-        """K(A, B) @ coefficients."""
+        """Return K(A, B) @ coefficients."""
         xp, unit = self.device.xp, 1.0
-        if self.dtype == np.float32:  # which has little range
+        if self.dtype == np.float32:  # scale the coefficients into its small range
             unit = np.abs(coefficients).max() or 1.0
         factors = xp.asarray((coefficients / unit).astype(self.dtype))
         sums = xp.zeros((len(A), coefficients.shape[1]))
@@ -106,7 +106,7 @@ class Space:
             return self.device.to_host(sums) * unit
 
     def scores(self, X: Any, coefficients: Array) -> Array:
-        """K(X, own rows) @ coefficients."""
+        """Return K(X, self.points) @ coefficients."""
         sums = np.empty((X.shape[0], coefficients.shape[1]))
         in_own_layout = as_dense if self.dense else csr
         for a in spans(X.shape[0], self.tile):
@@ -116,7 +116,7 @@ class Space:
         return sums
 
     def typical_size(self, rows: Array) -> float:
-        """The mean of K(x, x) on a sample of these own rows."""
+        """Return the mean of K(x, x) on a sample of the points with these numbers."""
         return float(np.abs(self.gram(self.points[_sample(rows)]).diagonal()).mean()) or 1.0
 
     def _own_points(self, X: Any) -> Points:
@@ -147,19 +147,19 @@ class _Gaussian(Space):
         sample = _sample(X).astype(np.float64)
         if self.dense:
             self._centre = self.device.xp.asarray(sample.mean(axis=0))
-        else:  # only a column without zeros can lie far from 0 for its spread
+        else:  # centre only the columns without zeros: the others are near 0 already
             full = np.bincount(sample.indices, minlength=X.shape[1]) == sample.shape[0]
             self._centre = csr(np.asarray(sample.mean(axis=0)).reshape(1, -1) * full)
-        self._far = 0.0
-        if self.dense and X.shape[0] >= FEWEST_FLOAT32_ROWS:
+        self._large_norm = 0.0
+        if self.dense and X.shape[0] >= MIN_FLOAT32_ROWS:
             self.dtype = np.float32
-            points = self._points(X)
-            if FLOAT32_REACH[0] < points.reach.mean() and points.reach.max() < FLOAT32_REACH[1]:
+            norms = (points := self._points(X)).half_norm
+            if FLOAT32_NORMS[0] < norms.mean() and norms.max() < FLOAT32_NORMS[1]:
                 return points
             self.dtype = np.float64
         points = self._points(X)
-        if (reach := float(points.reach.max())) > FLOAT64_REACH:
-            self._far = reach
+        if (half_norm := float(points.half_norm.max())) > MAX_FLOAT64_NORM:
+            self._large_norm = half_norm
         return points
 
     def _points(self, X: Any) -> Points:
@@ -172,21 +172,21 @@ class _Gaussian(Space):
             rows = xp.asarray(X[part]).astype(np.float64)
             rows -= self._centre
             rows *= scale
-            points.rows[part], points.reach[part] = rows, _squares(rows) / 2
+            points.rows[part], points.half_norm[part] = rows, _squares(rows) / 2
         return points
 
     def _values(self, A: Points, B: Points) -> Any:
         xp, exponents = self.device.xp, support.inner_products(A.rows, B.rows)
-        exponents -= A.reach[:, None]
-        exponents -= B.reach
-        if self._far:  # those sums have cancelled, so measure the close pairs directly
-            a, b = xp.nonzero(exponents > -50 - 1e-12 * self._far)
+        exponents -= A.half_norm[:, None]
+        exponents -= B.half_norm
+        if self._large_norm:  # the subtraction lost its digits, so recompute the close pairs
+            a, b = xp.nonzero(exponents > -50 - 1e-12 * self._large_norm)
             for part in spans(len(a), self.tile):
                 exponents[a[part], b[part]] = _squares(A.rows[a[part]] - B.rows[b[part]]) / -2
         return xp.exp(exponents, out=exponents)
 
 
-class _Given(Space):
+class _Precomputed(Space):
     """X is the Gram matrix, and a point is the number of a row."""
 
     def _own_points(self, X: Any) -> Points:
@@ -197,7 +197,7 @@ class _Given(Space):
         return as_dense(self._gram[np.ix_(A.rows, B.rows)]).astype(np.float64, copy=False)
 
 
-class _Called(Space):
+class _UserKernel(Space):
     """The user's function of two matrices."""
 
     def _values(self, A: Points, B: Points) -> Any:
@@ -212,9 +212,9 @@ class _Called(Space):
         return values
 
 
-def spans(count: int, most: int) -> Iterator[slice]:
-    """Slices of nearly equal length that cover `count` items."""
-    parts = -(-count // most)
+def spans(count: int, max_length: int) -> Iterator[slice]:
+    """Return slices of nearly equal length that cover `count` items."""
+    parts = -(-count // max_length)
     return (slice(count * part // parts, count * (part + 1) // parts) for part in range(parts))
 
 
@@ -229,7 +229,7 @@ def _squares(rows: Any) -> Any:
 
 
 def _variance(X: Any, device: Device) -> float:
-    """Of all the values together, summed about a guess at their mean so that nothing cancels."""
+    """Return the variance of all the values. A guess at their mean is subtracted, for accuracy."""
     count = X.shape[0] * X.shape[1]
     values = X.data[: X.nnz] if is_sparse(X) else X.reshape(-1)
     with np.errstate(all="ignore"):

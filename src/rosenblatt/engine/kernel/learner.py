@@ -11,9 +11,9 @@ from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.kernel.devices import CPU, device_or_cpu, find_device
 from rosenblatt.engine.kernel.expansion import Expansion
 from rosenblatt.engine.kernel.functions import Kernel
-from rosenblatt.engine.kernel.passes import Passes
 from rosenblatt.engine.kernel.settings import KERNELS, KernelSettings, plan
 from rosenblatt.engine.kernel.sweep import RECENCY, Dual
+from rosenblatt.engine.kernel.trainer import DualTrainer
 from rosenblatt.engine.learner import Learner, PassRecord, Progress, checked
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
@@ -21,38 +21,38 @@ from rosenblatt.engine.scoring import overflow
 from rosenblatt.engine.sweep import ORDERS, Rule
 from rosenblatt.errors import InputError
 
-# As a share of K(x, x). A bias that moves by all of it shakes every score with each update.
+# As a share of K(x, x). With a full step, each update would move every score too far.
 AUTO_INTERCEPT_STEP = 1 / 32
 
 
 class KernelLearner(Learner):
-    """With `average`, it predicts with a mean of the models after each step, the later heavier.
+    """With `average`, it predicts with a weighted mean of the models after each step.
 
-    A change made after t of T steps is missing from the share (t / T)⁴ of that mean.
-    The first examples settle gamma and all that is "auto".
+    Later models count more: a change made after t of T steps is missing from the share (t / T)⁴
+    of the mean. The first examples decide gamma and every setting that is "auto".
     """
 
     name = "kernel"
     settings_type = KernelSettings
     settings: KernelSettings
 
-    def __init__(self, settings: KernelSettings, n_classes: int, width: int, seed: int = 0) -> None:
-        super().__init__(settings, n_classes, width, seed)
+    def _initialise(self) -> None:
+        settings = self.settings
         self.bias, self.bias_lags = np.zeros(self.n_vectors), np.zeros(self.n_vectors)
         self.n_rows = 0  # trained on so far
         self._auto_margin = self._auto_step = 1.0
         self._kept = self._empty(Kernel(settings.kernel, 1.0, settings.degree, settings.coef0))
-        self._passes: Passes | None = None
+        self._trainer: DualTrainer | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_kept": self.expansion, "_passes": None}
+        return vars(self) | {"_kept": self.expansion, "_trainer": None}
 
     @property
     def expansion(self) -> Expansion:
-        """All that is learnt but the bias."""
-        if self._passes is None:
+        """All that is learnt, except the bias."""
+        if self._trainer is None:
             return self._kept
-        X, dual = self._passes.examples.matrix.X, self._passes.dual
+        X, dual = self._trainer.examples.matrix.X, self._trainer.dual
         return self._kept.extended(X, self.n_rows - X.shape[0], dual.steps, dual.lags)
 
     @property
@@ -64,15 +64,15 @@ class KernelLearner(Learner):
         return super().goal._replace(negative_margin=margin, positive_margin=margin)
 
     def coefficients(self) -> tuple[Array, Array]:
-        """Those that predict: of the support rows (rows, vectors), and the biases."""
+        """Return the coefficients (n_support, n_vectors) and the biases that predict."""
         return self.expansion.coefficients(self._lag_share), self._intercept
 
     def run_pass(
-        self, examples: Examples, most_updates: int, progress: Progress | None = None
+        self, examples: Examples, max_updates: int, progress: Progress | None = None
     ) -> PassRecord:
-        if self._passes is None or self._passes.examples is not examples:
+        if self._trainer is None or self._trainer.examples is not examples:
             self.finish()
-            self._passes = self._begin(examples)
+            self._trainer = self._begin(examples)
         settings, step = self.settings, self.settings.intercept_step
         if step == "auto":
             step = self._auto_step if settings.average else 1.0
@@ -80,20 +80,20 @@ class KernelLearner(Learner):
             self.goal, float(settings.eta0), float(step * settings.fit_intercept),
             ORDERS[settings.order],
         )  # fmt: skip
-        record = self._passes.run(self, rule, most_updates, progress)
-        if record["mistakes"] == most_updates:  # some rows have not heard of the last updates
+        record = self._trainer.run(self, rule, max_updates, progress)
+        if record["mistakes"] == max_updates:  # some stored scores lack the last updates
             self.finish()
         return record
 
     def finish(self) -> None:
-        if (passes := self._passes) is None:
+        if (trainer := self._trainer) is None:
             return
-        self._kept, self._passes, settings = self.expansion, None, self.settings
+        self._kept, self._trainer, settings = self.expansion, None, self.settings
         if not all(np.isfinite(a).all() for a in (self._kept.lags, self.bias, self.bias_lags)):
             raise overflow()
-        # More clean passes would only move the mean towards the last model, so go all the way.
-        settled = settings.average and passes.count > 1 and not passes.record["mistakes"]
-        if settled and not self.gets_all_right(passes.examples):
+        # More clean passes would only move the mean towards the last model, so take that model.
+        settled = settings.average and trainer.count > 1 and not trainer.record["mistakes"]
+        if settled and not self.gets_all_right(trainer.examples):
             self._kept = replace(self._kept, lags=np.zeros_like(self._kept.lags))
             self.bias_lags = np.zeros_like(self.bias_lags)
         if settings.budget and len(self._kept.numbers) > settings.budget:
@@ -130,14 +130,14 @@ class KernelLearner(Learner):
     def restore(self, arrays: Mapping[str, Array]) -> None:
         place, gamma, degree, coef0 = checked(arrays, "kernel", np.float64, 4).tolist()
         kernel = Kernel(KERNELS[int(place)], gamma, int(degree), coef0)
-        self._kept = Expansion.from_arrays(arrays, kernel, self.width, self.n_vectors)
+        self._kept = Expansion.from_arrays(arrays, kernel, self.n_features, self.n_vectors)
         self._auto_margin, self._auto_step = checked(arrays, "auto", np.float64, 2).tolist()
         self.n_rows = checked(arrays, "n_rows", np.int64).item()
         self.bias = checked(arrays, "bias", np.float64, self.n_vectors)
         self.bias_lags = checked(arrays, "bias_lags", np.float64, self.n_vectors)
-        numbers = self._kept.numbers
-        most = min(self.n_rows, self.width) if kernel.function == "precomputed" else self.n_rows
-        if min(gamma, int(degree)) <= 0 or ((numbers < 0) | (numbers >= most)).any():
+        numbers, precomputed = self._kept.numbers, kernel.function == "precomputed"
+        limit = min(self.n_rows, self.n_features) if precomputed else self.n_rows
+        if min(gamma, int(degree)) <= 0 or ((numbers < 0) | (numbers >= limit)).any():
             raise ValueError("the kernel's numbers are out of range")
 
     def _mix(self, mixing: Array) -> None:
@@ -155,25 +155,25 @@ class KernelLearner(Learner):
         return self.bias - self._lag_share * self.bias_lags
 
     def _empty(self, kernel: Kernel) -> Expansion:
-        rows = np.zeros((0, 0 if kernel.function == "precomputed" else self.width))
+        rows = np.zeros((0, 0 if kernel.function == "precomputed" else self.n_features))
         none = np.zeros((0, self.n_vectors))
-        return Expansion(kernel, self.width, rows, np.zeros(0, np.int64), none, none)
+        return Expansion(kernel, self.n_features, rows, np.zeros(0, np.int64), none, none)
 
-    def _begin(self, examples: Examples) -> Passes:
+    def _begin(self, examples: Examples) -> DualTrainer:
         settings, matrix, counted = self.settings, examples.matrix, np.sort(examples.visits)
-        device, given = find_device(settings.device), settings.kernel == "precomputed"
-        if given and matrix.n_rows != matrix.width:
+        device, precomputed = find_device(settings.device), settings.kernel == "precomputed"
+        if precomputed and matrix.n_rows != matrix.n_features:
             raise InputError(
                 "A precomputed kernel must be a square matrix, of all the training rows against "
-                f"each other. X is {matrix.n_rows}x{matrix.width}."
+                f"each other. X is {matrix.n_rows}x{matrix.n_features}."
             )
-        if given or callable(settings.kernel) or not matrix.dense:
+        if precomputed or callable(settings.kernel) or not matrix.dense:
             device = CPU
         X = device.xp.asarray(matrix.X) if matrix.dense else matrix.X
         if self.n_rows:
             self._require_same_kernel()
         else:
-            whole = given or len(counted) == matrix.n_rows
+            whole = precomputed or len(counted) == matrix.n_rows
             self._kept = self._empty(Kernel.of(settings, X if whole else X[counted], device))
         space = self._kept.kernel.around(X, device)
         if self.n_rows:
@@ -183,12 +183,12 @@ class KernelLearner(Learner):
             size, weight = space.typical_size(counted), float(examples.weights()[counted].mean())
             self._auto_margin = plan(len(counted))[1] * weight * size
             self._auto_step = AUTO_INTERCEPT_STEP * size
-        self.n_rows = matrix.n_rows + (0 if given else self.n_rows)
+        self.n_rows = matrix.n_rows + (0 if precomputed else self.n_rows)
         dual = Dual(
             np.zeros(scores.shape), np.zeros(scores.shape), np.zeros(len(scores)), self.bias,
             self.bias_lags, self.generator, np.empty(self.n_vectors),
         )  # fmt: skip
-        return Passes(examples, space, dual, scores, settings.cache_size * 2**20)
+        return DualTrainer(examples, space, dual, scores, settings)
 
     def _require_same_kernel(self) -> None:
         settings, kernel = self.settings, self._kept.kernel

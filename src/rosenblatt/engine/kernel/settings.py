@@ -1,30 +1,24 @@
 """The parameters of the kernel perceptron."""
 
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self, get_args
 
-from rosenblatt.engine.settings import (
-    COUNT,
-    FLAG,
-    NUMBER,
-    POSITIVE,
-    Check,
-    Settings,
-    one_of,
-    optional,
-)
+from rosenblatt.engine import settings
+from rosenblatt.engine.settings import COUNT, FLAG, POSITIVE, Check, Settings, either, one_of
 from rosenblatt.errors import InputError
 
-KERNELS = ("linear", "poly", "rbf", "precomputed")
-TOY_ROWS = 50  # so few are an exercise, to be fitted exactly
+KernelName = Literal["linear", "poly", "rbf", "precomputed"]
+KERNELS = get_args(KernelName)
+TOY_ROWS = 50  # a set this small is taken for an exercise, and is fitted exactly
 PLANNED_STEPS = 40_000
 SHRINKING_ROWS = 10_000
 
 
 def plan(n_rows: int) -> tuple[int, float]:
-    """For an average: the passes, and the margin as a share of an update's effect on its own row.
+    """Return the default number of passes and the default margin of an averaged model.
 
-    Few passes keep wrong labels from being learnt. Their ratio to the margin acts as an SVM's C.
+    The margin is a share of what an update adds to its own row's score. With few passes, wrong
+    labels are not learnt. The ratio of passes to margin acts as an SVM's C does.
     """
     if n_rows <= TOY_ROWS:
         return Settings.max_iter, 1 / 16
@@ -32,16 +26,12 @@ def plan(n_rows: int) -> tuple[int, float]:
     return passes, min(passes / 16, 1 / 2)
 
 
-def _either(first: Check, second: Check) -> Check:
-    return lambda v: first[0](v) or second[0](v), f"{first[1]}, or {second[1]}"
-
-
 _AUTO: Check = (one_of("auto")[0], "'auto'")
 
 
 @dataclass(frozen=True)
 class KernelSettings(Settings):
-    """Without `average`, all that is left to us takes the value of the plain rule."""
+    """Without `average`, each automatic setting takes its value in the plain rule."""
 
     kernel: Any = "rbf"
     gamma: Any = "scale"
@@ -51,23 +41,23 @@ class KernelSettings(Settings):
     margin: Any = "auto"
     intercept_step: Any = "auto"
     max_iter: Any = None  # `planned` makes it a number
-    shrinking: bool = False  # whether later passes leave out rows that were far from wrong
+    shrinking: bool = False  # whether later passes leave out rows that were clearly right
     tol: float | None = None
     budget: int | None = None
     cache_size: float = 200.0
     device: str = "cpu"
 
     CHECKS: ClassVar[dict[str, Check]] = Settings.CHECKS | {
-        "kernel": _either(one_of(*KERNELS), (callable, "a function")),
-        "gamma": _either(one_of("scale", "auto"), POSITIVE),
+        "kernel": either(one_of(*KERNELS), (callable, "a function")),
+        "gamma": either(one_of("scale", "auto"), POSITIVE),
         "degree": COUNT,
-        "coef0": NUMBER,
+        "coef0": settings.NUMBER,
         "average": FLAG,
-        "margin": _either(_AUTO, Settings.CHECKS["margin"]),
-        "intercept_step": _either(_AUTO, POSITIVE),
-        "max_iter": optional(COUNT),
+        "margin": either(_AUTO, Settings.CHECKS["margin"]),
+        "intercept_step": either(_AUTO, POSITIVE),
+        "max_iter": settings.optional(COUNT),
         "shrinking": FLAG,
-        "budget": optional(COUNT),
+        "budget": settings.optional(COUNT),
         "cache_size": POSITIVE,
         "device": one_of("cpu", "cuda"),
     }
@@ -79,11 +69,11 @@ class KernelSettings(Settings):
 
     @property
     def margins(self) -> tuple[float, float]:
-        """The learner works out "auto", which depends on the data."""
+        """The required margins. "auto" depends on the data, so the learner computes it."""
         return (0.0, 0.0) if isinstance(self.margin, str) else super().margins
 
     def planned(self, n_rows: int) -> Self:
-        """These settings with a number of passes, which training needs."""
+        """Return these settings with a number for `max_iter`."""
         if self.max_iter or not self.average:
             return replace(self, max_iter=self.max_iter or Settings.max_iter)
         shrinking = n_rows > SHRINKING_ROWS and self.order == "cyclic" and self.shuffle

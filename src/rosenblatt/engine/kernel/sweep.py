@@ -1,4 +1,4 @@
-"""The dual rule, compiled. Each row's score is kept current, so a visit costs no sum.
+"""The dual rule, compiled. Each row's score is kept up to date, so a visit needs no sum.
 
     for each row i with label y:
         if y(f_i + b) <= margin:  alpha_i += eta;  b += eta·y;  f_j += eta·y·K(i, j) for all j
@@ -9,27 +9,18 @@ With more classes, it changes the same vectors as the primal rule does.
 from typing import NamedTuple
 
 from rosenblatt.engine import decisions
+from rosenblatt.engine import sweep as primal
 from rosenblatt.engine.rows import Array, add_row
 from rosenblatt.engine.seeds import draw_next
-from rosenblatt.engine.sweep import (
-    CYCLIC,
-    FINISHED,
-    OVERFLOWED,
-    PAUSED,
-    RANDOM,
-    Data,
-    Rule,
-    Stretch,
-    correction,
-)
+from rosenblatt.engine.sweep import CYCLIC, Data, PassSlice, Rule, correction
 from rosenblatt.jit import compiled
 
 UNCACHED = -1
-RECENCY = 4  # with 1, the mean would be even, and the poor first models would hold it back
+RECENCY = 4  # with 1, the poor early models would count in the mean as much as the later ones
 
 
 class Window(NamedTuple):
-    """The rows whose scores are kept current. A stretch visits them by their place here."""
+    """The rows whose scores are kept up to date. A `PassSlice` visits them by their place here."""
 
     rows: Array  # their numbers among the examples
     scores: Array  # (vectors, rows), without the bias
@@ -40,46 +31,47 @@ class Window(NamedTuple):
 class Dual(NamedTuple):
     steps: Array  # (examples, vectors): alpha·y
     lags: Array  # for averaging: the sum of each step times clock ** RECENCY
-    leads: Array  # each example's, at its latest visit
+    functional_margins: Array  # of each example, at its latest visit
     bias: Array
     bias_lags: Array
     generator: Array
-    scores: Array  # scratch
+    scores: Array  # room for the scores of one row
 
 
 @compiled
 def sweep(
-    data: Data, rule: Rule, dual: Dual, window: Window, stretch: Stretch, drawn: bool
+    data: Data, rule: Rule, dual: Dual, window: Window, part: PassSlice, drawn: bool
 ) -> tuple[int, int, int, float]:
-    """Returns why it ended, the next position, the updates and the loss.
+    """Apply the rule. Return the reason for stopping, the next position, the updates and the loss.
 
-    It ends with UNCACHED at a mistake whose line it lacks. Fetch that, and go on with `drawn`.
+    It stops with UNCACHED at a mistake whose line of the Gram matrix is missing. Fetch that line,
+    and call it again with `drawn` true, so that it does not draw another random row.
     """
-    goal, scores, visits = rule.goal, dual.scores, stretch.visits
-    position, updates, loss = stretch.start, 0, stretch.loss
-    for _ in range(stretch.most_rows):
+    goal, scores, visits = rule.goal, dual.scores, part.visits
+    position, updates, loss = part.start, 0, part.loss
+    for _ in range(part.max_rows):
         if position == len(visits):
-            return FINISHED, position, updates, loss
-        if rule.order == RANDOM and not drawn:
+            return primal.FINISHED, position, updates, loss
+        if rule.order == primal.RANDOM and not drawn:
             draw_next(visits, position, dual.generator)
         drawn, place = False, visits[position]
         i = window.rows[place]
         for c in range(len(scores)):
             scores[c] = window.scores[c, place] + dual.bias[c]
         if not decisions.all_finite(scores):
-            return OVERFLOWED, position, updates, loss
+            return primal.OVERFLOWED, position, updates, loss
         label = data.codes[i]
-        lead, _, rival = decisions.judge(goal, label, scores)
-        dual.leads[i] = lead
-        if lead > 0:
+        margin, _, rival = decisions.judge(goal, label, scores)
+        dual.functional_margins[i] = margin
+        if margin > 0:
             position += 1
             continue
         if window.lines[place] == UNCACHED:
             return UNCACHED, position, updates, loss
 
-        clock = float(stretch.clock + (position if rule.order == CYCLIC else updates))
+        clock = float(part.clock + (position if rule.order == CYCLIC else updates))
         for c in range(len(scores)):
-            changes, step, cost = correction(data, rule, i, label, scores, c, lead, rival)
+            changes, step, cost = correction(data, rule, i, label, scores, c, margin, rival)
             if not changes:
                 continue
             loss += cost
@@ -91,6 +83,6 @@ def sweep(
             dual.bias_lags[c] += lag * rule.bias_input
         updates += 1
         position = position + 1 if rule.order == CYCLIC else 0
-        if updates == stretch.most_updates:
+        if updates == part.max_updates:
             break
-    return PAUSED, position, updates, loss
+    return primal.PAUSED, position, updates, loss

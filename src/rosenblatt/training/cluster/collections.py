@@ -7,19 +7,20 @@ import numpy as np
 
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
-from rosenblatt.engine.scoring import linear_scores, winners
+from rosenblatt.engine.scoring import linear_scores, linear_winners
 from rosenblatt.errors import InputError
+from rosenblatt.labels import encode
 from rosenblatt.training.cluster.mixing import Block
 
 
 class Labelled(NamedTuple):
     X: Any
-    places: Array  # of each row's label among `labels`
-    labels: Array  # the distinct ones of this block
+    codes: Array  # each row's index among `classes`
+    classes: Array  # those that occur in this block
 
 
 def features(block: Any) -> Any:
-    """An array or a CSR matrix."""
+    """Return the block as an array or a CSR matrix."""
     if hasattr(block, "tocsr"):
         return block.tocsr()
     if hasattr(block, "columns"):
@@ -37,34 +38,29 @@ def labelled(index: int, block: Any, y: Any) -> Labelled:
             "labels. Partition them alike."
         )
     try:
-        matrix.largest(1)
+        matrix.largest(1)  # refuses NaN
+        classes, codes = encode(y)
     except InputError as error:
         raise InputError(f"Partition {index}: {error}") from None
-    if y.dtype != object:
-        labels = np.unique(y)
-        return Labelled(matrix.X, labels.searchsorted(y), labels)
-    seen: dict[Any, int] = {}
-    places = np.fromiter((seen.setdefault(label, len(seen)) for label in y), np.intp, len(y))
-    return Labelled(matrix.X, places, np.fromiter(seen, object, len(seen)))
+    return Labelled(matrix.X, codes, classes)
 
 
-def census(block: Labelled) -> tuple[Array, Array, int]:
-    """The labels, how many rows have each, and the width."""
-    return block.labels, np.bincount(block.places), block.X.shape[1]
+def count_classes(block: Labelled) -> tuple[Array, Array, int]:
+    """Return the block's classes, the number of rows of each, and the number of features."""
+    return block.classes, np.bincount(block.codes), block.X.shape[1]
 
 
 def coded(codes: Array, first_row: int, block: Labelled) -> Block:
-    return Block(block.X, codes[block.places], first_row + np.arange(len(block.places)))
+    return Block(block.X, codes[block.codes], first_row + np.arange(len(block.codes)))
 
 
-def scores(weights: Array, bias: Array, block: Any) -> Array:
-    found = linear_scores(Matrix(features(block)), weights, bias, 1)
-    return found[:, 0] if len(bias) == 1 else found
-
-
-def predictions(classes: Array, weights: Array, bias: Array, block: Any) -> Array:
-    best = winners(linear_scores(Matrix(features(block)), weights, bias, 1))
-    return classes.take(best, mode="clip")
+def linear_output(classes: Array | None, weights: Array, bias: Array, block: Any) -> Array:
+    """Return the predicted classes, or the scores if `classes` is None."""
+    matrix = Matrix(features(block))
+    if classes is not None:
+        return classes.take(linear_winners(matrix, weights, bias, 1), mode="clip")
+    scores = linear_scores(matrix, weights, bias, 1)
+    return scores[:, 0] if len(bias) == 1 else scores
 
 
 def unless_empty(method: Callable[[Any], Array], nothing: Array, block: Any) -> Array:

@@ -125,9 +125,12 @@ def local_pass(start: Start, shard: Shard, index: int) -> Change:
     if steps:
         record = learner.run_pass(examples, steps)
     weights, bias = PlainLearner.hyperplanes(learner)  # the last ones, with any penalty paid
+    lags = learner.weight_lags
+    if start.averaged and start.settings.penalty:  # then the lags belong to the unscaled weights
+        lags = steps * (weights - learner.hyperplanes()[0])
     return Change(
         steps, record["mistakes"], record["loss"], steps * (weights - start.weights),
-        steps * (bias - start.bias), learner.weight_lags, learner.bias_lags,
+        steps * (bias - start.bias), lags, learner.bias_lags,
     )  # fmt: skip
 
 

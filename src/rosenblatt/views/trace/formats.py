@@ -7,23 +7,17 @@ from pathlib import Path
 
 from rosenblatt.atomic import replacing
 from rosenblatt.errors import InputError
-from rosenblatt.textbook.exact import Exact, for_json, ratio, spell
+from rosenblatt.exact import Exact, for_json, ratio, spell
 from rosenblatt.textbook.result import Trace
-from rosenblatt.views.document import Table, as_markdown, as_notebook, as_text
+from rosenblatt.views.document import Tabular, as_markdown, as_notebook, as_text
 from rosenblatt.views.latex import as_latex
 from rosenblatt.views.trace.formulas import hyperplane
 from rosenblatt.views.trace.handout import Handout
 from rosenblatt.views.trace.page import as_page
 from rosenblatt.views.trace.words import Words
 
-FORMATS = {
-    ".txt": "text",
-    ".md": "markdown",
-    ".tex": "latex",
-    ".csv": "csv",
-    ".json": "json",
-    ".html": "html",
-}
+FORMATS = {".txt": "text", ".md": "markdown", ".tex": "latex"}
+FORMATS |= {f".{name}": name for name in ("csv", "json", "html")}
 _DOCUMENTS = {"text": as_text, "markdown": as_markdown, "latex": as_latex}
 
 
@@ -36,7 +30,7 @@ def format_of(path: str | os.PathLike[str]) -> str:
 def render(result: Trace, format: str, *, lang: str = "en", explain: bool = False) -> str:
     words = Words(lang)
     if format in _DOCUMENTS:
-        return _DOCUMENTS[format](Handout(result, words).blocks(explain))
+        return _DOCUMENTS[format](Handout(result, words).elements(explain))
     match format:
         case "csv":
             return _as_csv(result, words, explain)
@@ -52,7 +46,7 @@ def save(
 ) -> None:
     format = format_of(path)
     text = render(result, format, lang=lang, explain=explain)
-    # Without the mark, Excel reads Chinese headings in the local encoding.
+    # Without a byte-order mark, Excel reads Chinese headings in the local encoding.
     encoding = "utf-8-sig" if format == "csv" and not text.isascii() else "utf-8"
     with replacing(path) as file:
         file.write(text.encode(encoding))
@@ -61,36 +55,36 @@ def save(
 def for_terminal(
     result: Trace, *, lang: str = "en", explain: bool = False, columns: int = 100
 ) -> str:
-    return as_text(_shortened(result, lang, columns, explain).blocks(explain)).rstrip("\n")
+    return as_text(_shortened(result, lang, columns, explain).elements(explain)).rstrip("\n")
 
 
 def answer(result: Trace, *, lang: str = "en") -> str:
-    """Only how the run ended."""
+    """Return only the lines that say how the run ended."""
     return as_text(list(_shortened(result, lang, 200).answer())).rstrip("\n")
 
 
 def for_notebook(result: Trace) -> str:
-    return as_notebook(_shortened(result, "en", 140).blocks())
+    return as_notebook(_shortened(result, "en", 140).elements())
 
 
 def _shortened(result: Trace, lang: str, columns: int, explain: bool = False) -> Handout:
-    """The handout with as many features and Gram columns as fit side by side."""
+    """Return a handout with as many features and Gram columns as fit side by side."""
 
-    def fits(table: Table) -> bool:
+    def fits(table: Tabular) -> bool:
         return max(map(len, as_text([table]).splitlines())) < columns
 
-    handout = Handout(result, Words(lang), most_updates=20 if explain else 60)
-    for handout.most_features in range(min(result.problem.n_features, 2 + columns // 8), 0, -1):
-        if handout.most_features <= 2 or fits(handout.table("primal")):
+    handout = Handout(result, Words(lang), max_updates=20 if explain else 60)
+    for handout.max_features in range(min(result.problem.n_features, 2 + columns // 8), 0, -1):
+        if handout.max_features <= 2 or fits(handout.table("primal")):
             break
-    for handout.most_gram_rows in range(20, 1, -1):
+    for handout.max_gram_rows in range(20, 1, -1):
         if result.form != "dual" or fits(handout.gram()):
             break
     return handout
 
 
 def _as_csv(result: Trace, words: Words, explain: bool) -> str:
-    """A column for each number, so that a spreadsheet can work with them."""
+    """Give each number its own column, so that a spreadsheet can work with them."""
     from rosenblatt.views.spreadsheet import write_csv
 
     def cell(value: Exact) -> str:
@@ -107,8 +101,8 @@ def _as_csv(result: Trace, words: Words, explain: bool) -> str:
     rows: list[list[object]] = []
     for k, state in enumerate(result.states):
         row = result.steps[k - 1].row if k else None
-        if row is not None and state.whole_alpha:
-            alpha[row] = cell(ratio(state.whole_alpha[row], problem.alpha_scale))
+        if row is not None and state.scaled_alpha:
+            alpha[row] = cell(ratio(state.scaled_alpha[row], problem.alpha_scale))
         w, b = state.w, state.b
         plane = "f(x)=" + hyperplane(w, b).replace("^", "")  # a leading minus would be a formula
         rows.append([k, "" if row is None else row + 1, *alpha, *map(cell, [*w, b]), plane])

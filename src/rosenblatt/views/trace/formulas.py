@@ -3,22 +3,22 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from rosenblatt.textbook.exact import Exact, spell
+from rosenblatt.exact import Exact, spell
 from rosenblatt.views.document import Math
 
 T = TypeVar("T")
 GAP = "…"
 
 
-def ends(items: Sequence[T], most: int | None) -> list[T | None]:
-    """At most `most` items: the first and the last, with None for those left out between."""
-    if most is None or len(items) <= most:
+def abridged(items: Sequence[T], limit: int | None) -> list[T | None]:
+    """Return the first and last items, `limit` in all, with one None for those between."""
+    if limit is None or len(items) <= limit:
         return list(items)
-    return [*items[: (most + 1) // 2], None, *items[len(items) - most // 2 :]]
+    return [*items[: (limit + 1) // 2], None, *items[len(items) - limit // 2 :]]
 
 
-def written(items: Sequence[T], write: Callable[[T], str], most: int | None) -> list[str]:
-    return [GAP if item is None else write(item) for item in ends(items, most)]
+def write_abridged(items: Sequence[T], write: Callable[[T], str], limit: int | None) -> list[str]:
+    return [GAP if item is None else write(item) for item in abridged(items, limit)]
 
 
 def number(value: Exact) -> Math:
@@ -26,36 +26,36 @@ def number(value: Exact) -> Math:
 
 
 def factor(value: Exact) -> str:
-    """A number that can stand in a product."""
+    """Write a number, in brackets if a product needs them."""
     text = spell(value)
     return f"({text})" if text[0] == "-" or "/" in text else text
 
 
-def vector(values: Sequence[Exact], most: int | None = None) -> Math:
+def vector(values: Sequence[Exact], limit: int | None = None) -> Math:
     if len(values) == 1:
         return number(values[0])
-    return Math(f"({', '.join(written(values, spell, most))})")
+    return Math(f"({', '.join(write_abridged(values, spell, limit))})")
 
 
 def point(row: int) -> Math:
     return Math(f"x_{row + 1}")
 
 
-def points(rows: Sequence[int], most: int | None) -> str:
-    return ", ".join(written(rows, point, most))
+def points(rows: Sequence[int], limit: int | None) -> str:
+    return ", ".join(write_abridged(rows, point, limit))
 
 
-def hyperplane(w: Sequence[Exact], b: Exact, most: int | None = None) -> Math:
-    """w·x + b written out, such as `3x^1-x^2+1`."""
+def hyperplane(w: Sequence[Exact], b: Exact, limit: int | None = None) -> Math:
+    """Write out w·x + b, such as `3x^1-x^2+1`."""
     terms = [(w_j, f"x^{j}") for j, w_j in enumerate(w, 1) if w_j]
-    return combination(terms, most, [(b, "")] if b else [])
+    return combination(terms, limit, [(b, "")] if b else [])
 
 
 def combination(
-    terms: Sequence[tuple[Exact, str]], most: int | None, more: Iterable[tuple[Exact, str]] = ()
+    terms: Sequence[tuple[Exact, str]], limit: int | None, more: Iterable[tuple[Exact, str]] = ()
 ) -> Math:
-    """The sum of coefficients times symbols. The terms in `more` are never left out."""
-    text = "".join([*written(terms, _signed, most), *map(_signed, more)])
+    """Write a sum of coefficients times symbols. The terms in `more` are never left out."""
+    text = "".join([*write_abridged(terms, _signed, limit), *map(_signed, more)])
     return Math(text.replace(GAP, f"+{GAP}").removeprefix("+") or "0")
 
 

@@ -5,52 +5,52 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from rosenblatt.textbook.exact import ratio, spell
+from rosenblatt.exact import ratio, spell
 from rosenblatt.textbook.result import Trace
-from rosenblatt.views.document import Block, Heading, Line, Math, Table
+from rosenblatt.views.document import Element, Heading, Line, Math, Tabular
 from rosenblatt.views.trace import formulas
-from rosenblatt.views.trace.formulas import GAP, ends, hyperplane, number, point, vector
+from rosenblatt.views.trace.formulas import GAP, abridged, hyperplane, number, point, vector
 from rosenblatt.views.trace.words import Words
 from rosenblatt.views.trace.working import Alpha, alphas, working
 
-MOST_ALPHAS = 20  # with more rows, table 2.2 shows only the alpha that changed
-_MOST_LISTED = 24  # with more numbers than this in X, its rows are counted, not listed
-_MOST_NAMED = 20  # rows in a sentence
+MAX_ALPHAS = 20  # with more rows, table 2.2 shows only the alpha that changed
+_MAX_LISTED = 24  # with more numbers than this in X, its rows are counted, not listed
+_MAX_NAMED = 20  # rows in a sentence
 
 
 @dataclass
 class Handout:
-    """Each `most_…` shortens what it names. None leaves it whole."""
+    """Lays out a trace. Each `max_…` limits how many are shown, and None shows all."""
 
     result: Trace
     words: Words
-    most_updates: int | None = None
-    most_features: int | None = None
-    most_gram_rows: int | None = None
+    max_updates: int | None = None
+    max_features: int | None = None
+    max_gram_rows: int | None = None
 
-    def blocks(self, explain: bool = False) -> list[Block]:
+    def elements(self, explain: bool = False) -> list[Element]:
         result, words = self.result, self.words
-        blocks: list[Block] = [Heading(words[f"title {result.form}"]), *self.exercise()]
+        elements: list[Element] = [Heading(words[f"title {result.form}"]), *self.exercise()]
         if result.form == "dual":
-            blocks += [words.line("gram"), self.gram()]
+            elements += [words.line("gram"), self.gram()]
         if explain:
-            blocks += self._workings()
-        blocks += [self.table(result.form), *self.answer()]
+            elements += self._workings()
+        elements += [self.table(result.form), *self.answer()]
         sizes = [
-            (self.most_updates, result.n_updates + 1),
-            (self.most_features, result.problem.n_features),
-            (self.most_gram_rows, result.problem.n_rows if result.form == "dual" else 0),
+            (self.max_updates, result.n_updates + 1),
+            (self.max_features, result.problem.n_features),
+            (self.max_gram_rows, result.problem.n_rows if result.form == "dual" else 0),
         ]
-        if any(most is not None and size > most for most, size in sizes):
-            blocks.append(words.line("shortened"))
-        return blocks
+        if any(limit is not None and size > limit for limit, size in sizes):
+            elements.append(words.line("shortened"))
+        return elements
 
     def exercise(self) -> Iterator[Line]:
         problem, words = self.result.problem, self.words
         for key, sign in (("positive", 1), ("negative", -1)):
             rows = [i for i, y in enumerate(problem.y) if y == sign]
             members = words.line("rows", n=len(rows), total=problem.n_rows)
-            if rows and problem.n_rows * problem.n_features <= _MOST_LISTED:
+            if rows and problem.n_rows * problem.n_features <= _MAX_LISTED:
                 members = self._list(
                     [[Math(f"{point(i)} = {vector(problem.rows[i])}")] for i in rows]
                 )
@@ -58,15 +58,15 @@ class Handout:
         if names := feature_names(self.result):
             named: list[Line] = [
                 [Math(GAP)] if j is None else [Math(f"x^{j + 1}"), f" = {names[j]}"]
-                for j in ends(range(len(names)), self.most_features)
+                for j in abridged(range(len(names)), self.max_features)
             ]
             yield [words["features"], *self._list(named)]
         order = words[self.result.order].format(seed=self.result.seed)
         yield words.line("setting", order=order, eta=spell(problem.rate))
 
-    def gram(self) -> Table:
+    def gram(self) -> Tabular:
         problem = self.result.problem
-        shown, scale = ends(range(problem.n_rows), self.most_gram_rows), problem.x_scale**2
+        shown, scale = abridged(range(problem.n_rows), self.max_gram_rows), problem.x_scale**2
         names = [Math(GAP) if i is None else point(i) for i in shown]
         rows: list[list[Math]] = []
         for place, i in enumerate(shown):
@@ -76,10 +76,10 @@ class Handout:
                 for j in shown[place:]
             ]
             rows.append([names[place], *mirrored, *rest])
-        return Table(["", *names], rows, is_matrix=True)
+        return Tabular(["", *names], rows, is_matrix=True)
 
-    def table(self, form: str) -> Table:
-        """Table 2.1 or 2.2. The two forms make the same updates, so a trace has both."""
+    def table(self, form: str) -> Tabular:
+        """Return table 2.1 or 2.2. The two forms make the same updates, so a trace has both."""
         result, words = self.result, self.words
         rows: list[list[str]] = []
         for k, alpha in self._shown():
@@ -91,37 +91,35 @@ class Handout:
             if form == "dual":
                 cells = [self._alpha(alpha, row), number(state.b)]
             else:
-                w, b, most = state.w, state.b, self.most_features
-                cells = [vector(w, most), number(b), hyperplane(w, b, most)]
+                w, b, limit = state.w, state.b, self.max_features
+                cells = [vector(w, limit), number(b), hyperplane(w, b, limit)]
             rows.append([str(k), "" if row is None else point(row), *cells])
         if result.converged:
             rows.append([str(result.n_updates + 1), words["none"], *rows[-1][2:]])
         symbols = ["α", "b"] if form == "dual" else ["w", "b", "w·x+b"]
         headings = [words["update"], words["row"], *map(Math, symbols)]
-        return Table(headings, rows, "><<><"[: len(headings)])
+        return Tabular(headings, rows, "><<><"[: len(headings)])
 
     def answer(self) -> Iterator[Line]:
-        result, words, most = self.result, self.words, self.most_features
-        n, w = result.n_updates, vector(result.w, most)
+        result, words, limit = self.result, self.words, self.max_features
+        n, w = result.n_updates, vector(result.w, limit)
         if result.form == "dual":
             yield [*words.line("recovered"), self._recovery]
         if result.converged:
             yield words.line("converged", n=n, w=w, b=spell(result.b))
             if any(result.w):
-                yield words.line("hyperplane", plane=hyperplane(result.w, result.b, most))
+                yield words.line("hyperplane", plane=hyperplane(result.w, result.b, limit))
             return
         if result.loop_start is not None:
             rows = [step.row for step in result.steps[result.loop_start :]]
             yield words.line("loop", n=n, start=result.loop_start)
-            yield words.line(
-                "repeats", rows=formulas.points(rows, self.most_updates and _MOST_NAMED)
-            )
+            yield words.line("repeats", rows=formulas.points(rows, self.max_updates and _MAX_NAMED))
         else:
             reason = result.stop_reason
             yield words.line("picks ended" if reason == "picks" else reason, n=n)
-            mistakes = formulas.points(result.states[-1].mistakes, _MOST_NAMED)
+            mistakes = formulas.points(result.states[-1].mistakes, _MAX_NAMED)
             yield words.line("still wrong", rows=mistakes)
-        if found := result.separability:
+        if (found := result.separability) is not None:
             from rosenblatt.views.verdict import one_line
 
             if found.verdict == "separable" and found.mistake_bound is None:
@@ -137,26 +135,26 @@ class Handout:
         formula = "Σ α_i y_i x_i"
         if any(problem.w):
             formula, terms = f"w_0 + {formula}", [(1, "w_0"), *terms]
-        total = formulas.combination(terms, self.most_gram_rows)
-        return Math(f"w = {formula} = {total} = {vector(result.w, self.most_features)}")
+        total = formulas.combination(terms, self.max_gram_rows)
+        return Math(f"w = {formula} = {total} = {vector(result.w, self.max_features)}")
 
-    def _workings(self) -> Iterator[Block]:
+    def _workings(self) -> Iterator[Element]:
         for k, alpha in self._shown():
             if k is None:
                 yield [Math(GAP)]
             elif k:
-                yield working(self.result, k, alpha, self.words, self.most_features)
+                yield working(self.result, k, alpha, self.words, self.max_features)
 
     def _shown(self) -> Iterator[tuple[int | None, Alpha]]:
-        """Each update to show, with alpha after it, and one None for those left out."""
-        shown = set(ends(range(self.result.n_updates + 1), self.most_updates))
+        """Yield each update to show with the alpha after it, and one None for those left out."""
+        shown = set(abridged(range(self.result.n_updates + 1), self.max_updates))
         for k, alpha in enumerate(alphas(self.result)):
             if k in shown or k - 1 in shown:
                 yield k if k in shown else None, alpha
 
     def _alpha(self, alpha: Alpha, row: int | None) -> Math:
         n_rows = self.result.problem.n_rows
-        if n_rows <= MOST_ALPHAS:
+        if n_rows <= MAX_ALPHAS:
             return vector([alpha.get(i, 0) for i in range(n_rows)])
         return Math("0" if row is None else f"α_{row + 1} = {spell(alpha[row])}")
 
@@ -165,9 +163,9 @@ class Handout:
 
 
 def feature_names(result: Trace) -> list[str]:
-    """The features' own names. None at all if they would only repeat x1, x2, …"""
+    """Return the features' own names, or an empty list if they are just x1, x2, …"""
     names = list(result.problem.names)
     if all(name == f"x{j}" for j, name in enumerate(names, 1)):
         return []
-    # Or the second feature of a file could be introduced as "x2 = x3".
+    # Without quotes, a second feature that is named x3 would be shown as "x2 = x3".
     return [f"'{name}'" if re.fullmatch(r"x\d+", name) else name for name in names]

@@ -10,49 +10,49 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
-from rosenblatt.textbook.exact import spell
-from rosenblatt.textbook.result import State, Trace
-from rosenblatt.views.document import Block, Math, Working, as_html, html_cells, html_line
+from rosenblatt.exact import spell
+from rosenblatt.textbook.result import Trace, TraceState
+from rosenblatt.views.document import Element, Math, Working, as_html, html_cells, html_line
 from rosenblatt.views.plane import Limits, cut, drawable, limits
 from rosenblatt.views.trace.formulas import vector
 from rosenblatt.views.trace.handout import Handout, feature_names
 from rosenblatt.views.trace.words import Words
 from rosenblatt.views.trace.working import alphas, loss, working
 
-MOST_UPDATES = 20_000
-MOST_MARKS = 30_000_000  # rows times updates
-_MOST_FEATURES = 6
+MAX_UPDATES = 20_000
+MAX_MARKS = 30_000_000  # rows times updates
+_MAX_FEATURES = 6
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 510, 10, 356  # the frame, within the picture's 520 by 400
-_WRONG, _LEVELS = 128, 63  # a row's byte: a flag, and a height from -63 to 63, plus 63
+_WRONG, _LEVELS = 128, 63  # a row's byte is this flag plus its height (-63 to 63) plus 63
 
 
 def as_page(result: Trace, words: Words) -> str:
     problem = result.problem
-    most = min(MOST_UPDATES, MOST_MARKS // problem.n_rows)
-    if result.n_updates > most:
+    limit = min(MAX_UPDATES, MAX_MARKS // problem.n_rows)
+    if result.n_updates > limit:
         raise InputError(
-            f"A page of this data holds {most:,} updates, and the trace has {result.n_updates:,}. "
+            f"A page of this data holds {limit:,} updates, and the trace has {result.n_updates:,}. "
             "Lower the cap on updates, or write another format."
         )
-    handout = Handout(result, words, None, _MOST_FEATURES, 8)
+    handout = Handout(result, words, None, _MAX_FEATURES, 8)
     tables = {form: handout.table(form) for form in ("primal", "dual")}
     drawing = _Drawing(result, words)
     frames = [drawing.frame(state) for state in result.states]
     for k, alpha in enumerate(alphas(result)):
         if k:
-            shown = working(result, k, alpha, words, _MOST_FEATURES)
+            shown = working(result, k, alpha, words, _MAX_FEATURES)
             frames[k]["row"] = result.steps[k - 1].row
         else:
-            shown = _standing(words["start"], result.start, words)
+            shown = _summary(words["start"], result.start, words)
         frames[k]["working"] = as_html([shown])
     if result.converged:
-        closing = as_html([_standing(words["end"], result.states[-1], words)])
+        closing = as_html([_summary(words["end"], result.states[-1], words)])
         frames.append(frames[-1] | {"row": None, "working": closing})
     for form, table in tables.items():
         for frame, cells in zip(frames, table.rows, strict=True):
             frame[form] = html_cells(cells)
     replay = {"frames": frames, "points": drawing.points, "y": problem.y, "plane": drawing.is_plane}
-    gram: list[Block] = [words.line("gram"), handout.gram()] if result.form == "dual" else []
+    gram: list[Element] = [words.line("gram"), handout.gram()] if result.form == "dual" else []
     ordinary = "play pause back next speed keys update primal dual corrected before mistakes row"
     folder = files(__package__)
     return Template((folder / "page.html").read_text("utf-8")).substitute(
@@ -75,14 +75,14 @@ def as_page(result: Trace, words: Words) -> str:
     )
 
 
-def _standing(title: str, state: State, words: Words) -> Working:
-    w = vector(state.w, _MOST_FEATURES)
+def _summary(title: str, state: TraceState, words: Words) -> Working:
+    w = vector(state.w, _MAX_FEATURES)
     weights = [Math(f"w = {w}"), words["comma"], Math(f"b = {spell(state.b)}")]
     return Working([title], [(words["weights"], weights), (words["loss"], loss(words, state))])
 
 
 class _Drawing:
-    """The plane for one or two features, else each row's score. Lengths are the SVG's own."""
+    """Draws the plane for one or two features, or else each row's score, in the SVG's units."""
 
     def __init__(self, result: Trace, words: Words) -> None:
         problem = result.problem
@@ -98,8 +98,8 @@ class _Drawing:
             self.names = [words["row number"], words["relative score"]]
         self.points = [self._place(x, y) for x, y in zip(across, up, strict=True)]
 
-    def frame(self, state: State) -> dict[str, Any]:
-        scores = state.whole_scores()
+    def frame(self, state: TraceState) -> dict[str, Any]:
+        scores = state.scaled_scores()
         marks = [_WRONG * (y * score <= 0) for y, score in zip(self.y, scores, strict=True)]
         frame: dict[str, Any] = {"row": None, "mistakes": marks.count(_WRONG)}
         if self.is_plane:
@@ -145,7 +145,7 @@ class _Drawing:
 
 
 def _ticks(span: Limits) -> list[tuple[float, str]]:
-    """A few round values in the span, and their labels."""
+    """Return a few round values in the span, and their labels."""
     low, high = span
     power = 10.0 ** math.floor(math.log10((high - low) / 7))
     step = next(n * power for n in (1, 2, 5, 10) if n * power >= (high - low) / 7)
@@ -154,6 +154,6 @@ def _ticks(span: Limits) -> list[tuple[float, str]]:
 
 
 def _curve(mistakes: list[int]) -> str:
-    """The learning curve, in a box as wide as the updates and 100 high."""
+    """Return the points of the learning curve, in a box as wide as the updates and 100 high."""
     top = max(mistakes) or 1
     return " ".join(f"{k},{100 - 96 * count / top:.0f}" for k, count in enumerate(mistakes))

@@ -11,35 +11,43 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
 from rosenblatt.atomic import replacing
-from rosenblatt.textbook.result import Trace
+from rosenblatt.textbook.result import Lang, Trace
 from rosenblatt.views import figure as style
 from rosenblatt.views.document import FEATURE, SUBSCRIPT
-from rosenblatt.views.figure import COLOURS, INK, draw_boundary, draw_points, literal
+from rosenblatt.views.figure import COLOURS, INK, draw_boundary, draw_points, plain_text
 from rosenblatt.views.plane import FEW_POINTS, drawable
 from rosenblatt.views.trace.formulas import hyperplane, point
 from rosenblatt.views.trace.handout import feature_names
 from rosenblatt.views.trace.words import Words
 
-MOST_PANELS = 12
-MOST_FRAMES = 60
-_MOST_SCORES = 10_000_000  # past this, the learning curve takes a sample of the updates
+MAX_PANELS = 12
+MAX_FRAMES = 60
+_MAX_SCORES = 10_000_000  # past this, the learning curve takes a sample of the updates
 _RING: dict[str, Any] = {"marker": "o", "linestyle": "", "color": INK, "fillstyle": "none"}
 _BEFORE: dict[str, Any] = {"color": "#777777", "linestyle": "--", "linewidth": 1.3}
 _EARLIER: dict[str, Any] = {"color": "#777777", "linewidth": 0.8}
+_ABOVE: dict[str, Any] = {"xytext": (0, 12), "textcoords": "offset points", "ha": "center"}
 _LOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _HIGH = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def save_plot(result: Trace, path: str | os.PathLike[str], lang: str = "en") -> None:
-    """A GIF is animated. Other formats have a panel for each update, if there are few."""
+def save_plot(result: Trace, path: str | os.PathLike[str], lang: Lang = "en") -> None:
+    """Save a picture of a run of `trace`.
+
+    Parameters
+    ----------
+    result : Trace
+    path : str or path-like
+        A .gif is animated. A .png, .svg or .pdf has a panel for each update, if there are few.
+    lang : {"en", "zh"}, default="en"
+    """
     drawing = Drawing(result, Words(lang))
     if style.check_picture_path(path, animated=True) == "gif":
         _animation(drawing, path)
-    elif drawing.is_plane and result.n_updates < MOST_PANELS:
+    elif drawing.is_plane and result.n_updates < MAX_PANELS:
         _storyboard(drawing, path)
     else:
         with style.picture(path, (11, 4.8)) as figure:
@@ -67,7 +75,7 @@ def _storyboard(drawing: "Drawing", path: str | os.PathLike[str]) -> None:
 
 
 def _animation(drawing: "Drawing", path: str | os.PathLike[str]) -> None:
-    shown = _spread(drawing.result.n_updates, MOST_FRAMES)
+    shown = _spread(drawing.result.n_updates, MAX_FRAMES)
     images = []
     with style.styled_figure((9.6, 4.6)) as figure:
         canvas = FigureCanvasAgg(figure)
@@ -75,7 +83,7 @@ def _animation(drawing: "Drawing", path: str | os.PathLike[str]) -> None:
         drawing.learning_curve(curve)
         drawing.legend(figure)
         (cursor,) = curve.plot([0], [0], "o", color=INK, clip_on=False, zorder=4)
-        # Lay out once, for the last frame's labels, so that the axes do not jump.
+        # Lay out once, for the last frame's labels, so that the axes do not move between frames.
         drawing.step(main, shown[-1])
         canvas.draw()
         figure.set_layout_engine("none")
@@ -94,7 +102,7 @@ def _animation(drawing: "Drawing", path: str | os.PathLike[str]) -> None:
 
 
 class Drawing:
-    """The pieces of these pictures, each on an Axes that it is given."""
+    """Draws the parts of these pictures, each on a given Axes."""
 
     def __init__(self, result: Trace, words: Words) -> None:
         self.result, self.words = result, words
@@ -103,7 +111,7 @@ class Drawing:
         self.is_plane = self.X.shape[1] <= 2
 
     def step(self, ax: Axes, k: int) -> None:
-        """The state after update k, the row that it corrected, and the boundary before it."""
+        """Draw the state after update k, the row that it corrected, and the boundary before it."""
         result = self.result
         places = self._state(ax, k)
         title = self.words["start"]
@@ -116,7 +124,7 @@ class Drawing:
         self._title(ax, title, k)
 
     def overview(self, ax: Axes) -> None:
-        """The last state, over some of the boundaries that led to it: the later, the darker."""
+        """Draw the last state and some earlier boundaries. Later ones are darker."""
         result, n = self.result, self.result.n_updates
         self._state(ax, n)
         for k in _spread(n, 25)[:-1] if self.is_plane else []:
@@ -126,22 +134,21 @@ class Drawing:
         self._title(ax, "".join(self.words.line(key, n=n)), n)
 
     def learning_curve(self, ax: Axes, measure: str = "mistakes") -> None:
-        shown = _spread(self.result.n_updates, max(500, _MOST_SCORES // len(self.X)))
+        shown = _spread(self.result.n_updates, max(500, _MAX_SCORES // len(self.X)))
         values = drawable([self.result.states[k].errors[measure == "loss"] for k in shown])
         marker = "o" if len(shown) <= 60 else ""
         (line,) = ax.plot(
             shown, values, color=COLOURS[1], marker=marker, markersize=4, clip_on=False
         )
-        # The swings of a long run merge into a band, so its lower edge is drawn too.
+        # The curve of a long run looks like a solid band, so the best count so far is drawn too.
         if measure == "mistakes" and 300 < len(shown) == len(self.result.states):
             line.set(color="#A9D3EE", linewidth=0.8)
             best = ax.plot(shown, np.minimum.accumulate(values), color=COLOURS[1], clip_on=False)
             style.add_legend(ax, best, [self.words["fewest"]], loc="upper right")
-        ax.set_xlabel(self.words["update"], **literal())
-        ax.set_title(self.words[measure].capitalize(), **literal())
+        ax.set_xlabel(self.words["update"], **plain_text())
+        ax.set_title(self.words[measure].capitalize(), **plain_text())
         ax.set_ylim(0, 1.05 * max(values) or 1)
-        for axis in (ax.xaxis, ax.yaxis):
-            axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        style.whole_ticks(ax.xaxis, ax.yaxis)
 
     def legend(self, where: Axes | Figure, *, earlier: bool = False) -> None:
         words = self.words
@@ -159,28 +166,25 @@ class Drawing:
         style.add_legend(where, handles, labels, **options)
 
     def _state(self, ax: Axes, k: int) -> Any:
-        """Draw the points and the boundary, and give back where the points are."""
+        """Draw the points and the boundary, and return the positions of the points."""
         state, n_rows = self.result.states[k], len(self.X)
         wrong = np.isin(np.arange(n_rows), state.mistakes)
         if self.is_plane:
             places, w, b = self.X, state.w, state.b
             names = feature_names(self.result) or ["x⁽¹⁾", "x⁽²⁾"][: len(w)]
         else:
-            scores = drawable(
-                [Fraction(top, state.problem.b_scale) for top in state.whole_scores()]
-            )
+            scores = drawable([Fraction(s, state.problem.b_scale) for s in state.scaled_scores()])
             places, w, b = np.column_stack([np.arange(1, n_rows + 1), scores]), [0, 1], 0
             names = [self.words["row number"], f"{self.words['score']} w·x+b"]
         draw_points(ax, places, self.codes, names, hollow=wrong, origin=self.is_plane)
         if not self.is_plane:
             reach = (1.25 if n_rows <= FEW_POINTS else 1.1) * (abs(places[:, 1]).max() or 1)
             ax.set_ylim(-reach, reach)
-            ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+            style.whole_ticks(ax.xaxis)
         draw_boundary(ax, w, b, shade=True)
         places = np.column_stack([places, np.zeros(n_rows)])[:, :2]
         for row, place in enumerate(places if n_rows <= FEW_POINTS else []):
-            name = _unicode(point(row))
-            ax.annotate(name, place, (0, 12), textcoords="offset points", ha="center", **literal())
+            ax.annotate(_unicode(point(row)), place, **_ABOVE, **plain_text())
         return places
 
     def _title(self, ax: Axes, title: str, k: int) -> None:
@@ -192,13 +196,13 @@ class Drawing:
             elif len(formula) > 44:
                 rounded = [Fraction(f"{v:.4g}") for v in drawable([*state.w, state.b])]
                 formula = "≈ " + _unicode(hyperplane(rounded[:-1], rounded[-1]))
-            title += "\n" + style.brief(formula, 48)
-        ax.set_title(title, **literal())
+            title += "\n" + style.shorten(formula, 48)
+        ax.set_title(title, **plain_text())
 
 
-def _spread(last: int, most: int) -> list[int]:
-    """Up to `most` of 0, 1, …, last, evenly and with both ends."""
-    return np.unique(np.linspace(0, last, min(most, last + 1)).round().astype(int)).tolist()
+def _spread(last: int, limit: int) -> list[int]:
+    """Return up to `limit` of 0, 1, …, last, evenly and with both ends."""
+    return np.unique(np.linspace(0, last, min(limit, last + 1)).round().astype(int)).tolist()
 
 
 def _unicode(formula: str) -> str:

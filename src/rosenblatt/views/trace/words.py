@@ -106,7 +106,7 @@ class Words:
         return _WORDS[key][self._place]
 
     def line(self, key: str, **values: object) -> Line:
-        """Values go in after the formulas are found, so a $ in users' text starts none."""
+        """Fill in a sentence. It is split at each $ first, so a $ in a value starts no formula."""
         values["s"] = "" if values.get("n") == 1 else "s"
         parts = [part.format(**values) for part in self[key].split("$")]
         return [Math(part) if place % 2 else part for place, part in enumerate(parts)]

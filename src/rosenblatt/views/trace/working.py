@@ -1,20 +1,20 @@
-"""The arithmetic of each update, as a student would set it out."""
+"""The arithmetic of each update, as a student would write it."""
 
 from collections.abc import Iterator
 
-from rosenblatt.textbook.exact import Exact, ratio, spell
-from rosenblatt.textbook.result import State, Trace
+from rosenblatt.exact import Exact, ratio, spell
+from rosenblatt.textbook.result import Trace, TraceState
 from rosenblatt.textbook.rules import dot
 from rosenblatt.views.document import Line, Math, Working
-from rosenblatt.views.trace.formulas import factor, vector, written
+from rosenblatt.views.trace.formulas import factor, vector, write_abridged
 from rosenblatt.views.trace.words import Words
 
 Alpha = dict[int, Exact]  # only the rows that have been corrected
-MOST_DUAL_TERMS = 8
+MAX_DUAL_TERMS = 8
 
 
 def alphas(result: Trace) -> Iterator[Alpha]:
-    """Alpha after 0, 1, 2, … updates, in either form. It is one dict, which changes."""
+    """Yield alpha after 0, 1, 2, … updates, in either form. The same dict is changed each time."""
     alpha: Alpha = {}
     rate = result.problem.rate
     yield alpha
@@ -23,8 +23,8 @@ def alphas(result: Trace) -> Iterator[Alpha]:
         yield alpha
 
 
-def working(result: Trace, k: int, alpha: Alpha, words: Words, most: int | None) -> Working:
-    """Update k, given alpha after it. Vectors and sums show at most `most` entries."""
+def working(result: Trace, k: int, alpha: Alpha, words: Words, limit: int | None) -> Working:
+    """Write out update k, given the alpha after it. Vectors and sums show `limit` entries."""
     problem, before, after = result.problem, result.states[k - 1], result.steps[k - 1]
     row, i = after.row, after.row + 1
     x, y, rate = problem.rows[row], problem.y[row], problem.rate
@@ -35,14 +35,14 @@ def working(result: Trace, k: int, alpha: Alpha, words: Words, most: int | None)
         change = f"α_{i} ← α_{i} + η = {spell(earlier[row])} + {spell(rate)} = {spell(alpha[row])}"
     else:
         w = before.w
-        products = written(range(len(x)), lambda j: f"{factor(w[j])}×{factor(x[j])}", most)
+        products = write_abridged(range(len(x)), lambda j: f"{factor(w[j])}×{factor(x[j])}", limit)
         total = f"w·x_{i}+b = {' + '.join(products)}"
-        added = f"{step}×{vector(x, most) if len(x) > 1 else factor(x[0])}"
-        change = f"w ← w + η y_{i} x_{i} = {vector(w, most)} + {added} = {vector(after.w, most)}"
-    descent = vector([-x_j for x_j in x] if y > 0 else x, most)
+        added = f"{step}×{vector(x, limit) if len(x) > 1 else factor(x[0])}"
+        change = f"w ← w + η y_{i} x_{i} = {vector(w, limit)} + {added} = {vector(after.w, limit)}"
+    descent = vector([-x_j for x_j in x] if y > 0 else x, limit)
     margin = f"y_{i}(w·x_{i}+b) = {factor(y)}×{factor(score)} = {spell(y * score)} ≤ 0"
     comma = words["comma"]
-    title = [Math(f"x_{i} = {vector(x, most)}"), comma, Math(f"y_{i} = {y}")]
+    title = [Math(f"x_{i} = {vector(x, limit)}"), comma, Math(f"y_{i} = {y}")]
     gradient = [Math(f"∇w = -y_{i} x_{i} = {descent}"), comma, Math(f"∇b = -y_{i} = {-y}")]
     lines: list[tuple[str, Line]] = [
         (words["score"], [Math(f"{total} + {factor(before.b)} = {spell(score)}")]),
@@ -55,15 +55,15 @@ def working(result: Trace, k: int, alpha: Alpha, words: Words, most: int | None)
     return Working([*words.line("step", k=k), *title], lines)
 
 
-def loss(words: Words, *states: State) -> Line:
-    """The loss over all rows in each state, and the mistakes of the last."""
+def loss(words: Words, *states: TraceState) -> Line:
+    """Write the loss in each state, and the number of mistakes in the last one."""
     wrong, total = states[-1].errors[0], states[-1].problem.n_rows
     values = " → ".join(spell(state.loss) for state in states)
     return [Math(f"L(w, b) = {values}"), *words.line("mistakes left", n=wrong, total=total)]
 
 
 def _dual_score(result: Trace, row: int, alpha: Alpha) -> str:
-    """Σ alpha_j y_j x_j·x_i, up to but without b."""
+    """Write out the score Σ alpha_j y_j x_j·x_i. The caller adds the value of b."""
     problem, i = result.problem, row + 1
 
     def term(j: int) -> str:
@@ -71,7 +71,7 @@ def _dual_score(result: Trace, row: int, alpha: Alpha) -> str:
         return f"{factor(alpha[j])}×{factor(problem.y[j])}×{factor(product)}"
 
     formula = f"Σ α_j y_j (x_j·x_{i}) + b"
-    terms = written(sorted(filter(alpha.get, alpha)), term, MOST_DUAL_TERMS)
+    terms = write_abridged(sorted(filter(alpha.get, alpha)), term, MAX_DUAL_TERMS)
     if any(problem.w):
         formula = f"w_0·x_{i} + {formula}"
         terms.insert(0, spell(ratio(dot(problem.w, problem.X[row]), problem.b_scale)))

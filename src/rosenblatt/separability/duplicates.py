@@ -1,4 +1,4 @@
-"""Identical rows with different labels: the plainest witness, and the commonest."""
+"""Identical rows with different labels: the simplest and most common witness."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from rosenblatt.separability.witness import Cancellation
 
 
 def fingerprints(system: System) -> np.ndarray:
-    """A hash of each row. It is in integers, since a float sum may depend on the row's place."""
+    """Return a hash of each row. It uses integers, since a float sum may differ for equal rows."""
     factors = np.random.default_rng(0).integers(2**63, size=system.X.shape[1], dtype=np.uint64)
     factors = 2 * factors + 1
     keys = []
@@ -28,18 +28,19 @@ def _bits(values: np.ndarray) -> np.ndarray:
     return bits
 
 
-def find_twins(system: System, keys: np.ndarray) -> Cancellation | None:
+def find_duplicates(system: System, keys: np.ndarray) -> Cancellation | None:
     ordered = np.sort(keys)
     if (ordered[1:] != ordered[:-1]).all():
         return None
-    positive = system.codes.astype(bool)
-    shared = np.intersect1d(keys[positive], keys[~positive])
+    order = np.lexsort((system.codes, keys))
+    codes = system.codes[order]
+    shared = ordered[1:][(ordered[1:] == ordered[:-1]) & (codes[1:] != codes[:-1])]
     suspects = np.flatnonzero(np.isin(keys, shared))
     key, seen = None, dict[tuple, int]()
     for row in suspects[np.argsort(keys[suspects], kind="stable")]:
         if keys[row] != key:
             key, seen = keys[row], {}
-        twin = seen.setdefault(tuple(system.values(np.array([row]))[0]), row)
-        if positive[twin] != positive[row]:
-            return Cancellation(np.array([twin, row]), np.array([0.5, 0.5]))
+        earlier = seen.setdefault(tuple(system.values(np.array([row * system.rivals]))[0]), row)
+        if system.codes[earlier] != system.codes[row]:
+            return Cancellation(system.between_two(np.array([earlier, row])), np.array([0.5, 0.5]))
     return None

@@ -1,0 +1,47 @@
+"""The verdict for the joint rule, which predicts the class with the highest score."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from rosenblatt.separability.budget import Budget, OutOfBudget
+from rosenblatt.separability.decide import decide
+from rosenblatt.separability.search import min_work
+from rosenblatt.separability.system import BLOCK_CELLS, System
+from rosenblatt.separability.witness import Cancellation
+
+SETUP_WORK = 100_000  # the fixed cost of one problem, which adds up when there are many classes
+SORTING_WORK, SAMPLED_ROWS = 100, 500
+
+
+def overlapping_pair(whole: System, budget: Budget, limit: int | None) -> Cancellation | None:
+    """Look for two classes that overlap, among the `limit` nearest pairs. Return their witness.
+
+    A pair is a far smaller problem than all the classes together, and one overlap decides the
+    verdict. Half of the budget is kept back if that is enough for the whole problem.
+    """
+    reserve = budget.left / 2 if min_work(whole) < budget.left / 2 else 0
+    budget.left = reserve or budget.left
+    with suppress(OutOfBudget):
+        for pair in _nearest_pairs(whole, budget)[:limit].tolist():
+            budget.spend(SETUP_WORK + len(whole.codes))
+            rows = np.flatnonzero((whole.codes == pair[0]) | (whole.codes == pair[1]))
+            two = replace(whole, codes=whole.codes[rows] == pair[1], n_classes=2, members=rows)
+            if len(rows) and isinstance(proof := decide(two, budget)[0], Cancellation):
+                return replace(proof, ids=whole.between_two(rows[proof.ids], pair))
+    budget.left += reserve
+    return None
+
+
+def _nearest_pairs(whole: System, budget: Budget) -> np.ndarray:
+    """Return all pairs of classes. Those with the nearest means, which may overlap, are first."""
+    budget.spend(whole.n_classes**2 * (whole.X.shape[1] + SORTING_WORK))
+    ids = whole.spread(min(SAMPLED_ROWS, BLOCK_CELLS // whole.X.shape[1] + 1))
+    belongs = whole.codes[whole.rows(ids)] == np.arange(whole.n_classes)[:, None]
+    with np.errstate(all="ignore"):
+        centres = belongs @ whole.floats(ids) / belongs.sum(axis=1, keepdims=True)
+        products = centres @ centres.T
+        apart = products.diagonal() + products.diagonal()[:, None] - 2 * products
+    pairs = np.column_stack(np.triu_indices(whole.n_classes, 1))
+    return pairs[np.argsort(apart[*pairs.T], kind="stable")]
