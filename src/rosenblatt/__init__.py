@@ -17,26 +17,36 @@ if TYPE_CHECKING:
     from rosenblatt.reading.dataset import Dataset as Dataset
     from rosenblatt.reading.reader import read_dataset as read_dataset
     from rosenblatt.reading.schema import Schema as Schema
+    from rosenblatt.separability import Separability as Separability
+    from rosenblatt.separability import Witness as Witness
     from rosenblatt.separability import check_separable as check_separable
+    from rosenblatt.textbook import Step as Step
+    from rosenblatt.textbook import Trace as Trace
+    from rosenblatt.textbook import TraceState as TraceState
     from rosenblatt.textbook import trace as trace
 
 # Imported on first use, so that a command pays for Numba or scikit-learn only if it needs them.
 _HOMES = {
-    "Model": "model.model",
-    "train": "pipeline.train",
-    "Dataset": "reading.dataset",
-    "Schema": "reading.schema",
     "AveragedPerceptron": "estimators.averaged",
+    "Dataset": "reading.dataset",
     "InputError": "errors",
     "KernelPerceptron": "estimators.kernel",
+    "Model": "model.model",
     "Perceptron": "estimators.perceptron",
     "PocketPerceptron": "estimators.pocket",
+    "Schema": "reading.schema",
+    "Separability": "separability",
+    "Step": "textbook",
+    "Trace": "textbook",
+    "TraceState": "textbook",
     "VotedPerceptron": "estimators.voted",
+    "Witness": "separability",
     "check_separable": "separability",
     "load_model": "persistence",
     "read_dataset": "reading.reader",
     "save_model": "persistence",
     "trace": "textbook",
+    "train": "pipeline.train",
 }
 __all__ = list(_HOMES)
 

@@ -9,9 +9,9 @@ import pytest
 
 from rosenblatt import InputError
 from rosenblatt.reading import limits
+from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.parts import settle, split_file, survey
 from rosenblatt.reading.reader import Reader
-from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.scanning import rows as scanner
 
 RANDOM = np.random.default_rng(1)

@@ -19,8 +19,8 @@ from sklearn.linear_model import SGDClassifier
 
 import rosenblatt
 from rosenblatt import AveragedPerceptron, InputError, Perceptron, VotedPerceptron
-from rosenblatt.training.cluster import dealing as cluster_dealing
-from rosenblatt.training.cluster.mixing import Block
+from rosenblatt.training.cluster import dealing
+from rosenblatt.training.cluster.mixing import RowBlock
 
 fit, predict = rosenblatt.dask.fit, rosenblatt.dask.predict
 
@@ -225,15 +225,15 @@ def test_dealing_gives_each_row_to_one_shard_and_evens_the_classes(counts):
     everything = np.concatenate(codes)
     numbers = np.split(np.arange(len(everything)), counts.sum(axis=1).cumsum()[:-1])
     shards = [
-        cluster_dealing.interleave(
+        dealing.interleave(
             *(
-                cluster_dealing.take(runs, Block(numbers[i], codes[i], numbers[i]))
+                dealing.take(runs, RowBlock(numbers[i], codes[i], numbers[i]))
                 for i, runs in sources.items()
             )
         )
-        for sources in cluster_dealing.plan(counts)
+        for sources in dealing.plan(counts)
     ]
-    rows, dealt, _ = Block.join(shards)
+    rows, dealt, _ = RowBlock.join(shards)
     assert np.array_equal(np.sort(rows), np.arange(len(everything)))
     assert np.array_equal(everything[rows], dealt)
     assert np.ptp([np.bincount(shard.codes, minlength=3) for shard in shards], axis=0).max() <= 1
@@ -242,8 +242,8 @@ def test_dealing_gives_each_row_to_one_shard_and_evens_the_classes(counts):
 @pytest.mark.parametrize("rows", [20, 300, 100_000])
 def test_partitions_in_random_order_are_left_alone(rows):
     counts = np.random.default_rng(0).multinomial(rows, [0.6, 0.3, 0.099, 0.001], size=30)
-    assert not cluster_dealing.is_lopsided(counts)
-    assert cluster_dealing.is_lopsided(np.diag(counts.sum(axis=0)))
+    assert not dealing.is_lopsided(counts)
+    assert dealing.is_lopsided(np.diag(counts.sum(axis=0)))
 
 
 def test_a_missing_extra_names_the_install_command():

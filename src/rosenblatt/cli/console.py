@@ -7,13 +7,13 @@ import os
 import sys
 from typing import Any, TextIO
 
-from rosenblatt.views.terminal import inert
+from rosenblatt.views.terminal import escape_control_characters
 
 
 def remark(*lines: str) -> None:
     """Say something beside the result, on standard error."""
     try:
-        print(*map(inert, lines), sep="\n", file=sys.stderr)
+        print(*map(escape_control_characters, lines), sep="\n", file=sys.stderr)
     except OSError as error:
         if not is_closed_pipe(error):
             raise

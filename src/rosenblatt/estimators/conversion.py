@@ -5,27 +5,19 @@ from inspect import signature
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-import rosenblatt
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import BasePerceptron
+from rosenblatt.estimators.lookup import estimator_class
 from rosenblatt.features.features import Features
 from rosenblatt.model.model import Model
 from rosenblatt.reading.schema import Schema
 from rosenblatt.training.outcome import Outcome
 
-_ESTIMATORS = {
-    "plain": "Perceptron",
-    "averaged": "AveragedPerceptron",
-    "pocket": "PocketPerceptron",
-    "voted": "VotedPerceptron",
-    "kernel": "KernelPerceptron",
-}
-
 
 def as_estimator(model: Model) -> BasePerceptron:
     assert model.params is not None
     learner, schema = model.learner, model.schema
-    kind = getattr(rosenblatt, _ESTIMATORS[learner.name])
+    kind = estimator_class(learner)
     params = vars(learner.settings) | model.params
     if isinstance(params.get("class_weight"), list):
         params["class_weight"] = dict(params["class_weight"])
@@ -51,7 +43,7 @@ def as_model(estimator: BasePerceptron) -> Model:
     assert learner is not None
     names = getattr(estimator, "feature_names_in_", None)
     schema = Schema.for_arrays(
-        learner.width, None if names is None else list(names), estimator.classes_
+        learner.n_features, None if names is None else list(names), estimator.classes_
     )
     params = estimator.get_params() | {"named_features": names is not None}
     if isinstance(params["random_state"], np.random.RandomState):

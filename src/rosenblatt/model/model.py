@@ -23,6 +23,7 @@ from rosenblatt.reading.problems import in_python_terms
 from rosenblatt.reading.schema import Schema
 from rosenblatt.training.loop import train_once
 from rosenblatt.training.outcome import CLEAN_PASS, Outcome
+from rosenblatt.weighting import checked_weights
 
 
 @dataclass(eq=False, repr=False)
@@ -57,9 +58,11 @@ class Model:
     checkpoint: dict[str, Any] | None = None  # how far an unfinished run had come
 
     @classmethod
-    def from_weights(cls, schema: Schema, weights: ArrayLike, bias: ArrayLike) -> Self:
+    def from_weights(
+        cls, schema: Schema, weights: ArrayLike, bias: ArrayLike, *, multiclass: Any
+    ) -> Self:
         """The model of hyperplanes that are known to separate the training rows."""
-        learner = PlainLearner(Settings(multiclass="ovr"), len(schema.classes), schema.width)
+        learner = PlainLearner(Settings(multiclass=multiclass), len(schema.classes), schema.width)
         learner.start_from(np.array(weights, float, ndmin=2), np.array(bias, float, ndmin=1))
         return cls(Features(schema), learner, Outcome(CLEAN_PASS, converged=True))
 

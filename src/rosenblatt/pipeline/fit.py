@@ -169,8 +169,7 @@ def _continued(base: Model, source: Source, settings: Settings, observer: Observ
         raise InputError("The new rows have no label column. Name it with --label.")
     is_auto = "options" in base.origin and "algorithm" not in base.origin["options"]
     if is_auto and type(learner) is PlainLearner:  # It converged. On new rows it may not.
-        learner = AveragedLearner(settings, learner.n_classes, learner.width)
-        learner.take_over(base.learner)
+        learner = AveragedLearner.continuing(learner)
     learner.settings = settings
     if new := labels.classes[learner.n_classes :]:
         learner.add_classes(np.arange(learner.n_classes), len(labels.classes))
@@ -191,8 +190,7 @@ def _conclude(model: Model, outcome: Outcome, rows: loop.TrainingRows, source: S
     """Keep the last weights if `auto` has converged, and else look for the reason why not."""
     learner, model.outcome = model.learner, outcome
     if isinstance(learner, AveragedLearner) and learner.seeks_separation and not outcome.converged:
-        last = PlainLearner(learner.settings, learner.n_classes, learner.width)
-        last.take_over(learner)
+        last = learner.without_average()
         if rows.gets_all_right(last):
             model.learner, outcome.converged = last, True
     can_explain = isinstance(rows, loop.InMemory) and learner.is_linear_rule
@@ -244,7 +242,11 @@ def _plot(result: Result, sample: Records, source: Source, path: Any) -> None:
     model, shown, schema = result.model, result.tested or result.trained, source.contents.schema
     # Only one or two features are drawn. With more, the picture has the learning curves.
     X = one_hot(sample, schema) if schema.width == model.schema.width <= 2 else np.empty((0, 3))
+
+    def predict_codes(grid: Any) -> Any:
+        return model.predict_codes(model.features.scale(grid))
+
+    names, history = model.schema.names, model.history_
     plot_training(
-        path, X, sample.labels, model.schema.names, shown.classes,
-        lambda grid: model.predict_codes(model.features.scale(grid)), model.history_, shown.confusion,
-    )  # fmt: skip
+        path, X, sample.labels, names, shown.classes, predict_codes, history, shown.confusion
+    )

@@ -14,7 +14,7 @@ from rosenblatt.engine.settings import COUNT, FLAG, NUMBER, POSITIVE, one_of
 from rosenblatt.errors import InputError
 
 CHOICES = {
-    "algorithm": ("auto", "plain", "averaged", "pocket", "voted", "kernel"),
+    "algorithm": ("auto", *settings.ALGORITHMS),
     "order": ("first", "cyclic", "random"),
     "multiclass": ("joint", "ovr"),
     "kernel": ("linear", "poly", "rbf"),

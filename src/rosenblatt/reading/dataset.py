@@ -14,7 +14,6 @@ from rosenblatt.reading import limits
 from rosenblatt.reading.gathering import Array
 from rosenblatt.reading.records import Records, one_hot
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.wording import quoted
 
 Column = str | int  # a name, or a number that counts from 1
 
@@ -65,7 +64,9 @@ class Options:
         if given.get("index_base") not in (None, 0, 1):
             raise InputError("--index-base should be 0 or 1.")
         given.setdefault("for_training", given.get("like") is None)
-        return cls(**given | ({} if given.get("like") else {"labelled": True}))
+        if given.get("like") is None:
+            given["labelled"] = True
+        return cls(**given)
 
     @property
     def class_names(self) -> list[str]:
@@ -134,12 +135,3 @@ def check_exact_size(rows: int, width: int) -> None:
             f"It holds more than {limits.EXACT_CELLS:,} values, which is the limit for exact "
             "arithmetic. Use fewer rows, or use `rosenblatt train`."
         )
-
-
-def exact_value(number: str) -> Fraction:
-    if len(number) > limits.EXACT_DIGITS or re.search(r"[eE][+-]?0*[1-9]\d{3}", number):
-        raise InputError(
-            f"The number {quoted(number)} needs more than {limits.EXACT_DIGITS:,} digits, which "
-            "is the limit for exact arithmetic. Round it."
-        )
-    return Fraction(number)

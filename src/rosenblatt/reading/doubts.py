@@ -37,7 +37,7 @@ def refuse_other_layouts(table: Table, columns: list[int]) -> None:
             repeated[1:] and (has_gap or table.given_name(columns[-1]) in repeated)
         ):
             raise InputError(
-                f"The headings {listing(repeated)} are repeated, as in tables that stand side by side. "
+                f"The headings {listing(repeated)} are repeated, as in tables side by side. "
                 "Put all rows in one table, with a column for the label, or rename the columns."
             )
     if table.header or not columns:
@@ -59,7 +59,7 @@ def refuse_totals(table: Table, row: Row) -> None:
         return
     new = [cell for c, cell in enumerate(row.cells[:3]) if all(cell != r[c] for r in above)]
     is_blank, is_sampled = "" in new and not row.cells[0], row.line <= table.sample[-1].line
-    matches = []
+    matches: list[bool] = []
     for column, cell in enumerate(row.cells[:6] if is_blank or len(above) > TINY else ()):
         if sum(matches) + 1 < len(matches):
             break

@@ -7,6 +7,5 @@ CLASSES = 10_000
 CATEGORIES = 1_000  # in one text column
 CELLS = 1 << 29  # in a one-hot matrix or a worksheet
 EXACT_CELLS = 5_000_000
-EXACT_DIGITS = 1_000
 EXPANSION = 500  # of a compressed file,
 EXPANSION_FREE_BYTES = 32 << 20  # once it has grown this large

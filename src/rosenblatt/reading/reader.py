@@ -123,7 +123,9 @@ class Reader:
 
     parser: Parser  # It exists from the first batch on.
 
-    def __init__(self, sources: Any, options: Options, *, advises: bool = True) -> None:
+    def __init__(
+        self, sources: Any, options: Options, *, advises: bool = True, name: str | None = None
+    ) -> None:
         sources = [sources] if is_frame(sources) or not isinstance(sources, list) else sources
         if not sources:
             raise InputError("There is nothing to read. Give at least one file or record.")
@@ -131,7 +133,7 @@ class Reader:
         self.sources = [
             Part(os.fspath(s)) if isinstance(s, str | os.PathLike) else s for s in sources
         ]
-        self.names = list(map(_name, self.sources))
+        self.names = [name] if name else list(map(_name, self.sources))
         self.name = self.names[0] if len(sources) == 1 else count(len(sources), "file")
         self.options, self.advises, self.notes = options, advises and self.is_whole, list[str]()
         self.bytes_read = 0
@@ -203,12 +205,17 @@ class Reader:
         carried = (column.tolist() for column in whole.carried)
         data.carried = dict(zip(parser.carried_names, carried, strict=True))
         if self.options.exact:
+            if self.options.is_complete:
+                self.require_complete(records)
             with self._explaining(self.name):
                 check_exact_size(records.n_rows, schema.width)
-                if self.options.is_complete:
-                    parser.require_complete(records)
                 data.exact = parser.fractions(data.X)
         return data
+
+    def require_complete(self, records: Records) -> None:
+        """Refuse decoded records that have a missing value."""
+        with self._explaining(self.name):
+            self.parser.require_complete(records)
 
     def _with_blank(self, batches: Iterator[Records]) -> Iterator[Records]:
         yield from batches
@@ -247,6 +254,7 @@ class Reader:
                     replace(self.options, **_merged(vars(self.options), remedy)),
                     advises=False,
                 )
+                trial.names, trial.name = self.names, self.name
                 trial._try(self.bytes_read + TRIAL_BYTES)
                 return FileProblems(*found, remedy=remedy if is_solved else None)
             except FileProblems as error:

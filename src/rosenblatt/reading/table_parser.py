@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.exact import as_typed
 from rosenblatt.reading import limits
 from rosenblatt.reading.categories import Categories
 from rosenblatt.reading.cells import MISSING, identity, is_gap, plain_number
-from rosenblatt.reading.dataset import Options, check_exact_size, exact_value
+from rosenblatt.reading.dataset import Options, check_exact_size
 from rosenblatt.reading.doubts import refuse_totals
 from rosenblatt.reading.gathering import Array, Vocabulary
 from rosenblatt.reading.guessing.matching import match_roles
@@ -77,7 +78,7 @@ class TableParser(Parser):
         if not isinstance(content, Table):
             raise InputError(f"It is LIBSVM, but {self.names[0]} is a table. Give one kind.")
         label = self.roles.label if self.label or self.options.classes else None
-        wanted = list(dict.fromkeys(self.texts + [label] * (label is not None) + self.carried))
+        wanted = list(dict.fromkeys(self.texts + ([] if label is None else [label]) + self.carried))
         own, known_last = self._columns(content), content.last_row
         numbers, texts = ([own[column] for column in some] for some in (self.numeric, wanted))
         for batch in content.batches(content, Request(numbers, texts, self.options.exact)):
@@ -303,7 +304,7 @@ class TableParser(Parser):
         def fraction(cell: str | float) -> Fraction:
             if isinstance(cell, float) or is_gap(cell):
                 return Fraction(cell if isinstance(cell, float) and cell == cell else 0)
-            return exact_value(plain_number(cell, self.table.decimal_mark) or cell)
+            return as_typed(plain_number(cell, self.table.decimal_mark) or cell)
 
         assert self.schema
         starts = dict(zip(self.roles.features, self.schema.starts(), strict=True))

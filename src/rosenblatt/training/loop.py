@@ -24,7 +24,7 @@ from rosenblatt.training.outcome import (
 if TYPE_CHECKING:
     from rosenblatt.separability import Finding
 
-LEAST_BUDGET = 2e8  # multiply-adds that the separability check may always spend
+MIN_BUDGET = 2e8  # multiply-adds that the separability check may always spend
 
 
 class TrainingRows(Protocol):
@@ -33,7 +33,7 @@ class TrainingRows(Protocol):
     n_rows: int
 
     def run_pass(
-        self, learner: Learner, most_updates: int, progress: Progress | None
+        self, learner: Learner, max_updates: int, progress: Progress | None
     ) -> PassRecord: ...
 
     def gets_all_right(self, learner: Learner) -> bool: ...
@@ -49,10 +49,8 @@ class InMemory:
         self._numbers = numbers
         self.examples, self.n_rows = examples, len(examples.visits)
 
-    def run_pass(
-        self, learner: Learner, most_updates: int, progress: Progress | None
-    ) -> PassRecord:
-        return learner.run_pass(self.examples, most_updates, progress)
+    def run_pass(self, learner: Learner, max_updates: int, progress: Progress | None) -> PassRecord:
+        return learner.run_pass(self.examples, max_updates, progress)
 
     def gets_all_right(self, learner: Learner) -> bool:
         return learner.gets_all_right(self.examples)
@@ -129,7 +127,7 @@ def _reason_to_give_up(learner: Learner, passes: TrainingRows, outcome: Outcome)
     if outcome.finding and outcome.finding.verdict != "undecided":
         return NOT_SEPARABLE if outcome.finding.verdict == "not separable" else None
     # Counted by the width, so that wide sparse data is never cheap.
-    if len(outcome.history) * passes.n_rows * learner.width * learner.n_vectors <= LEAST_BUDGET:
+    if len(outcome.history) * passes.n_rows * learner.n_features * learner.n_vectors <= MIN_BUDGET:
         return None
     mistakes = [record["mistakes"] for record in outcome.history]
     half = len(mistakes) // 2
@@ -179,7 +177,7 @@ def look_for_proof(learner: Learner, passes: TrainingRows, n_passes: int) -> "Fi
         learner.n_classes,
         joint=learner.goal.joint,
         fit_intercept=bool(learner.settings.fit_intercept),
-        budget=max(LEAST_BUDGET, n_passes * len(matrix.values) * learner.n_vectors),
+        budget=max(MIN_BUDGET, n_passes * len(matrix.values) * learner.n_vectors),
     )
     if len(examples.visits) < passes.n_rows and finding.verdict == "separable":
         # The other rows may not be.

@@ -7,10 +7,10 @@ from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
 from rosenblatt.reading.wording import count
 from rosenblatt.training.outcome import CLEAN_PASS, MAX_ITER, MAX_UPDATES, NOT_SEPARABLE, STALL
-from rosenblatt.views.terminal import inert, table
+from rosenblatt.views.terminal import escape_control_characters, table
 
-MOST_WEIGHTS_SHOWN = 40
-MOST_CLASSES_SHOWN = 20
+MAX_WEIGHTS_SHOWN = 40
+MAX_CLASSES_SHOWN = 20
 
 
 def percentage(share: float) -> str:
@@ -24,14 +24,16 @@ def accuracy(evaluation: Evaluation) -> str:
 
 def facts(lines: dict[str, str]) -> str:
     width = max(map(len, lines)) + 2
-    return "\n".join(f"{name + ':':{width}}{inert(text)}" for name, text in lines.items())
+    return "\n".join(
+        f"{name + ':':{width}}{escape_control_characters(text)}" for name, text in lines.items()
+    )
 
 
 def classes(names: list[str]) -> str:
     if len(names) == 2:
         return f"{names[0]} (negative), {names[1]} (positive)"
-    more = len(names) - MOST_CLASSES_SHOWN
-    return ", ".join(names[:MOST_CLASSES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+    more = len(names) - MAX_CLASSES_SHOWN
+    return ", ".join(names[:MAX_CLASSES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def why_it_stopped(model: Model) -> str:
@@ -50,11 +52,11 @@ def why_it_stopped(model: Model) -> str:
 
 def confusion(evaluation: Evaluation, title: str = "Confusion matrix") -> str:
     names, matrix = evaluation.classes, evaluation.confusion
-    if len(names) <= MOST_CLASSES_SHOWN:
+    if len(names) <= MAX_CLASSES_SHOWN:
         rows = [[name, *row] for name, row in zip(names, matrix.tolist(), strict=True)]
         return f"{title}\n" + table(["true \\ predicted", *names], rows, "<")
     errors = matrix - np.diag(matrix.diagonal())
-    worst = np.argsort(-errors, axis=None, kind="stable")[:MOST_CLASSES_SHOWN]
+    worst = np.argsort(-errors, axis=None, kind="stable")[:MAX_CLASSES_SHOWN]
     pairs = zip(*np.unravel_index(worst, errors.shape), strict=True)
     rows = [[names[true], names[said], errors[true, said]] for true, said in pairs]
     rows = [row for row in rows if row[2]]
@@ -90,12 +92,12 @@ def weights(model: Model, w: Array, b: Array) -> str:
     """`w` and `b` are in the file's own units."""
     title, names = "Weights, in the file's own units", model.schema.names
     shown = np.arange(w.shape[1])
-    if len(shown) > MOST_WEIGHTS_SHOWN:
-        shown = strongest(model, w, MOST_WEIGHTS_SHOWN)[0]
+    if len(shown) > MAX_WEIGHTS_SHOWN:
+        shown = strongest(model, w, MAX_WEIGHTS_SHOWN)[0]
         title += f": the {len(shown)} strongest of {w.shape[1]:,} (--json has all)"
-    if len(b) > MOST_CLASSES_SHOWN:
-        title += f", for the first {MOST_CLASSES_SHOWN} classes"
-        w, b = w[:MOST_CLASSES_SHOWN], b[:MOST_CLASSES_SHOWN]
+    if len(b) > MAX_CLASSES_SHOWN:
+        title += f", for the first {MAX_CLASSES_SHOWN} classes"
+        w, b = w[:MAX_CLASSES_SHOWN], b[:MAX_CLASSES_SHOWN]
     lines = [*((names[j], w[:, j]) for j in shown.tolist()), ("(bias)", b)]
     rows = [[name, *(f"{value + 0.0:.8g}" for value in values)] for name, values in lines]
     headings = model.schema.classes[: len(b)] if len(b) > 1 else ["weight"]

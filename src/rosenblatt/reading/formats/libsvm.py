@@ -12,9 +12,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from rosenblatt.errors import InputError
+from rosenblatt.exact import as_typed
 from rosenblatt.reading import limits
 from rosenblatt.reading.cells import in_ascii
-from rosenblatt.reading.dataset import Options, check_exact_size, exact_value
+from rosenblatt.reading.dataset import Options, check_exact_size
 from rosenblatt.reading.gathering import Array, Coded, in_order
 from rosenblatt.reading.labels import LabelColumn, too_many_classes
 from rosenblatt.reading.parser import Contents, Parser, Tally
@@ -251,7 +252,7 @@ def _sorted(values: Array, indices: Array, ends: Array, lines: Array) -> tuple[A
 
 
 def _fractions(texts: list[bytes], base: int, width: int) -> list[list[Fraction]]:
-    rows, zero, fraction = [], Fraction(0), cache(exact_value)
+    rows, zero, fraction = [], Fraction(0), cache(as_typed)
     for line in b"".join(texts).split(b"\n"):
         content = line.partition(b"#")[0]
         if re.search(rb"[^\x00- ]", content):

@@ -39,9 +39,9 @@ def parse(block: bytes) -> Parsed:
     """Parse whole lines. The arrays have room for the densest text; unused pages cost nothing."""
     if not block.endswith(b"\n"):  # it is what stops every scan
         block += b"\n"
-    most_pairs, most_rows = len(block) // 3 + 1, len(block) // 2 + 1
+    most_pairs, max_rows = len(block) // 3 + 1, len(block) // 2 + 1
     values, indices = np.empty(most_pairs), np.empty(most_pairs, np.int32)
-    rows, undecided = np.empty((most_rows, 3), np.int32), np.empty((most_pairs, 2), np.int32)
+    rows, undecided = np.empty((max_rows, 3), np.int32), np.empty((most_pairs, 2), np.int32)
     labels = room_for(limits.CLASSES)
     text = np.frombuffer(block, np.uint8)
     fault, stop, n_lines, is_sorted, n_pairs, n_rows, n_labels, n_undecided = _parse(

@@ -22,7 +22,7 @@ _DASH, _EQUALS, _UNDERSCORE, _STAR = b"-=_*"
 _ODD_SPACES = b"\v\f\x1c\x1d\x1e\x1f"  # at which `str.split` cuts too
 _WIDE_SPACE = re.compile(r"[^\S \t\n]")
 _UNTIDY = _NOWHERE = -1
-_MOST_ODD_WORDS = 4096  # in the number columns of a block, such as NA
+_MAX_ODD_WORDS = 4096  # in the number columns of a block, such as NA
 
 
 def parse_block(block: bytes, separator: str, table: Table, request: Request) -> Batch | None:
@@ -42,7 +42,7 @@ def parse_block(block: bytes, separator: str, table: Table, request: Request) ->
         places[columns, side] = np.arange(len(columns))
     numbers = np.empty((n_rows, len(request.numbers)))
     texts = np.empty((len(request.texts), n_rows), np.int32)
-    words, odd = room_for(texts.size + _MOST_ODD_WORDS), np.empty((numbers.size, 2), np.int32)
+    words, odd = room_for(texts.size + _MAX_ODD_WORDS), np.empty((numbers.size, 2), np.int32)
     marks = ord(separator), ord(table.decimal_mark or ".")
     n_words, n_odd = _scan(text, *marks, powers_of_ten(), places, numbers, texts, words, odd)
     if n_words == _UNTIDY:

@@ -7,12 +7,12 @@ however its weights are mixed. So such partitions trade rows before the first pa
 import numpy as np
 
 from rosenblatt.engine.rows import Array
-from rosenblatt.training.cluster.mixing import Block
+from rosenblatt.training.cluster.mixing import RowBlock
 
 Runs = list[tuple[int, int, int]]  # class, start, stop: among a block's rows of that class
 
 TOLERANCE = 0.2  # how far a class's share of a partition may be off, relative to its share of all
-LEAST_ROWS = 10_000  # in a dealt shard: smaller ones learn less in a pass, and save no time
+MIN_ROWS = 10_000  # in a dealt shard: smaller ones learn less in a pass, and save no time
 
 
 def is_lopsided(counts: Array) -> bool:
@@ -33,7 +33,7 @@ def plan(counts: Array) -> list[dict[int, Runs]]:
     A shard is built around one partition, which keeps what it can. The rest goes in runs, so there
     are about as many pieces as partitions times classes, not partitions squared.
     """
-    n_shards = int(np.clip(counts.sum() // LEAST_ROWS, 1, len(counts)))
+    n_shards = int(np.clip(counts.sum() // MIN_ROWS, 1, len(counts)))
     homes = np.arange(n_shards) * len(counts) // n_shards
     shards: list[dict[int, Runs]] = [{} for _ in homes]
     for code, held in enumerate(counts.T):
@@ -55,7 +55,7 @@ def plan(counts: Array) -> list[dict[int, Runs]]:
     return shards
 
 
-def take(runs: Runs, block: Block) -> Block:
+def take(runs: Runs, block: Block) -> RowBlock:
     codes = block.codes
     by_class = np.argsort(codes, kind="stable")
     firsts = codes[by_class].searchsorted([code for code, _, _ in runs])
@@ -65,9 +65,9 @@ def take(runs: Runs, block: Block) -> Block:
     return block.select(rows)
 
 
-def interleave(*blocks: Block) -> Block:
+def interleave(*blocks: Block) -> RowBlock:
     """One block in which each class is spread evenly, as a pass without shuffling needs."""
-    whole = Block.join(blocks)
+    whole = RowBlock.join(blocks)
     counts = np.bincount(whole.codes)
     places = np.concatenate([(np.arange(count) + 0.5) / max(count, 1) for count in counts])
     return whole.select(np.argsort(whole.codes, kind="stable")[np.argsort(places, kind="stable")])

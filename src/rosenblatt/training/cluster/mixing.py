@@ -22,7 +22,7 @@ from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.support import is_sparse, stack
 
 
-class Block(NamedTuple):
+class RowBlock(NamedTuple):
     X: Any
     codes: Array
     numbers: Array  # of the rows, among all of them
@@ -34,13 +34,14 @@ class Block(NamedTuple):
         arrays = (X.data, X.indices, X.indptr) if is_sparse(X) else (X,)
         return sum(array.nbytes for array in (*arrays, self.codes, self.numbers))
 
-    def select(self, rows: Array) -> "Block":
-        return Block(*(None if part is None else part[rows] for part in self))
+    def select(self, rows: Array) -> "RowBlock":
+        weights = None if self.weights is None else self.weights[rows]
+        return RowBlock(self.X[rows], self.codes[rows], self.numbers[rows], weights)
 
     @staticmethod
-    def join(blocks: Sequence["Block"]) -> "Block":
+    def join(blocks: Sequence["RowBlock"]) -> "RowBlock":
         X, codes, numbers, weights = zip(*blocks, strict=True)
-        joined = Block(stack(list(X)), np.concatenate(codes), np.concatenate(numbers))
+        joined = RowBlock(stack(list(X)), np.concatenate(codes), np.concatenate(numbers))
         if all(part is None for part in weights):
             return joined
         filled = [np.ones(len(c)) if w is None else w for c, w in zip(codes, weights, strict=True)]
@@ -115,7 +116,7 @@ def measure(shard: Shard) -> Array:
     return np.array([len(shard.examples.visits), len(shard.examples.matrix.values)])
 
 
-def thin_out(step: int, shard: Shard) -> Block:
+def thin_out(step: int, shard: Shard) -> RowBlock:
     return shard.block.select(one_in(step, shard.examples.visits))
 
 
@@ -133,9 +134,12 @@ def local_pass(start: Start, shard: Shard, index: int) -> Change:
     if steps:
         record = learner.run_pass(examples, steps)
     weights, bias = PlainLearner.hyperplanes(learner)  # the last ones, with any penalty paid
+    lags = learner.weight_lags
+    if start.averaged and start.settings.penalty:  # then the lags belong to the unscaled weights
+        lags = steps * (weights - learner.hyperplanes()[0])
     return Change(
         steps, record["mistakes"], record["loss"], steps * (weights - start.weights),
-        steps * (bias - start.bias), learner.weight_lags, learner.bias_lags,
+        steps * (bias - start.bias), lags, learner.bias_lags,
     )  # fmt: skip
 
 

@@ -13,8 +13,7 @@ from rosenblatt.engine.linear import AveragedLearner, PlainLearner
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
-from rosenblatt.training.cluster import dealing as cluster_dealing
-from rosenblatt.training.cluster import mixing
+from rosenblatt.training.cluster import dealing, mixing
 
 try:
     import dask
@@ -87,7 +86,7 @@ class Shards:
     def __init__(self, blocks: list[Any], counts: Array, class_weight: Array | None = None) -> None:
         filled = counts.sum(axis=1).nonzero()[0]
         blocks = [blocks[place] for place in filled]
-        self.dealt = cluster_dealing.is_lopsided(counts)
+        self.dealt = dealing.is_lopsided(counts)
         if self.dealt:
             blocks = _deal(blocks, counts[filled])
         self.kept = keep(task(partial(mixing.Shard, class_weight), block) for block in blocks)
@@ -96,7 +95,7 @@ class Shards:
             raise InputError("Every training row has a weight of zero. Give some a positive one.")
 
     def run_pass(
-        self, learner: Learner, most_updates: int, progress: Progress | None = None
+        self, learner: Learner, max_updates: int, progress: Progress | None = None
     ) -> PassRecord:
         assert isinstance(learner, PlainLearner)
         learner.generator = mixing.next_state(learner.generator.tolist())
@@ -114,7 +113,7 @@ class Shards:
 
     def sample(self) -> tuple[Examples, Array]:
         step = self.n_values // SAMPLE_VALUES + 1
-        rows = mixing.Block.join(each(partial(mixing.thin_out, step), self.kept))
+        rows = mixing.RowBlock.join(each(partial(mixing.thin_out, step), self.kept))
         rows = rows.select(rows.numbers.argsort())
         return Examples(rows.X, rows.codes), rows.numbers
 
@@ -126,7 +125,7 @@ class Shards:
         return self.sum_near(job)
 
     def sum_near(self, job: Callable[..., Any]) -> Any:
-        """The sum of `job(shard, index)`. Left to choose, Dask might move a shard to a large job."""
+        """The sum of `job(shard, index)`. Unless told, Dask may move a shard to a large job."""
         sent, tasks = shared(job), []
         for index, (shard, holders) in enumerate(zip(self.kept, self._holders(), strict=True)):
             with dask.annotate(workers=holders, allow_other_workers=True):
@@ -143,8 +142,8 @@ class Shards:
 def _deal(blocks: list[Any], counts: Array) -> list[Any]:
     return [
         task(
-            cluster_dealing.interleave,
-            *(task(partial(cluster_dealing.take, runs), blocks[i]) for i, runs in sources.items()),
+            dealing.interleave,
+            *(task(partial(dealing.take, runs), blocks[i]) for i, runs in sources.items()),
         )
-        for sources in cluster_dealing.plan(counts)
+        for sources in dealing.plan(counts)
     ]

@@ -32,17 +32,15 @@ class Chunks:
         self.position, self.n_rows, self._passes = Position(), cache.n_rows, 0
         self.after_chunk: Callable[[], None] | None = None
 
-    def run_pass(
-        self, learner: Learner, most_updates: int, progress: Progress | None
-    ) -> PassRecord:
+    def run_pass(self, learner: Learner, max_updates: int, progress: Progress | None) -> PassRecord:
         """A pass that was made before is only reported, so the stopping rules see them all."""
         at, self._passes = self.position, self._passes + 1
         if self._passes <= len(at.history):
             return at.history[self._passes - 1]
         plan = self.cache.chunks([self.seed, self._passes] if learner.settings.shuffle else None)
         with closing(in_order(self._examples, islice(plan, at.chunks, None), 2)) as chunks:
-            while at.mistakes < most_updates and (examples := next(chunks, None)):
-                record = learner.run_pass(examples, most_updates - at.mistakes)
+            while at.mistakes < max_updates and (examples := next(chunks, None)):
+                record = learner.run_pass(examples, max_updates - at.mistakes)
                 at.chunks, at.mistakes = at.chunks + 1, at.mistakes + record["mistakes"]
                 at.loss += record["loss"]
                 if self.after_chunk:

@@ -20,7 +20,7 @@ from rosenblatt.reading.records import Records, join
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.wording import count
 from rosenblatt.training.cluster import shards as cluster
-from rosenblatt.training.cluster.mixing import Block, Shard, one_in
+from rosenblatt.training.cluster.mixing import RowBlock, Shard, one_in
 from rosenblatt.training.sources.source import Source, Total, Transform
 from rosenblatt.training.split import stratified_split
 
@@ -146,15 +146,17 @@ def _sample(partition: Partition) -> Records:
     return partition.training.take(one_in(math.ceil(n_rows / PLOTTED_ROWS), np.arange(n_rows)))
 
 
-def _as_block(X: Any, records: Records) -> Block:
-    return Block(X, records.labels, records.carried[0], records.weights)
+def _as_block(X: Any, records: Records) -> RowBlock:
+    return RowBlock(X, records.labels, records.carried[0], records.weights)
 
 
-def _block(is_held_out: bool, transform: Transform, partition: Partition) -> Block:
+def _block(is_held_out: bool, transform: Transform, partition: Partition) -> RowBlock:
     records = partition.held_out if is_held_out else partition.training
     return _as_block(transform(records), records)
 
 
-def _measured(measure: Callable[[Any, Array], Total], rows: Block | Shard, index: int = 0) -> Total:
+def _measured(
+    measure: Callable[[Any, Array], Total], rows: RowBlock | Shard, index: int = 0
+) -> Total:
     block = rows.block if isinstance(rows, Shard) else rows
     return measure(block.X, block.codes)
