@@ -3,6 +3,7 @@
 UCI_DATA names a folder that holds the files below, at any depth; those not found are left out.
 """
 
+import io
 import os
 import time
 import warnings
@@ -11,13 +12,12 @@ from pathlib import Path
 import numpy as np
 from datasets import fashion_mnist
 from sklearn import linear_model
+from sklearn.datasets import dump_svmlight_file
 from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import StandardScaler
 from timing import duration, heading, line
 
 import rosenblatt
-from rosenblatt.features.scaling import Scaling
-from rosenblatt.training.fitting import fit, new_model
 
 FILES = {
     "sonar": "sonar.all-data",
@@ -40,9 +40,12 @@ def real_sets():
 
 
 def as_the_command(data, train, test):
-    model = new_model(data.schema, Scaling.learn(data.X[train]), "auto", {}, seed=0)
-    fit(model, data.X[train], data.codes[train])
-    return model.predict_codes(data.X[test])
+    X = data.X
+    if hasattr(X, "toarray"):
+        dump_svmlight_file(X[train], data.codes[train], file := io.BytesIO(), zero_based=False)
+    else:
+        np.savez(file := io.BytesIO(), X=X[train], y=data.codes[train])
+    return rosenblatt.train(io.BytesIO(file.getvalue())).predict(X[test])
 
 
 def estimator(kind, standardise=True):

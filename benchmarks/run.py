@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 HERE = Path(__file__).parent
 PAGE, CHART = HERE.parent / "docs/performance.md", HERE.parent / "docs/images/speed.png"
 SUITES = [
-    "training", "shapes", "calls", "algorithms", "kernel", "separability", "reading", "streaming",
-    "cluster", "textbook",
+    "training", "shapes", "calls", "algorithms", "kernel", "separability", "reading", "records",
+    "streaming", "cluster", "textbook",
 ]  # fmt: skip
 LIBRARIES = [
     "numba",

@@ -62,10 +62,10 @@ def test_scaling_and_filling_come_from_the_training_rows_alone(cli):
     train = write("train.csv", [[1, 10], [3, ""], [5, 30], [7, 50]], "aabb", "p,q,label")
     test = write("test.csv", [[1000, 1000]], "b", "p,q,label")
     assert cli("train", train, "--test", test, "-o", "m.npz", "--json").json["n_filled"] == 1
-    scaling = load_model("m.npz").scaling
+    scaling = load_model("m.npz").features.scaling
     assert_allclose([scaling.fill, scaling.scale], [[4, 30], [5**0.5, 200**0.5]])
     cli("train", write("b.csv", [[1], [2], [40], [80]], "aabb"), "--split", 0.5, "-o", "m.npz")
-    assert load_model("m.npz").scaling.centre[0] in (20.5, 21, 40.5, 41)
+    assert load_model("m.npz").features.scaling.centre[0] in (20.5, 21, 40.5, 41)
 
 
 def test_auto_is_right_on_every_row_when_the_rule_converges(cli):

@@ -24,8 +24,9 @@ def rewrite(path, header=(), **arrays):
         np.savez(file, **arrays | {"header": np.frombuffer(text.encode(), np.uint8)})
 
 
-def test_a_newer_file_asks_for_an_upgrade(path):
-    rewrite(path, {"version": 2})
+@pytest.mark.parametrize("change", [{"version": 3}, {"requires": ["other"]}, {"algorithm": "new"}])
+def test_a_newer_file_asks_for_an_upgrade(path, change):
+    rewrite(path, change)
     with pytest.raises(InputError, match="newer rosenblatt"):
         load_model(path)
 

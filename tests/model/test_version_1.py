@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from rosenblatt import InputError, load_model
-from rosenblatt.engine.algorithms import LEARNERS
+from rosenblatt import InputError, load_model, save_model
 
 FOLDER = Path(__file__).with_name("version-1")
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
-every_file = pytest.mark.parametrize("name", [*LEARNERS, "command"])
+WORDS = json.loads((FOLDER / "expected-words.json").read_text())
+every_file = pytest.mark.parametrize(
+    "name", ["plain", "averaged", "pocket", "voted", "kernel", "command"]
+)
 
 
 @every_file
@@ -32,6 +34,30 @@ def test_the_commands_model_still_reads_its_files(cli):
         "+1",
         "-1",
     ]
+
+
+@every_file
+def test_it_is_the_same_after_saving_again(name, tmp_path):
+    save_model(model := load_model(FOLDER / f"{name}.npz"), tmp_path / "again.npz")
+    again, X = load_model(tmp_path / "again.npz"), EXPECTED["rows"]
+    assert type(again) is type(model)
+    assert np.array_equal(again.decision_function(X), model.decision_function(X))
+
+
+@pytest.mark.parametrize("name", ["words", "words-kernel"])
+def test_standardised_categories_quotes_and_the_order_of_classes_keep_their_meaning(cli, name):
+    model = load_model(FOLDER / f"{name}.npz")
+    assert model.classes_.tolist() == ["+", "-"]
+    assert_allclose(model.decision_function(FOLDER / "words.csv"), WORDS[name], atol=1e-9)
+    assert "0.1.0" in cli("inspect", FOLDER / f"{name}.npz").out
+
+
+def test_an_unfinished_checkpoint_resumes_to_the_same_model(cli):
+    shutil.copy(FOLDER / "checkpoint.npz", "run.npz")
+    words = ("train", FOLDER / "checkpoint.csv", "--epochs", 6, "--split", 0.8, "--json")
+    result, expected = cli(*words, "--resume", "run.npz").json, WORDS["checkpoint"]
+    for key in ("classes", "names", "w", "n_updates", "confusion"):
+        assert result[key] == expected[key]
 
 
 @every_file

@@ -233,7 +233,7 @@ def test_dealing_gives_each_row_to_one_shard_and_evens_the_classes(counts):
         )
         for sources in dealing.plan(counts)
     ]
-    rows, dealt, _ = RowBlock.join(shards)
+    rows, dealt, *_ = RowBlock.join(shards)
     assert np.array_equal(np.sort(rows), np.arange(len(everything)))
     assert np.array_equal(everything[rows], dealt)
     assert np.ptp([np.bincount(shard.codes, minlength=3) for shard in shards], axis=0).max() <= 1

@@ -11,7 +11,9 @@ from pyarrow import parquet
 from rosenblatt import InputError, read_dataset
 from rosenblatt.features.scaling import Scaling
 from rosenblatt.features.statistics import Statistics
+from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.parts import settle, split_file, survey
+from rosenblatt.reading.records import Records
 
 ROWS = [(k / 8, "red" if k < 280 else "blue", k // 100) for k in range(300)]
 CSV = (
@@ -24,8 +26,8 @@ LIBSVM = "".join(f"{k // 100} {(k + 1) % 290}:{k}\n" for k in range(300))
 
 def settled(path, size):
     parts = split_file(path, size)
-    tallies = [pickle.loads(pickle.dumps(survey(part, path))) for part in parts]
-    return parts, settle([path], tallies)
+    tallies = [pickle.loads(pickle.dumps(survey(part, path, Options()))) for part in parts]
+    return parts, settle([path], tallies, Options())
 
 
 @pytest.mark.parametrize("size", [100, 700])
@@ -63,8 +65,8 @@ def test_statistics_do_not_depend_on_the_cuts(size):
     X[:60, 1] = np.nan
     added, merged = Statistics(), Statistics()
     for rows in np.split(X * size, [0, 1, 50, 120]):
-        added.add(rows)
-        (alone := Statistics()).add(rows)
+        added.add(as_records(rows))
+        (alone := Statistics()).add(as_records(rows))
         merged.merge(alone)
     mean = np.nanmean(X, axis=0)
     deviation = np.where(np.isnan(X), mean, X).std(axis=0)
@@ -73,5 +75,10 @@ def test_statistics_do_not_depend_on_the_cuts(size):
         assert_allclose(scaling.centre / size, mean)
         assert_allclose(scaling.scale, [*deviation[:2] * size, 1])
         assert statistics.n_missing == 60
-    assert np.array_equal(Scaling.of(added).scale, Scaling.learn(X * size).scale)
-    assert np.array_equal(Scaling.of(added).centre, Scaling.learn(X * size).centre)
+    (whole := Statistics()).add(as_records(X * size))
+    assert np.array_equal(Scaling.of(added).scale, Scaling.of(whole).scale)
+    assert np.array_equal(Scaling.of(added).centre, Scaling.of(whole).centre)
+
+
+def as_records(X):
+    return Records(X, np.empty((len(X), 0), int), np.zeros(len(X), int))

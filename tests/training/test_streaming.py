@@ -19,9 +19,8 @@ from pyarrow import parquet
 from rosenblatt import AveragedPerceptron, read_dataset, save_model
 from rosenblatt.cli.progress import PassBar
 from rosenblatt.model.file import read_model
+from rosenblatt.pipeline import checkpoint
 from rosenblatt.reading import cache
-from rosenblatt.training import checkpoint
-from rosenblatt.training.sources import chunks
 from rosenblatt.training.sources import free_memory as memory
 
 RANDOM = np.random.default_rng(0)
@@ -47,7 +46,10 @@ def write(name, *lines):
 
 def saved(path):
     model = read_model(path)
-    arrays = model.learner.arrays() | {"scale": model.scaling.scale, "fill": model.scaling.fill}
+    arrays = model.learner.arrays() | {
+        "scale": model.features.scaling.scale,
+        "fill": model.features.scaling.fill,
+    }
     mistakes = [record["mistakes"] for record in model.outcome.history]
     return {name: a.tobytes() for name, a in arrays.items()}, model.learner.n_steps, mistakes
 
@@ -97,14 +99,6 @@ def test_it_stops_where_training_in_memory_does(cli, options):
     assert [one[key] == other[key] for key in ("w", "stop_reason", "n_passes")] == [True] * 3
 
 
-@pytest.mark.parametrize(("name", "is_kept"), [("late index", True), ("late class", False)])
-def test_the_first_pass_is_made_while_parsing(cli, monkeypatch, name, is_kept):
-    made, after = [], chunks.Chunks.__init__
-    monkeypatch.setattr(chunks.Chunks, "__init__", lambda *a: made.append(a[5]) or after(*a))
-    assert cli("train", write("data", *FILES[name]), "--stream", *AS_IT_IS).code == 0
-    assert len(made[0].history) == is_kept
-
-
 @pytest.mark.parametrize("form", [table, libsvm])
 def test_a_file_sorted_by_label_trains_as_well(cli, form):
     y = np.where(X[:, 3] > 1.7, 2, Y)
@@ -129,7 +123,7 @@ def test_files_pipes_and_parquet_give_one_model(cli, monkeypatch):
     assert trained("all.parquet") == expected
     packed = gzip.compress(Path("all.csv").read_bytes())
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(packed)))
-    monkeypatch.setattr("rosenblatt.reading.reader.seekable_copy", None)
+    monkeypatch.setattr("rosenblatt.reading.formats.detection.seekable_copy", None)
     assert cli("train", "-", "--stream", "--epochs", 2, "-o", "piped.npz").code == 0
     assert saved("piped.npz") == expected
     for command in (["predict"], ["evaluate", "--json"]):
@@ -193,11 +187,12 @@ def test_memory_does_not_grow_with_the_rows(cli, monkeypatch):
 
 def test_split_test_and_plot(cli):
     lines = [*table()[:1500], "1,?,3,4,5,6,2\n", *table()[1500:]]
-    result = cli("train", write("data", *lines), "--stream", "--split", 0.7, "--json").json
+    words = ("train", write("data", *lines), "--stream", "--classes", "0,1,2", "--json")
+    result = cli(*words, "--split", 0.7).json
     assert (result["n_train"] + result["n_test"], result["n_filled"]) == (3001, 1)
     assert abs(result["n_train"] - 2100) < 100 and result["test_accuracy"] > 0.85
     assert sum(result["confusion"][2]) == 0  # the only row of its class trains
-    result = cli("train", "data", "--stream", "--test", "data", "--plot", "p.svg", "--json").json
+    result = cli(*words, "--test", "data", "--plot", "p.svg").json
     assert result["test_accuracy"] == result["train_accuracy"]
     assert "<svg" in Path("p.svg").read_text(encoding="utf-8")
 
@@ -256,12 +251,12 @@ def test_an_interrupted_run_resumes_to_the_same_model(cli, monkeypatch, options)
     expected = cli(*words, "--stream", "-o", "whole.npz").json
     saves = iter(range(1, 10**6))
 
-    def save_and_stop(self, position):
-        self.save(position)
+    def save_and_stop(self):
+        self.save()
         if next(saves) % 13 == 0:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(checkpoint.Checkpoint, "save_if_due", save_and_stop)
+    monkeypatch.setattr(checkpoint.Checkpoint, "_save_if_due", save_and_stop)
     words += ("--checkpoint", "run.npz", "-o", "m.npz")
     assert cli(*words).code == 130
     before = Path("run.npz").read_bytes()
@@ -301,7 +296,7 @@ def test_the_bars_show_speed_time_and_mistakes(cli, monkeypatch):
 
 def test_a_resumed_bar_counts_only_the_rows_of_this_run():
     bar = Mock(total=1, last_print_n=0, format_interval="{:.0f} s".format)
-    watcher = PassBar(bar, 1000, None)
+    watcher = PassBar(bar, 1000, Mock(settings=Mock(tol=None)))
     for bar.format_dict, share in [({"elapsed": 1}, 0.6), ({"elapsed": 2}, 0.7)]:
         watcher.within_pass(share)
     bar.set_description_str.assert_called_with("pass 1, 3 s left, 100 rows/s", refresh=False)

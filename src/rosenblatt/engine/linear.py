@@ -117,9 +117,10 @@ class PlainLearner(Learner):
         return settled, self.bias
 
     def for_prediction(self) -> Learner:
-        if not len(self.weight_lags) and self._penalty() is None:
+        is_settled = not len(self.weight_lags) and self._penalty() is None
+        if is_settled or not (planes := self.hyperplanes()):
             return self
-        return self._as_plain(replace(self.settings, penalty=None), *self.hyperplanes())
+        return self._as_plain(replace(self.settings, penalty=None), *planes)
 
     def scores(self, matrix: Matrix) -> Array:
         return linear_scores(matrix, *self.hyperplanes(), self.settings.n_jobs)

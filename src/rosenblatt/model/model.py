@@ -59,7 +59,7 @@ class Model:
 
     @classmethod
     def from_weights(
-        cls, schema: Schema, weights: ArrayLike, bias: ArrayLike, *, multiclass: Any
+        cls, schema: Schema, weights: ArrayLike, bias: ArrayLike, *, multiclass: Any = "ovr"
     ) -> Self:
         """The model of hyperplanes that are known to separate the training rows."""
         learner = PlainLearner(Settings(multiclass=multiclass), len(schema.classes), schema.width)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from rosenblatt.engine.learner import Learner
+from rosenblatt.engine.learner import Learner, Progress
 from rosenblatt.reading.problems import as_arguments
 from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.records import Records
@@ -25,3 +25,7 @@ class Observer:
     def training(self, learner: Learner, n_rows: int) -> AbstractContextManager[dict[str, Any]]:
         """A context that gives the training loop's callbacks."""
         return nullcontext({})
+
+    def working(self, what: str) -> AbstractContextManager[Progress]:
+        """A context around a step that may be slow. Call what it gives with the share done."""
+        return nullcontext(lambda share: None)

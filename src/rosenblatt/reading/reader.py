@@ -200,7 +200,7 @@ class Reader:
         whole = join(self._with_blank(self.batches()))
         schema, labels, summary, _, unwanted = self.finish()
         records, parser = self.decode(whole, labels), self.parser
-        codes = None if labels.codes is None else records.labels
+        codes = None if labels.codes is None and whole.n_rows else records.labels
         data = Dataset(records, schema, labels.classes, labels.values, codes, summary, unwanted)
         carried = (column.tolist() for column in whole.carried)
         data.carried = dict(zip(parser.carried_names, carried, strict=True))

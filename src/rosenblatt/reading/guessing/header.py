@@ -46,7 +46,9 @@ class Body:
             return "values"
         if votes["label"] or self.names_known(cells):
             return "names"
-        return "unclear" if names or is_counting else "values"
+        if self.like and (self.like.named or numbers[:1] == ["1"]):  # It knows no such header.
+            is_counting = False
+        return "unclear" if names or (is_counting and len(self.rows) > 1) else "values"
 
     def has_values(self, cells: list[str]) -> bool:
         return bool(self.votes(cells).keys() & {"word", "number"})

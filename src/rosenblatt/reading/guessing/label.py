@@ -29,7 +29,11 @@ def guess_label(table: Table, columns: list[int]) -> int:
             return first
         if not rivals:
             return last  # Reading it will say what is wrong with it.
-    rivals = sorted(rivals, key=lambda column: (-points[column], table.profile(column).distinct))
+    is_one_of_many = table.profile(last).is_like(table.profile(columns[-2:][0]))
+    rank = {
+        c: (-points[c], c == last and is_one_of_many, len(table.profile(c).counts)) for c in rivals
+    }
+    rivals.sort(key=rank.__getitem__)
     shown = dict.fromkeys(rivals[:8] + [last] * (not sure and table.profile(last).can_be_classes))
     titles = (f"{table.title(c)}, with {listing(list(table.profile(c).counts), 3)}" for c in shown)
     more = f"; and {len(rivals) - 8} more" * (len(rivals) > 8)
@@ -59,7 +63,7 @@ def evidence(table: Table, column: int, columns: list[int]) -> int:
     # A first column that has the values of the second is one of a series of like features.
     stands_out = is_first and not values.is_like(table.profile(columns[1]))
     if values.are_signs and stands_out:
-        return for_name + 4
+        return for_name + (4 if len(columns) > 2 else 2)
     if has_two and values.rows >= 6 and (is_named or (values.is_text and stands_out)):
         return for_name + 2 + (stands_out and len(columns) > 2)
     has_fewest = all(table.profile(other).distinct >= 2 * values.distinct for other in columns[1:])
@@ -85,8 +89,10 @@ def _is_sound(table: Table, column: int) -> bool:
 def _has_few_values(table: Table, column: int) -> bool:
     values = table.profile(column)
     # A long file may be sorted by its label, and then the sample shows one class.
-    least = 1 if not table.is_all_sampled and column < 2 and values.is_text else 2
+    fewest = 1 if not table.is_all_sampled and column < 2 and values.is_text else 2
     most = min(100 if values.is_text else 30, max(2, values.rows // 3))
     is_filled = (values.counts.get("", 0) + values.counts.get("?", 0)) * 10 < values.rows
     is_discrete = values.is_text or values.is_whole
-    return least <= values.distinct <= most and is_filled and is_discrete and not values.is_doubtful
+    return (
+        fewest <= values.distinct <= most and is_filled and is_discrete and not values.is_doubtful
+    )

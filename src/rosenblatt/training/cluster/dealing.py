@@ -55,7 +55,7 @@ def plan(counts: Array) -> list[dict[int, Runs]]:
     return shards
 
 
-def take(runs: Runs, block: Block) -> RowBlock:
+def take(runs: Runs, block: RowBlock) -> RowBlock:
     codes = block.codes
     by_class = np.argsort(codes, kind="stable")
     firsts = codes[by_class].searchsorted([code for code, _, _ in runs])
@@ -65,7 +65,7 @@ def take(runs: Runs, block: Block) -> RowBlock:
     return block.select(rows)
 
 
-def interleave(*blocks: Block) -> RowBlock:
+def interleave(*blocks: RowBlock) -> RowBlock:
     """One block in which each class is spread evenly, as a pass without shuffling needs."""
     whole = RowBlock.join(blocks)
     counts = np.bincount(whole.codes)

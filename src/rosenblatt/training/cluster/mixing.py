@@ -51,7 +51,7 @@ class RowBlock(NamedTuple):
 class Shard:
     """The rows of one partition, checked once and kept on a worker."""
 
-    def __init__(self, class_weight: Array | None, block: Block) -> None:
+    def __init__(self, class_weight: Array | None, block: RowBlock) -> None:
         self.class_weight = class_weight
         self.examples = Examples(
             block.X, block.codes, sample_weight=block.weights, class_weight=class_weight, n_jobs=1

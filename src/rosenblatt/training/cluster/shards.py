@@ -81,7 +81,7 @@ def require_mixable(kind: type[Learner], settings: Settings) -> None:
 
 
 class Shards:
-    """The training rows. `blocks` are lazy `Block`s; `counts` has each one's rows by class."""
+    """The training rows. `blocks` are lazy `RowBlock`s; `counts` has each one's rows by class."""
 
     def __init__(self, blocks: list[Any], counts: Array, class_weight: Array | None = None) -> None:
         filled = counts.sum(axis=1).nonzero()[0]

@@ -1,5 +1,7 @@
 """Training rows on disk: the files are parsed once, into a cache that each pass reads again."""
 
+import ctypes
+import platform
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import reduce
@@ -31,6 +33,7 @@ class StreamSource(Source):
         self, reader: Reader, batches: Iterable[Records], stack: ExitStack, split: float | None,
         seed: int, *, checksums: bool, resumed: Features | None,
     ) -> None:  # fmt: skip
+        _reuse_freed_memory()
         self._parser, self._seed, blank = reader.parser, seed, reader.parser.blank()
         numbered = blank._replace(carried=[blank.labels]) if split else blank
         self.cache = stack.enter_context(closing(Cache(numbered, checksums=checksums)))
@@ -111,3 +114,11 @@ class StreamSource(Source):
         examples = Examples(X, records.labels, sample_weight=records.weights, n_jobs=1)
         numbers = records.carried
         return examples, lambda: numbers[0] if numbers else row_numbers(spans)
+
+
+def _reuse_freed_memory() -> None:
+    """Stop glibc from returning each freed chunk to the system, only to fetch it again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        ctypes.CDLL(None).mallopt(trim_threshold, 128 << 20)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
