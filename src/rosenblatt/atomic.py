@@ -20,17 +20,25 @@ def refuse_read_only(path: str | os.PathLike[str]) -> None:
         raise PermissionError(errno.EACCES, "The file is read-only", os.fspath(path))
 
 
+def is_replaceable(path: Name) -> bool:
+    """A device or a pipe must be written to, not replaced."""
+    return os.path.isfile(path) or not os.path.exists(path)
+
+
+def _draft_for(target: Path) -> Path:
+    return target.with_name(f".{os.urandom(6).hex()}.part")
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Give a binary file that takes the place of `path` only if the block ends well."""
-    if os.path.exists(path) and not os.path.isfile(path):
-        # A device or a pipe must be written to, not replaced.
+    if not is_replaceable(path):
         with open(path, "wb") as file:
             yield file
         return
     refuse_read_only(path)
     target = Path(path).resolve()
-    draft = target.with_name(f".{os.urandom(6).hex()}.part")
+    draft = _draft_for(target)
     try:
         with open(draft, "xb") as file:
             if target.exists():
@@ -59,6 +67,17 @@ def check_output(output: Name | None, *others: Name | None) -> None:
             "uses. Choose another name."
         )
     refuse_read_only(output)
+    if is_replaceable(output):
+        try:  # Only trying shows what permissions, the file system and its limits allow.
+            (draft := _draft_for(Path(output).resolve())).touch(exist_ok=False)
+            draft.unlink()
+            if not os.path.lexists(output):
+                Path(output).touch(exist_ok=False)
+                os.unlink(output)
+        except OSError as error:
+            raise InputError(
+                f"{output} cannot be written: {error.strerror}. Choose another place."
+            ) from None
 
 
 def _same_file(output: Name, other: Name) -> bool:

@@ -20,7 +20,7 @@ from sklearn.linear_model import SGDClassifier
 import rosenblatt
 from rosenblatt import AveragedPerceptron, InputError, Perceptron, VotedPerceptron
 from rosenblatt.training.cluster import dealing
-from rosenblatt.training.cluster.mixing import RowBlock
+from rosenblatt.training.rows import RowBlock
 
 fit, predict = rosenblatt.dask.fit, rosenblatt.dask.predict
 
@@ -39,7 +39,8 @@ def chunked(X, y, rows):
     return da.from_array(X, (rows, -1), asarray=False), da.from_array(y, (rows,))
 
 
-def test_it_is_the_published_mixing():
+def test_it_is_the_published_mixing(monkeypatch):
+    monkeypatch.setattr("rosenblatt.training.cluster.shards.MIN_CLASS_ROWS_IN_LANE", 1)
     X, y = data(120)
     X1, signs = np.c_[X, np.ones(120)], 2 * y - 1
     w, seen, mistakes = np.zeros(13), [], 0
@@ -106,6 +107,16 @@ def test_separable_data_converges(by_label, classes):
     rows = np.argsort(y) if by_label else np.arange(len(y))
     model = fit(Perceptron(), *chunked(X[rows], y[rows], 5_000))
     assert (model.converged_, model.stop_reason_, model.score(X, y)) == (True, "clean pass", 1)
+
+
+def test_with_a_rare_class_the_partitions_are_visited_in_turn():
+    X, y = data(300)
+    options = {"shuffle": False, "max_iter": 3}
+    model, alone = (
+        fit(AveragedPerceptron(**options), *chunked(X, y, 100)),
+        AveragedPerceptron(**options).fit(X, y),
+    )
+    assert model.coef_ == pytest.approx(alone.coef_) and model.n_updates_ == alone.n_updates_
 
 
 def test_one_wrong_row_in_the_last_partition_is_not_convergence():

@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
                 "accuracy": evaluation.accuracy,
                 "classes": evaluation.classes,
                 "per_class": evaluation.by_class(),
-                "confusion": evaluation.confusion.tolist(),
+                **evaluation.confusion_json(),
             }
         )
         return

@@ -11,7 +11,7 @@ from rosenblatt.engine.decisions import Goal
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
-from rosenblatt.engine.scoring import functional_margins, winners
+from rosenblatt.engine.scoring import SCORES_AT_ONCE, functional_margins, winners
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 
@@ -133,7 +133,11 @@ class Learner(ABC):
         """End a run of passes, and release everything that refers to their examples."""
 
     def predict(self, matrix: Matrix) -> Array:
-        return winners(self.scores(matrix)) * (self.n_classes > 1)
+        """Return the index of each row's class. It never holds the scores of all rows."""
+        if (step := SCORES_AT_ONCE // self.n_vectors + 1) >= matrix.n_rows or self.n_vectors == 1:
+            return winners(self.scores(matrix)) * (self.n_classes > 1)
+        learner, starts = self.for_prediction(), range(0, matrix.n_rows, step)
+        return np.concatenate([learner.predict(Matrix(matrix.X[at : at + step])) for at in starts])
 
     def gets_all_right(self, examples: Examples) -> bool:
         """Test the rows in batches of growing size, since a wrong row usually comes early."""
@@ -145,7 +149,9 @@ class Learner(ABC):
             if not (functional_margins(scores, examples.codes[block], no_margin) > 0).all():
                 return False
             start += size
-            size = min(4 * size, 2**20 // examples.matrix.row_length + 1)
+            size = min(
+                4 * size, SCORES_AT_ONCE // (examples.matrix.row_length + self.n_vectors) + 1
+            )
         return True
 
     def add_classes(self, places: Array, n_classes: int) -> None:

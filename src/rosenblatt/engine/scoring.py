@@ -12,6 +12,7 @@ from rosenblatt.engine.threads import in_parts
 from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled
 
+SCORES_AT_ONCE = 2**20  # the most that a caller should hold, where it needs only a result
 ROW_WORK = 10  # the fixed cost of a row, in multiply-adds
 ROWS_BY_COLUMN = 1024
 

@@ -16,34 +16,73 @@ from rosenblatt.reading.labels import LabelColumn
 from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.records import Records
 from rosenblatt.reading.wording import listing
+from rosenblatt.training.rows import RowBlock
+
+MAX_CLASSES_IN_MATRIX = 1000  # The confusion matrix of more classes is never built.
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The rows for each pair of a true and a predicted class that occurs."""
+
     classes: list[str]
-    confusion: Array  # a row for each true class, a column for each predicted one
+    true: Array
+    predicted: Array
+    counts: Array
 
     @classmethod
-    def of(cls, classes: list[str], true: Array, predicted: Array) -> Self:
-        k = len(classes)
-        pairs = true.astype(np.intp) * k + predicted
-        return cls(classes, np.bincount(pairs, minlength=k * k).reshape(k, k))
+    def of(
+        cls, classes: list[str], true: Array, predicted: Array, counts: Array | None = None
+    ) -> Self:
+        """From each row's true and predicted class, or from pairs with their `counts`."""
+        k = int(predicted.max(initial=0)) + 1
+        pairs, found = true.astype(np.int64) * k + predicted, None
+        if pairs.max(initial=0) > 4 * len(pairs) + 1000:
+            found, pairs = np.unique(pairs, return_inverse=True)
+        totals = np.bincount(pairs, counts).astype(np.int64)
+        found = np.flatnonzero(totals) if found is None else found
+        return cls(classes, *np.divmod(found, k), totals[totals > 0])
 
     def __add__(self, other: "Evaluation") -> "Evaluation":
         """For the rows of both. Classes are matched by name."""
-        places = {name: k for k, name in enumerate(dict.fromkeys(self.classes + other.classes))}
-        confusion = np.pad(self.confusion, (0, len(places) - len(self.classes)))
-        theirs = [places[name] for name in other.classes]
-        confusion[np.ix_(theirs, theirs)] += other.confusion
-        return Evaluation(list(places), confusion)
+        classes, true, predicted = self.classes, other.true, other.predicted
+        if other.classes != classes:
+            places = {name: k for k, name in enumerate(dict.fromkeys(classes + other.classes))}
+            classes, theirs = list(places), np.array([places[name] for name in other.classes])
+            true, predicted = theirs[true], theirs[predicted]
+        true, predicted = np.append(self.true, true), np.append(self.predicted, predicted)
+        return Evaluation.of(classes, true, predicted, np.append(self.counts, other.counts))
+
+    def confusion(self, shown: Array | None = None) -> Array:
+        """A row for each true class and a column for each predicted one: all, or those `shown`."""
+        k = len(self.classes if shown is None else shown)
+        places = np.full(len(self.classes), k)
+        places[slice(None) if shown is None else shown] = np.arange(k)
+        matrix = np.zeros((k + 1, k + 1), np.int64)
+        matrix[places[self.true], places[self.predicted]] = self.counts
+        return matrix[:k, :k]
+
+    def commonest_errors(self, n_pairs: int) -> list[tuple[str, str, int]]:
+        """The true class, the predicted one and the number of rows."""
+        wrong = np.flatnonzero(self.true != self.predicted)
+        worst = wrong[np.argsort(-self.counts[wrong], kind="stable")[:n_pairs]]
+        names = self.classes
+        return [
+            (names[self.true[at]], names[self.predicted[at]], int(self.counts[at])) for at in worst
+        ]
+
+    def confusion_json(self) -> dict[str, Any]:
+        if len(self.classes) > MAX_CLASSES_IN_MATRIX:
+            return {"commonest_errors": list(map(list, self.commonest_errors(100)))}
+        return {"confusion": self.confusion().tolist()}
 
     @property
     def n_rows(self) -> int:
-        return int(self.confusion.sum())
+        return int(self.counts.sum())
 
     @property
     def n_right(self) -> int:
-        return int(self.confusion.trace())
+        return int(self.counts[self.true == self.predicted].sum())
 
     @property
     def accuracy(self) -> float:
@@ -51,7 +90,12 @@ class Evaluation:
 
     def by_class(self) -> list[dict[str, Any]]:
         """A figure is None where it has no rows to rest on."""
-        counts = self.confusion.diagonal(), self.confusion.sum(axis=1), self.confusion.sum(axis=0)
+        sides = (
+            (self.true, self.counts * (self.true == self.predicted)),
+            (self.true, self.counts),
+            (self.predicted, self.counts),
+        )
+        counts = (np.bincount(codes, n, len(self.classes)).astype(int) for codes, n in sides)
         return [
             {
                 "class": name,
@@ -66,34 +110,30 @@ class Evaluation:
         ]
 
 
-def measure(learner: Learner, classes: list[str], X: Any, codes: Array) -> Evaluation:
+def measure(learner: Learner, classes: list[str], block: RowBlock) -> Evaluation:
     """For rows that the model's features have made."""
-    return Evaluation.of(classes, codes, learner.predict(Matrix(X)))
+    return Evaluation.of(classes, block.codes, learner.predict(Matrix(block.X)))
 
 
 def evaluate(
     model: Model, reader: Reader, batches: Iterator[Records]
 ) -> tuple[Evaluation, list[str]]:
     """The model on the reader's batches, and the summary of how they were read."""
-    k = len(model.schema.classes)
     # Rows are counted by the label's spelling, since only the last row settles what each means.
-    counts = np.zeros((0, k), np.int64)
+    spelled = Evaluation.of([], *np.empty((2, 0), int))
     for records, X in transformed(model.features, reader.decoded(batches)):
-        if (n_new := len(require_labels(reader).places) - len(counts)) > 0:
-            counts = np.pad(counts, [(0, n_new), (0, 0)])
-        pairs = records.labels.astype(np.intp) * k + model.predict_codes(X)
-        np.add.at(counts.reshape(-1), pairs, 1)
+        require_labels(reader)
+        spelled += Evaluation.of([], records.labels, model.predict_codes(X))
     _, labels, summary, *_ = reader.finish()
     if labels.codes is None:
         raise _unlabelled(reader)
-    confusion = np.zeros((len(labels.classes),) * 2, np.int64)
-    np.add.at(confusion[:, :k], labels.codes, counts)
-    if unseen := labels.classes[k:]:
+    true = labels.codes[spelled.true]
+    if unseen := labels.classes[len(model.schema.classes) :]:
         summary.append(
             "The model was not trained on these labels, so their rows count as wrong: "
             + listing(unseen, 20)
         )
-    return Evaluation(labels.classes, confusion), summary
+    return Evaluation.of(labels.classes, true, spelled.predicted, spelled.counts), summary
 
 
 def require_labels(reader: Reader) -> LabelColumn:

@@ -8,7 +8,7 @@ import os
 import zipfile
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -82,7 +82,7 @@ def read_model(path: str | os.PathLike[str]) -> Model:
         file.seek(0)
         try:
             with np.load(file, allow_pickle=False) as archive:
-                _check_size(archive.zip, os.fstat(file.fileno()).st_size)
+                _check_directory(archive.zip, file)
                 return _assemble(*_contents(archive, path))
         except _UnreadableError as error:
             raise InputError(str(error)) from None
@@ -109,9 +109,16 @@ def _plain_value(value: Any) -> Any:
     raise InputError(f"{value!r} cannot be saved: a model file holds data only, never code.")
 
 
-def _check_size(archive: zipfile.ZipFile, size: int) -> None:
-    if sum(member.file_size for member in archive.infolist()) > MAX_EXPANSION * size:
+def _check_directory(archive: zipfile.ZipFile, file: BinaryIO) -> None:
+    """Checksums cover the arrays, but not the list of them at the end of the archive."""
+    members, size = archive.infolist(), file.seek(-22, os.SEEK_END) + 22
+    end = file.read(22)
+    if end.startswith(b"PK\5\6") and int.from_bytes(end[10:12], "little") != len(members):
+        raise ValueError("some of its arrays are lost")
+    if sum(member.file_size for member in members) > MAX_EXPANSION * size:
         raise ValueError("it claims an absurd size")
+    for member in members:
+        archive.open(member).close()  # This compares its name with the one beside its data.
 
 
 def _contents(

@@ -21,7 +21,7 @@ from rosenblatt.reading.reader import Reader, Source, is_file
 from rosenblatt.reading.records import Records
 
 Rows = Source | Mapping[Any, Any] | ArrayLike
-CELLS_AT_ONCE = 1 << 21  # of the rows and their scores
+CELLS_AT_ONCE = 1 << 21  # of the rows of one batch
 
 
 def transformed(features: Features, batches: Iterator[Records]) -> Iterator[tuple[Records, Any]]:
@@ -30,7 +30,7 @@ def transformed(features: Features, batches: Iterator[Records]) -> Iterator[tupl
     for batch in batches:
         is_dense = bool(scaling and scaling.centre.any()) if batch.is_sparse else True
         width = len(schema.features) if features.is_sparse else schema.width * is_dense
-        for records in batch.slices(CELLS_AT_ONCE // (len(schema.classes) + width) + 1):
+        for records in batch.slices(CELLS_AT_ONCE // max(width, 1) + 1):
             yield records, features.transform(records)
 
 

@@ -161,8 +161,7 @@ class Model:
             "n_updates": self.n_updates_,
             "n_passes": self.n_iter_,
         }
-        for name, figure in self.figures.items():
-            report[name] = figure.tolist() if isinstance(figure, np.ndarray) else figure
+        report |= copy.deepcopy(self.figures)
         if planes := self.hyperplanes():
             w, b = (part.tolist() if len(part) > 1 else part[0].tolist() for part in planes)
             report |= {"w": w, "b": b} | ({"names": schema.names} if schema.categories else {})

@@ -14,8 +14,8 @@ from rosenblatt.model.model import Model
 from rosenblatt.pipeline.observer import Observer
 from rosenblatt.pipeline.options import DECISIVE, TrainOptions
 from rosenblatt.reading.dataset import Options
-from rosenblatt.training.loop import TrainingRows
 from rosenblatt.training.outcome import Outcome
+from rosenblatt.training.rows import TrainingRows
 from rosenblatt.training.sources.chunks import Chunks, Position
 from rosenblatt.training.sources.source import Source
 from rosenblatt.training.sources.stream import StreamSource
@@ -62,15 +62,22 @@ class Checkpoint:
     def begin(self, model: Model, source: Source) -> Model:
         """The model as the saved run left it, or this one if there is no saved run."""
         assert isinstance(source, StreamSource) and source.contents.labels.codes is not None
-        rows = source.cache.checksums, source.cache.n_chunks, source.contents.labels.codes.tolist()
-        self._data = zlib.crc32(json.dumps([rows, source.contents.schema.to_json()]).encode())
+        cache, codes = source.cache, source.contents.labels.codes.tolist()
+        schema = source.contents.schema.to_json()
+        self._data = _fingerprint(cache.checksums, cache.n_chunks, codes, schema)
         self._position = Position()
         if (saved := self.saved) and (state := saved.checkpoint):
-            if state["data"] != self._data:
+            # Another release may have cut the same rows into another number of chunks.
+            tried = (cache.n_chunks, *range(1, 20 * cache.n_chunks + 1000))
+            fits = (
+                n for n in tried if _fingerprint(cache.checksums, n, codes, schema) == state["data"]
+            )
+            if (n_chunks := next(fits, None)) is None:
                 raise self._mismatch("other data")
             saved.learner.seeks_separation = model.learner.seeks_separation
             model = replace(model, features=saved.features, learner=saved.learner)
             self._position = Position(saved.outcome.history, *state["position"])
+            self._position.chunks = self._position.chunks * cache.n_chunks // n_chunks
         self._model = replace(model)  # The end of the fit may give `model` another learner.
         return model
 
@@ -103,3 +110,7 @@ class Checkpoint:
             f"{self.path} is the checkpoint of a run with {difference}. Repeat that run's command "
             "with --resume, or delete the checkpoint to start afresh."
         )
+
+
+def _fingerprint(checksums: object, n_chunks: int, codes: list[int], schema: object) -> int:
+    return zlib.crc32(json.dumps([[checksums, n_chunks, codes], schema]).encode())

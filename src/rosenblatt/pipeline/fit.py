@@ -2,21 +2,29 @@
 
 import copy
 import os
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import Any
 
 import numpy as np
 
-from rosenblatt.atomic import check_output
+from rosenblatt.atomic import check_output, is_replaceable
 from rosenblatt.engine.algorithms import LEARNERS
-from rosenblatt.engine.learner import Learner
+from rosenblatt.engine.learner import Learner, Progress
 from rosenblatt.engine.linear import AveragedLearner, PlainLearner
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.features.features import Features
-from rosenblatt.model.evaluation import Evaluation, evaluate, measure, require_labels
+from rosenblatt.model.evaluation import (
+    MAX_CLASSES_IN_MATRIX,
+    Evaluation,
+    evaluate,
+    measure,
+    require_labels,
+)
 from rosenblatt.model.file import read_model, write_model
 from rosenblatt.model.model import Model
 from rosenblatt.pipeline.checkpoint import Checkpoint
@@ -30,6 +38,7 @@ from rosenblatt.reading.records import Records, file_rows, one_hot
 from rosenblatt.reading.wording import listing
 from rosenblatt.training import loop
 from rosenblatt.training.outcome import Outcome
+from rosenblatt.training.rows import InMemory, RowBlock, TrainingRows
 from rosenblatt.training.sources.source import Source
 
 # Reading and scaling round the file's numbers, which can open a tiny gap between classes that
@@ -56,7 +65,7 @@ def fit(data: Any, reading: Options, options: TrainOptions, observer: Observer) 
     reader = Reader(data, reading)
     test = _check_files(reader, options)
     with ExitStack() as stack:
-        source = open_source(reader, options, kind, settings, checkpoint, observer, stack)
+        source = open_source(reader, options, kind, settings, observer, stack)
         observer.remark(*source.contents.summary)
         model = (
             _continued(base, source, settings, observer)
@@ -79,14 +88,18 @@ def fit(data: Any, reading: Options, options: TrainOptions, observer: Observer) 
         if checkpoint:
             checkpoint.save(finished=True)
         _conclude(model, outcome, rows, source)
+        if options.output and is_replaceable(options.output):  # Now nothing can lose the work.
+            write_model(model, options.output)
         try:
-            result = _evaluate(model, source, reading, options, observer)
-        finally:  # The work is kept, whatever happens to its report.
-            if options.output:
-                write_model(model, options.output)
+            result = _evaluate(model, rows, source, reading, options, observer)
+        finally:
+            if options.output:  # It now has its figures.
+                with observer.working("Saving"):
+                    write_model(model, options.output)
                 observer.remark(f"Saved the model to {options.output}")
     if options.plot and sample:
-        _plot(result, sample, source, options.plot)
+        with observer.working("Drawing"):
+            _plot(result, sample, source, options.plot)
         observer.remark(f"Saved the picture to {options.plot}")
     return result
 
@@ -186,14 +199,14 @@ def _origin(reader: Reader, options: TrainOptions, earlier: dict[str, Any]) -> d
     return {"source": names, "options": earlier.get("options", {}) | given}
 
 
-def _conclude(model: Model, outcome: Outcome, rows: loop.TrainingRows, source: Source) -> None:
+def _conclude(model: Model, outcome: Outcome, rows: TrainingRows, source: Source) -> None:
     """Keep the last weights if `auto` has converged, and else look for the reason why not."""
     learner, model.outcome = model.learner, outcome
     if isinstance(learner, AveragedLearner) and learner.seeks_separation and not outcome.converged:
         last = learner.without_average()
         if rows.gets_all_right(last):
             model.learner, outcome.converged = last, True
-    can_explain = isinstance(rows, loop.InMemory) and learner.is_linear_rule
+    can_explain = isinstance(rows, InMemory) and learner.is_linear_rule
     if not outcome.converged and outcome.finding is None and can_explain:
         outcome.finding = loop.look_for_proof(learner, rows, len(outcome.history))
     if finding := outcome.finding:
@@ -212,11 +225,18 @@ def _test_reader(model: Model, reading: Options, options: TrainOptions) -> Reade
 
 
 def _evaluate(
-    model: Model, source: Source, reading: Options, options: TrainOptions, observer: Observer
+    model: Model,
+    rows: TrainingRows,
+    source: Source,
+    reading: Options,
+    options: TrainOptions,
+    observer: Observer,
 ) -> Result:
     job = partial(measure, model.learner.for_prediction(), model.schema.classes)
-    trained = source.total(job, held_out=False)
-    tested = source.total(job, held_out=True) if options.split else None
+    with observer.working("Measuring") as progress:
+        if not options.uses_cluster:
+            job = partial(_measure_in_steps, job, source.contents.n_rows, progress, [0])
+        trained, tested = rows.total(job), source.total_held_out(job) if options.split else None
     model.figures = {
         "n_rows": source.contents.n_rows,
         "n_train": trained.n_rows,
@@ -227,13 +247,31 @@ def _evaluate(
         reader = _test_reader(model, reading, options)
         tested, summary = evaluate(model, reader, observer.reading(reader))
         observer.remark(*summary)
-    model.figures["confusion"] = (tested or trained).confusion
+    model.figures |= (tested or trained).confusion_json()
     if tested:
         model.figures |= {"n_test": tested.n_rows, "test_accuracy": tested.accuracy}
     if finding := model.outcome.finding:
         model.figures |= {"verdict": finding.verdict, "mistake_bound": finding.mistake_bound}
         model.figures["witness_rows"] = [row + 1 for row in finding.rows]
     return Result(model, trained, tested)
+
+
+def _measure_in_steps(
+    job: Callable[[RowBlock], Evaluation],
+    n_rows: int,
+    progress: Progress,
+    done: list[int],
+    block: RowBlock,
+) -> Evaluation:
+    """`job` on about a twentieth of all rows at a time. `done` counts the rows of all calls."""
+    results, step = [], n_rows // 20 + 10_000
+    for start in range(0, len(block.codes), step):
+        results.append(
+            job(block if step >= len(block.codes) else block.select(slice(start, start + step)))
+        )
+        done.append(results[-1].n_rows)
+        progress(sum(done) / n_rows)
+    return reduce(add, results)
 
 
 def _plot(result: Result, sample: Records, source: Source, path: Any) -> None:
@@ -246,7 +284,6 @@ def _plot(result: Result, sample: Records, source: Source, path: Any) -> None:
     def predict_codes(grid: Any) -> Any:
         return model.predict_codes(model.features.scale(grid))
 
+    confusion = shown.confusion(np.arange(min(len(shown.classes), MAX_CLASSES_IN_MATRIX)))
     names, history = model.schema.names, model.history_
-    plot_training(
-        path, X, sample.labels, names, shown.classes, predict_codes, history, shown.confusion
-    )
+    plot_training(path, X, sample.labels, names, shown.classes, predict_codes, history, confusion)

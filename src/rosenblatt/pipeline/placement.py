@@ -9,7 +9,6 @@ from types import ModuleType
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
-from rosenblatt.pipeline.checkpoint import Checkpoint
 from rosenblatt.pipeline.observer import Observer
 from rosenblatt.pipeline.options import TrainOptions
 from rosenblatt.reading.opening import Part
@@ -25,7 +24,7 @@ ROWS_AT_ONCE = 2048  # of those that were in memory when streaming began
 
 def open_source(
     reader: Reader, options: TrainOptions, kind: type[Learner], settings: Settings,
-    checkpoint: Checkpoint | None, observer: Observer, stack: ExitStack,
+    observer: Observer, stack: ExitStack,
 ) -> Source:  # fmt: skip
     """Rows stay in memory for as long as they fit: a pipe or a .gz does not tell its size."""
     if options.uses_cluster:
@@ -50,15 +49,8 @@ def open_source(
         observer.remark("The data is too large for the free memory, so it is streamed.")
     batches = chain(held.slices(held.n_rows if options.stream else ROWS_AT_ONCE), batches)
     del held
-    resumed = checkpoint.saved.features if checkpoint and checkpoint.saved else None
     return StreamSource(
-        reader,
-        batches,
-        stack,
-        options.split,
-        options.seed,
-        checksums=bool(checkpoint),
-        resumed=resumed,
+        reader, batches, stack, options.split, options.seed, checksums=bool(options.checkpoint)
     )
 
 

@@ -15,6 +15,7 @@ from rosenblatt.reading.records import Records, sparse_rows
 
 CHUNK_BYTES = 16 << 20  # of rows in memory at a time
 BLOCKS_IN_CHUNK = 256  # so many places in the file meet in a shuffled chunk
+CUTS_PER_CLASS = 4  # Each class is cut into at least so many blocks for each chunk, if it can be.
 _VALUE_BYTES = 12  # with its index
 
 Spans = Array  # (n, 2, 2): where each run of rows starts and stops, as a row and as a value
@@ -34,6 +35,8 @@ class Cache:
                 ("carried", np.int64, (len(blank.carried),)),
             ]
         )
+        self.n_values = 0
+        self._label_counts: Array = np.zeros(0, int)
         self._lock, self._n_weights = Lock(), 0
         with temporary_space():  # for the rows' records, values, indices and weights
             self._files = [tempfile.TemporaryFile() for _ in range(4)]  # noqa: SIM115
@@ -71,31 +74,44 @@ class Cache:
             self._n_weights += len(weights)
             if self.checksums:
                 self.checksums[2] = zlib.crc32(weights.data, self.checksums[2])
+        counts = np.bincount(batch.labels, minlength=len(self._label_counts))
+        self._label_counts = counts + np.pad(
+            self._label_counts, (0, len(counts) - len(self._label_counts))
+        )
+        self.n_values += X.size
         self.n_rows, self.width = self.n_rows + batch.n_rows, max(self.width, X.shape[1])
 
     def cut(self, row_bytes: int) -> None:
-        """End the writing, and cut the rows into blocks. Each row in use takes `row_bytes` more."""
-        row_bytes += self._record.itemsize
-        edges, done = [np.zeros((1, 2), np.int64)], 0
+        """End the writing, and cut the rows into blocks. Each row in use takes `row_bytes` more.
+
+        A block ends when it is full, or has its share of a class. So a rare class lies in many
+        blocks, and reaches every chunk, even if its rows stand together in the file.
+        """
+        self._row_bytes = row_bytes + self._record.itemsize
+        size = self.n_rows * self._row_bytes + self.n_values * _VALUE_BYTES
+        n_chunks, block_bytes = -(-size // CHUNK_BYTES), max(CHUNK_BYTES // BLOCKS_IN_CHUNK, 1)
+        shares = CUTS_PER_CLASS * n_chunks * (n_chunks > 1) / np.maximum(self._label_counts, 1)
+        edges, n_values, filled = [np.zeros((1, 2), np.int64)], 0, 0.0
         step = CHUNK_BYTES // 8 // self._record.itemsize + 1
-        block_bytes = max(CHUNK_BYTES // BLOCKS_IN_CHUNK, 1)
         for start in range(0, self.n_rows, step):
             stop = min(start + step, self.n_rows)
-            lengths = _read(self._files[0], self._record, np.array([[start, stop]]))["length"]
-            rows, values = np.arange(start, stop + 1), np.append(0, lengths).cumsum() + done
-            blocks = (rows * row_bytes + values * _VALUE_BYTES) // block_bytes
-            ends = np.flatnonzero((np.diff(blocks) > 0) | (rows[1:] == self.n_rows)) + 1
-            edges.append(np.column_stack([rows[ends], values[ends]]))
-            done = int(values[-1])
+            rows = _read(self._files[0], self._record, np.array([[start, stop]]))
+            sizes = (self._row_bytes + rows["length"] * float(_VALUE_BYTES)) / block_bytes
+            levels = np.append(filled, np.maximum(sizes, shares[rows["label"]])).cumsum()
+            is_end = np.diff(np.floor(levels)) > 0
+            is_end[-1] |= stop == self.n_rows
+            values = rows["length"].cumsum(dtype=np.int64) + n_values
+            edges.append(np.column_stack([np.flatnonzero(is_end) + start + 1, values[is_end]]))
+            n_values, filled = int(values[-1]), levels[-1] % 1
         self._edges = np.concatenate(edges)
-        size = self.n_rows * row_bytes + done * _VALUE_BYTES
-        self.n_chunks = min(-(-size // CHUNK_BYTES), len(self._edges) - 1)
+        self.n_chunks = min(n_chunks, len(self._edges) - 1)
 
     def chunks(self, seed: list[int] | None = None) -> Iterator[Spans]:
         """Every row once: in order, or with a seed, each chunk from all over the file."""
         edges, n_blocks = self._edges, len(self._edges) - 1
         if seed is None or self.n_chunks < 2:
-            cuts = np.linspace(0, n_blocks, self.n_chunks + 1).astype(int)
+            sizes = edges @ [self._row_bytes, _VALUE_BYTES]
+            cuts = np.unique(sizes.searchsorted(np.linspace(0, sizes[-1], self.n_chunks + 1)))
             yield from (edges[np.array([span])] for span in pairwise(cuts))
             return
         # Each stretch of the file deals one block to each chunk, so all get their share of a class.
@@ -120,7 +136,8 @@ class Cache:
 
 
 def row_numbers(spans: Spans) -> Array:
-    return np.concatenate([np.arange(*span) for span in spans[:, :, 0]])
+    starts, lengths = spans[:, 0, 0], spans[:, 1, 0] - spans[:, 0, 0]
+    return np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
 
 
 def _read(file: Any, dtype: Any, spans: Array) -> Array:

@@ -1,11 +1,12 @@
 """Explains a stalled fit: a quick verdict on separability, without the widest hyperplane."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from rosenblatt.exact import nearest_floats
 from rosenblatt.separability.budget import Budget, OutOfBudget
 from rosenblatt.separability.decide import decide
 from rosenblatt.separability.joint import SETUP_WORK, overlapping_pair
@@ -23,6 +24,8 @@ class Finding:
     verdict: str
     rows: tuple[int, ...] = ()  # of the witness, from 0
     mistake_bound: int | None = None  # on all the updates of the plain rule, from zero
+    # The weights and biases that prove "separable", as a learner holds them, rounded to floats.
+    separator: tuple[np.ndarray, np.ndarray] | None = field(default=None, compare=False, repr=False)
 
 
 def diagnose(
@@ -50,7 +53,7 @@ def diagnose(
 
 def _examine(systems: Iterable[System], budget: Budget) -> Finding:
     """Decide systems on the same rows. The data is separable only if all of them are."""
-    bound, radius = 0, None
+    bound, radius, planes = 0, None, []
     for system in systems:
         budget.spend(SETUP_WORK)
         proof, _ = decide(system, budget)
@@ -58,7 +61,12 @@ def _examine(systems: Iterable[System], budget: Budget) -> Finding:
             return _refuted(system, proof)
         radius = radius or squared_radius(system)
         bound += mistake_bound(system, proof, radius)
-    return Finding(SEPARABLE, mistake_bound=bound)
+        planes.append(system.split(nearest_floats(proof.plane)))
+    weights, bias = (np.concatenate(part) for part in zip(*planes, strict=True))
+    if len(planes) == 1 < len(bias):  # The joint rule's first class has the score 0.
+        weights, bias = np.pad(weights, [(1, 0), (0, 0)]), np.pad(bias, (1, 0))
+    is_finite = np.isfinite(weights).all() and np.isfinite(bias).all()
+    return Finding(SEPARABLE, (), bound, (weights, bias) if is_finite else None)
 
 
 def _refuted(system: System, proof: Cancellation) -> Finding:

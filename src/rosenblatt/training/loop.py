@@ -4,14 +4,15 @@ import math
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import Learner, PassRecord, Progress
 from rosenblatt.engine.matrix import Matrix
-from rosenblatt.engine.rows import Array
+from rosenblatt.training import hard_rows
 from rosenblatt.training.outcome import (
     CLEAN_PASS,
     MAX_ITER,
@@ -20,43 +21,12 @@ from rosenblatt.training.outcome import (
     STALL,
     Outcome,
 )
+from rosenblatt.training.rows import InMemory, RowBlock, TrainingRows
 
 if TYPE_CHECKING:
     from rosenblatt.separability import Finding
 
 MIN_BUDGET = 2e8  # multiply-adds that the separability check may always spend
-
-
-class TrainingRows(Protocol):
-    """The training rows, wherever they are kept."""
-
-    n_rows: int
-
-    def run_pass(
-        self, learner: Learner, max_updates: int, progress: Progress | None
-    ) -> PassRecord: ...
-
-    def gets_all_right(self, learner: Learner) -> bool: ...
-
-    def sample(self) -> tuple[Examples, Array | None]:
-        """Rows that fit in memory, and their numbers unless they are all the rows."""
-
-
-class InMemory:
-    def __init__(self, examples: Examples, numbers: Array | None = None) -> None:
-        """`numbers` are those of the rows in their file, if it has others too."""
-        examples.require_rows()
-        self._numbers = numbers
-        self.examples, self.n_rows = examples, len(examples.visits)
-
-    def run_pass(self, learner: Learner, max_updates: int, progress: Progress | None) -> PassRecord:
-        return learner.run_pass(self.examples, max_updates, progress)
-
-    def gets_all_right(self, learner: Learner) -> bool:
-        return learner.gets_all_right(self.examples)
-
-    def sample(self) -> tuple[Examples, Array | None]:
-        return self.examples, self._numbers
 
 
 def train(
@@ -67,14 +37,14 @@ def train(
     after_pass: Callable[[list[PassRecord]], None] | None = None,
 ) -> Outcome:
     """Run the learner's passes until one is clean, they stall for good, or a cap is reached."""
-    passes = InMemory(rows) if isinstance(rows, Examples) else rows
+    rows = InMemory(rows) if isinstance(rows, Examples) else rows
     settings, outcome = learner.settings, Outcome()
     updates_left = _allowed_updates(learner)
-    stalled = _stall_test(learner, passes)
+    stalled = _stall_test(learner, rows)
     # A penalty or a validation set is a wish not to fit every row.
     wants_proof = learner.seeks_separation and not (settings.penalty or settings.early_stopping)
     while len(outcome.history) < settings.max_iter:
-        record = passes.run_pass(learner, updates_left, progress)
+        record = rows.run_pass(learner, updates_left, progress)
         outcome.history.append(record)
         updates_left -= record["mistakes"]
         if after_pass:
@@ -89,15 +59,15 @@ def train(
             if not wants_proof:
                 outcome.stop_reason = STALL
                 break
-            outcome.finding = look_for_proof(learner, passes, len(outcome.history))
-        if outcome.finding and (reason := _reason_to_give_up(learner, passes, outcome)):
+            outcome.finding = look_for_proof(learner, rows, len(outcome.history))
+        if outcome.finding and (reason := _reason_to_give_up(learner, rows, outcome)):
             outcome.stop_reason = reason
             break
     learner.finish()
-    outcome.converged = _converged(learner, passes, outcome.stop_reason)
+    outcome.converged = _converged(learner, rows, outcome.stop_reason)
     capped = outcome.stop_reason == MAX_ITER and not outcome.converged
     if capped and wants_proof and outcome.finding is None and settings.tol is not None:
-        outcome.finding = look_for_proof(learner, passes, len(outcome.history))
+        outcome.finding = look_for_proof(learner, rows, len(outcome.history))
     return outcome
 
 
@@ -112,37 +82,40 @@ def train_once(learner: Learner, examples: Examples) -> Outcome:
     return Outcome(CLEAN_PASS, _converged(learner, InMemory(examples), CLEAN_PASS), [record])
 
 
-def _converged(learner: Learner, passes: TrainingRows, stop_reason: str) -> bool:
+def _converged(learner: Learner, rows: TrainingRows, stop_reason: str) -> bool:
     shown = stop_reason == CLEAN_PASS and learner.predicts_as_it_learns
-    return shown or passes.gets_all_right(learner)
+    return shown or rows.gets_all_right(learner)
 
 
 def _allowed_updates(learner: Learner) -> int:
     return min(int(learner.settings.max_updates or sys.maxsize), sys.maxsize)
 
 
-def _reason_to_give_up(learner: Learner, passes: TrainingRows, outcome: Outcome) -> str | None:
-    """After a stall. With no proof, go on while that is cheap, or the mistakes fall by a tenth
-    as the passes double."""
+def _reason_to_give_up(learner: Learner, rows: TrainingRows, outcome: Outcome) -> str | None:
+    """The reason to stop after a stall, if there is one.
+
+    With no proof, training goes on while it is cheap, or while twice the passes cut the mistakes
+    by a tenth.
+    """
     if outcome.finding and outcome.finding.verdict != "undecided":
         return NOT_SEPARABLE if outcome.finding.verdict == "not separable" else None
     # Counted by the width, so that wide sparse data is never cheap.
-    if len(outcome.history) * passes.n_rows * learner.n_features * learner.n_vectors <= MIN_BUDGET:
+    if len(outcome.history) * rows.n_rows * learner.n_features * learner.n_vectors <= MIN_BUDGET:
         return None
     mistakes = [record["mistakes"] for record in outcome.history]
     half = len(mistakes) // 2
     return STALL if min(mistakes[half:]) > 0.9 * min(mistakes[:half]) else None
 
 
-def _stall_test(learner: Learner, passes: TrainingRows) -> Callable[[PassRecord], bool]:
+def _stall_test(learner: Learner, rows: TrainingRows) -> Callable[[PassRecord], bool]:
     """A test, fed each pass, of whether the error rate has stopped falling by `tol`.
 
     It counts mistakes, not loss: a count is exact, and free of the data's scale.
     """
     settings, best, idle = learner.settings, math.inf, 0
     held_out = None
-    if isinstance(passes, InMemory) and passes.examples.held_out is not None:
-        examples, held_out = passes.examples, passes.examples.held_out
+    if isinstance(rows, InMemory) and rows.examples.held_out is not None:
+        examples, held_out = rows.examples, rows.examples.held_out
         validation, weights = Matrix(examples.matrix.X[held_out]), examples.weights()[held_out]
 
     def stalled(record: PassRecord) -> bool:
@@ -150,7 +123,7 @@ def _stall_test(learner: Learner, passes: TrainingRows) -> Callable[[PassRecord]
         if settings.tol is None:
             return False
         if held_out is None:
-            rate = record["mistakes"] / passes.n_rows
+            rate = record["mistakes"] / rows.n_rows
         else:
             wrong = learner.predict(validation) != examples.codes[held_out]
             rate = weights[wrong].sum() / weights.sum()
@@ -161,27 +134,30 @@ def _stall_test(learner: Learner, passes: TrainingRows) -> Callable[[PassRecord]
     return stalled
 
 
-def look_for_proof(learner: Learner, passes: TrainingRows, n_passes: int) -> "Finding":
+def look_for_proof(learner: Learner, rows: TrainingRows, n_passes: int) -> "Finding":
     """Look for a proof either way, with no more work than the passes took."""
+    budget = n_passes * rows.n_values * learner.n_vectors
+    is_at_hand, finding = isinstance(rows, InMemory), None
+    if not is_at_hand or (hard_rows.can_decide(learner, rows) and learner.hyperplanes()):
+        diagnose = partial(_diagnose, learner, max(MIN_BUDGET, budget / 4))
+        finding = hard_rows.diagnose_hard_rows(learner, rows, diagnose)
+        if finding.verdict == "not separable" or not is_at_hand:
+            return finding
+    whole = rows.total(partial(_diagnose, learner, max(MIN_BUDGET, budget)))
+    return finding if finding and whole.verdict == "undecided" else whole
+
+
+def _diagnose(learner: Learner, budget: float, block: RowBlock) -> "Finding":
     from rosenblatt.separability import diagnose  # slow to import, and often not needed
 
-    examples, counted = passes.sample()
-    matrix = examples.matrix
-    X, codes = matrix.X, examples.codes
-    if len(examples.visits) < matrix.n_rows:
-        used = np.sort(examples.visits)
-        X, codes, counted = X[used], codes[used], used if counted is None else counted[used]
+    if block.weights is not None and not block.weights.all():
+        block = block.select(np.flatnonzero(block.weights))
     finding = diagnose(
-        X,
-        codes,
+        block.X,
+        block.codes,
         learner.n_classes,
         joint=learner.goal.joint,
         fit_intercept=bool(learner.settings.fit_intercept),
-        budget=max(MIN_BUDGET, n_passes * len(matrix.values) * learner.n_vectors),
+        budget=budget,
     )
-    if len(examples.visits) < passes.n_rows and finding.verdict == "separable":
-        # The other rows may not be.
-        return replace(finding, verdict="undecided", mistake_bound=None)
-    if counted is None:
-        return finding
-    return replace(finding, rows=tuple(counted[list(finding.rows)].tolist()))
+    return replace(finding, rows=tuple(block.numbers[list(finding.rows)].tolist()))

@@ -51,15 +51,11 @@ def why_it_stopped(model: Model) -> str:
 
 
 def confusion(evaluation: Evaluation, title: str = "Confusion matrix") -> str:
-    names, matrix = evaluation.classes, evaluation.confusion
+    names = evaluation.classes
     if len(names) <= MAX_CLASSES_SHOWN:
-        rows = [[name, *row] for name, row in zip(names, matrix.tolist(), strict=True)]
+        rows = [[n, *row] for n, row in zip(names, evaluation.confusion().tolist(), strict=True)]
         return f"{title}\n" + table(["true \\ predicted", *names], rows, "<")
-    errors = matrix - np.diag(matrix.diagonal())
-    worst = np.argsort(-errors, axis=None, kind="stable")[:MAX_CLASSES_SHOWN]
-    pairs = zip(*np.unravel_index(worst, errors.shape), strict=True)
-    rows = [[names[true], names[said], errors[true, said]] for true, said in pairs]
-    rows = [row for row in rows if row[2]]
+    rows = list(map(list, evaluation.commonest_errors(MAX_CLASSES_SHOWN)))
     return f"{title}: the commonest errors\n" + table(["true", "predicted", "rows"], rows, "<<")
 
 

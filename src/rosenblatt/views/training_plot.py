@@ -40,7 +40,7 @@ def plot_training(
             draw_curve(top, history, "mistakes")
             draw_curve(bottom, history, "loss")
             top.set(xlabel="", title="Learning curves")
-        draw_confusion(right.subplots(), confusion, classes)
+        draw_confusion(right.subplots(), confusion, classes[: len(confusion)])
 
 
 def draw_regions(

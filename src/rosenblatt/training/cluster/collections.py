@@ -10,7 +10,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, linear_winners
 from rosenblatt.errors import InputError
 from rosenblatt.labels import encode
-from rosenblatt.training.cluster.mixing import RowBlock
+from rosenblatt.training.rows import RowBlock
 
 
 class Labelled(NamedTuple):

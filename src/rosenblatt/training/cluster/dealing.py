@@ -7,7 +7,7 @@ however its weights are mixed. So such partitions trade rows before the first pa
 import numpy as np
 
 from rosenblatt.engine.rows import Array
-from rosenblatt.training.cluster.mixing import RowBlock
+from rosenblatt.training.rows import RowBlock
 
 Runs = list[tuple[int, int, int]]  # class, start, stop: among a block's rows of that class
 

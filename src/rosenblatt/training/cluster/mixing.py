@@ -1,16 +1,16 @@
 """Iterative parameter mixing: a pass over each shard from the same weights, then their mean.
 
 R. McDonald, K. Hall and G. Mann, "Distributed training strategies for the structured perceptron",
-NAACL 2010. A shard counts by its rows. No function that runs on a worker changes its arguments, so
-any of them can run again elsewhere.
+NAACL 2010. Shards may be chained into lanes, and each lane counts by its rows. No function that
+runs on a worker changes its arguments, so any of them can run again elsewhere.
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,33 +19,7 @@ from rosenblatt.engine.learner import Learner, PassRecord
 from rosenblatt.engine.linear import AveragedLearner, PlainLearner
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
-from rosenblatt.engine.support import is_sparse, stack
-
-
-class RowBlock(NamedTuple):
-    X: Any
-    codes: Array
-    numbers: Array  # of the rows, among all of them
-    weights: Array | None = None
-
-    @property
-    def nbytes(self) -> int:
-        X = self.X
-        arrays = (X.data, X.indices, X.indptr) if is_sparse(X) else (X,)
-        return sum(array.nbytes for array in (*arrays, self.codes, self.numbers))
-
-    def select(self, rows: Array) -> "RowBlock":
-        weights = None if self.weights is None else self.weights[rows]
-        return RowBlock(self.X[rows], self.codes[rows], self.numbers[rows], weights)
-
-    @staticmethod
-    def join(blocks: Sequence["RowBlock"]) -> "RowBlock":
-        X, codes, numbers, weights = zip(*blocks, strict=True)
-        joined = RowBlock(stack(list(X)), np.concatenate(codes), np.concatenate(numbers))
-        if all(part is None for part in weights):
-            return joined
-        filled = [np.ones(len(c)) if w is None else w for c, w in zip(codes, weights, strict=True)]
-        return joined._replace(weights=np.concatenate(filled))
+from rosenblatt.training.rows import RowBlock
 
 
 class Shard:
@@ -116,29 +90,32 @@ def measure(shard: Shard) -> Array:
     return np.array([len(shard.examples.visits), len(shard.examples.matrix.values)])
 
 
-def thin_out(step: int, shard: Shard) -> RowBlock:
-    return shard.block.select(one_in(step, shard.examples.visits))
+def on_rows(job: Callable[[RowBlock], Any], shard: Shard, index: int) -> Any:
+    return job(RowBlock.of(shard.examples, shard.block.numbers))
 
 
-def one_in(step: int, rows: Array) -> Array:
-    """Drawn at random: even steps through interleaved classes could meet only one of them."""
-    return np.sort(np.random.default_rng(0).permutation(rows)[::step])
+Lane = tuple[PlainLearner, float]  # A learner on its way from shard to shard, and its loss so far.
 
 
-def local_pass(start: Start, shard: Shard, index: int) -> Change:
-    """One pass of the ordinary engine."""
-    learner, examples = start.learner(index), copy.copy(shard.examples)
+def local_pass(
+    start: Start, is_last: bool, shard: Shard, index: int, lane: Lane | None = None
+) -> Lane | Change:
+    """One pass of the ordinary engine over a shard. The last shard of a lane gives the change."""
+    learner, loss = copy.deepcopy(lane) if lane else (start.learner(index), 0.0)
+    examples = copy.copy(shard.examples)
     examples.visits = examples.visits.copy()  # a pass shuffles them in place
-    steps = len(examples.visits)
-    record: PassRecord = {"mistakes": 0, "loss": 0.0}
-    if steps:
-        record = learner.run_pass(examples, steps)
+    if len(examples.visits):
+        loss += learner.run_pass(examples, len(examples.visits))["loss"]
+    learner.finish()
+    if not is_last:
+        return learner, loss
+    steps = learner.n_steps
     weights, bias = PlainLearner.hyperplanes(learner)  # the last ones, with any penalty paid
     lags = learner.weight_lags
     if start.averaged and start.settings.penalty:  # then the lags belong to the unscaled weights
         lags = steps * (weights - learner.hyperplanes()[0])
     return Change(
-        steps, record["mistakes"], record["loss"], steps * (weights - start.weights),
+        steps, learner.n_updates, loss, steps * (weights - start.weights),
         steps * (bias - start.bias), lags, learner.bias_lags,
     )  # fmt: skip
 

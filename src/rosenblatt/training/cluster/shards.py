@@ -7,13 +7,15 @@ from operator import call
 from typing import Any
 from uuid import uuid4
 
-from rosenblatt.engine.examples import Examples
+import numpy as np
+
 from rosenblatt.engine.learner import Learner, PassRecord, Progress
 from rosenblatt.engine.linear import AveragedLearner, PlainLearner
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.training.cluster import dealing, mixing
+from rosenblatt.training.rows import RowBlock, Total
 
 try:
     import dask
@@ -23,9 +25,11 @@ except ImportError as error:
         'Training on a cluster needs Dask. In a clone of rosenblatt, run: pip install ".[dask]"'
     ) from error
 
+# Mixed weights learn a class only as well as one lane does, so each needs this many of its rows.
+MIN_CLASS_ROWS_IN_LANE = 2000
+STRAY_ROWS = 10  # A class with fewer rows cannot be learnt, and should not slow the others down.
 FAN_IN = 8  # results summed by one task, and the most that come to the client
 SMALL_BYTES = 2**16  # weights up to this size ride in each task, which saves a round trip
-SAMPLE_VALUES = 2**17  # that the client may fetch after a stall, to look for a proof in them
 
 
 def task(function: Callable[..., Any], *inputs: Any) -> Any:
@@ -91,6 +95,9 @@ class Shards:
             blocks = _deal(blocks, counts[filled])
         self.kept = keep(task(partial(mixing.Shard, class_weight), block) for block in blocks)
         self.n_rows, self.n_values = mixing.total(*each(mixing.measure, self.kept)).tolist()
+        sizes = counts.sum(axis=0)
+        rarest = sizes[sizes >= STRAY_ROWS].min(initial=sizes.sum())
+        self.n_lanes = int(np.clip(rarest // MIN_CLASS_ROWS_IN_LANE, 1, len(self.kept)))
         if not self.n_rows:
             raise InputError("Every training row has a weight of zero. Give some a positive one.")
 
@@ -103,34 +110,46 @@ class Shards:
             learner.settings, learner.n_classes, learner.weights, learner.bias,
             isinstance(learner, AveragedLearner), int(learner.generator[0]),
         )  # fmt: skip
-        record = mixing.mix(learner, self.sum_over(mixing.local_pass, start))
+        order = np.arange(len(self.kept))
+        if learner.settings.shuffle and self.n_lanes < len(order):
+            order = np.random.default_rng(start.seed).permutation(order)
+        is_small = start.weights.nbytes <= SMALL_BYTES
+        jobs = [partial(mixing.local_pass, start, is_last) for is_last in (False, True)]
+        goes_on, ends = (self._placer(job, is_small) for job in jobs)
+        changes = []
+        for lane in np.array_split(order, self.n_lanes):
+            so_far: list[Any] = []
+            for index in lane[:-1].tolist():
+                so_far = [goes_on(index, *so_far)]
+            changes.append(ends(int(lane[-1]), *so_far))
+        record = mixing.mix(learner, summed(changes))
         if progress:
             progress(1.0)
         return record
 
     def gets_all_right(self, learner: Learner) -> bool:
-        return not self.sum_over(mixing.count_wrong, mixing.Start.predicting(learner))
+        start = mixing.Start.predicting(learner)
+        return not self._sum(
+            partial(mixing.count_wrong, start), start.weights.nbytes <= SMALL_BYTES
+        )
 
-    def sample(self) -> tuple[Examples, Array]:
-        step = self.n_values // SAMPLE_VALUES + 1
-        rows = mixing.RowBlock.join(each(partial(mixing.thin_out, step), self.kept))
-        rows = rows.select(rows.numbers.argsort())
-        return Examples(rows.X, rows.codes), rows.numbers
+    def total(self, job: Callable[[RowBlock], Total]) -> Total:
+        return self._sum(partial(mixing.on_rows, job), False)
 
-    def sum_over(self, function: Callable[..., Any], start: mixing.Start) -> Any:
-        """The sum of `function(start, shard, index)`, each called where its shard lies."""
-        job = partial(function, start)
-        if start.weights.nbytes <= SMALL_BYTES:
-            return summed([task(job, shard, index) for index, shard in enumerate(self.kept)])
-        return self.sum_near(job)
+    def _sum(self, job: Callable[..., Any], is_small: bool) -> Any:
+        return summed(list(map(self._placer(job, is_small), range(len(self.kept)))))
 
-    def sum_near(self, job: Callable[..., Any]) -> Any:
-        """The sum of `job(shard, index)`. Unless told, Dask may move a shard to a large job."""
-        sent, tasks = shared(job), []
-        for index, (shard, holders) in enumerate(zip(self.kept, self._holders(), strict=True)):
-            with dask.annotate(workers=holders, allow_other_workers=True):
-                tasks.append(task(call, sent, shard, index))
-        return summed(tasks)
+    def _placer(self, job: Callable[..., Any], is_small: bool) -> Callable[..., Any]:
+        """A function from a shard's index, and more, to the task `job(shard, index, *more)`."""
+        if is_small:
+            return lambda index, *more: task(job, self.kept[index], index, *more)
+        sent, holders = shared(job), self._holders()
+
+        def near(index: int, *more: Any) -> Any:  # Unless told, Dask may move the shard instead.
+            with dask.annotate(workers=holders[index], allow_other_workers=True):
+                return task(call, sent, self.kept[index], index, *more)
+
+        return near
 
     def _holders(self) -> list[list[str]]:
         """The workers that hold each shard: none if it is lost, or without a cluster."""

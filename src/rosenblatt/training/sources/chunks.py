@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import islice
+from operator import add
 
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import Learner, PassRecord, Progress
 from rosenblatt.reading.cache import Cache, Spans
-from rosenblatt.reading.gathering import Array, in_order
-
-# From a part of the cache to its examples, and to a function that gives their numbers in the file.
-Load = Callable[[Spans], tuple[Examples, Callable[[], Array]]]
+from rosenblatt.reading.gathering import in_order
+from rosenblatt.training.rows import RowBlock, Total
 
 
 @dataclass
@@ -27,9 +27,12 @@ class Position:
 class Chunks:
     """Training rows in a cache. Two threads read and prepare the next chunks meanwhile."""
 
-    def __init__(self, cache: Cache, load: Load, seed: int) -> None:
+    def __init__(
+        self, cache: Cache, load: Callable[[Spans], RowBlock], n_values: int, seed: int
+    ) -> None:
         self.cache, self.load, self.seed = cache, load, seed
-        self.position, self.n_rows, self._passes = Position(), cache.n_rows, 0
+        self.n_rows, self.n_values = cache.n_rows, n_values
+        self.position, self._passes = Position(), 0
         self.after_chunk: Callable[[], None] | None = None
 
     def run_pass(self, learner: Learner, max_updates: int, progress: Progress | None) -> PassRecord:
@@ -53,9 +56,12 @@ class Chunks:
     def gets_all_right(self, learner: Learner) -> bool:
         return all(learner.gets_all_right(self._examples(spans)) for spans in self.cache.chunks())
 
-    def sample(self) -> tuple[Examples, Array]:
-        examples, numbers = self.load(next(self.cache.chunks([self.seed])))
-        return examples, numbers()
+    def total(self, job: Callable[[RowBlock], Total]) -> Total:
+        with closing(
+            in_order(lambda spans: job(self.load(spans)), self.cache.chunks(), 2)
+        ) as results:
+            return reduce(add, results)
 
     def _examples(self, spans: Spans) -> Examples:
-        return self.load(spans)[0]
+        block = self.load(spans)
+        return Examples(block.X, block.codes, sample_weight=block.weights, n_jobs=1)

@@ -20,8 +20,8 @@ from rosenblatt.reading.records import Records, join
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.wording import count
 from rosenblatt.training.cluster import shards as cluster
-from rosenblatt.training.cluster.mixing import RowBlock, Shard, one_in
-from rosenblatt.training.sources.source import Source, Total, Transform
+from rosenblatt.training.rows import RowBlock, Total
+from rosenblatt.training.sources.source import Source, Transform
 from rosenblatt.training.split import stratified_split
 
 PLOTTED_ROWS = 5_000
@@ -78,17 +78,14 @@ class ClusterSource(Source):
             cluster.task(partial(_block, True), sent, p) for p in partitions
         )
         blocks = [cluster.task(partial(_block, False), sent, p) for p in partitions]
-        self._shards = shards = cluster.Shards(blocks, self._counts)
+        shards = cluster.Shards(blocks, self._counts)
         traded = ", which traded rows to even out the classes" if shards.dealt else ""
         self._remark(f"Training on {count(len(shards.kept), 'partition')}{traded}.")
         return shards
 
-    def total(self, measure: Callable[[Any, Array], Total], *, held_out: bool) -> Total:
-        job = partial(_measured, measure)
-        if held_out:
-            sent = cluster.shared(job)
-            return cluster.summed([cluster.task(call, sent, block) for block in self._held_out])
-        return self._shards.sum_near(job)
+    def total_held_out(self, job: Callable[[RowBlock], Total]) -> Total:
+        sent = cluster.shared(job)
+        return cluster.summed([cluster.task(call, sent, block) for block in self._held_out])
 
 
 def _survey_all(paths: list[str], options: Options) -> tuple[list[list[Part]], list[Any]]:
@@ -142,8 +139,8 @@ def _measure(schema: Schema, partition: Partition) -> tuple[Statistics, int, Arr
 
 
 def _sample(partition: Partition) -> Records:
-    n_rows = partition.training.n_rows
-    return partition.training.take(one_in(math.ceil(n_rows / PLOTTED_ROWS), np.arange(n_rows)))
+    rows = np.random.default_rng(0).permutation(partition.training.n_rows)[:PLOTTED_ROWS]
+    return partition.training.take(np.sort(rows))
 
 
 def _as_block(X: Any, records: Records) -> RowBlock:
@@ -153,10 +150,3 @@ def _as_block(X: Any, records: Records) -> RowBlock:
 def _block(is_held_out: bool, transform: Transform, partition: Partition) -> RowBlock:
     records = partition.held_out if is_held_out else partition.training
     return _as_block(transform(records), records)
-
-
-def _measured(
-    measure: Callable[[Any, Array], Total], rows: RowBlock | Shard, index: int = 0
-) -> Total:
-    block = rows.block if isinstance(rows, Shard) else rows
-    return measure(block.X, block.codes)

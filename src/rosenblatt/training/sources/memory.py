@@ -1,15 +1,15 @@
 """Training rows in memory."""
 
 from collections.abc import Callable
-from typing import Any
+
+import numpy as np
 
 from rosenblatt.engine.examples import Examples
-from rosenblatt.engine.rows import Array
 from rosenblatt.features.statistics import Statistics
 from rosenblatt.reading.parser import Contents
 from rosenblatt.reading.records import Records
-from rosenblatt.training.loop import InMemory
-from rosenblatt.training.sources.source import Source, Total, Transform
+from rosenblatt.training.rows import InMemory, RowBlock, Total
+from rosenblatt.training.sources.source import Source, Transform
 from rosenblatt.training.split import stratified_split
 
 
@@ -28,15 +28,13 @@ class MemorySource(Source):
 
     def training_rows(self, transform: Transform) -> InMemory:
         records, self._transform = self._training, transform
-        self._X = transform(records)
-        return InMemory(
-            Examples(self._X, records.labels, sample_weight=records.weights), self._rows
-        )
+        examples = Examples(transform(records), records.labels, sample_weight=records.weights)
+        return InMemory(examples, self._rows)
 
-    def total(self, measure: Callable[[Any, Array], Total], *, held_out: bool) -> Total:
-        if held_out and self._held_out:
-            return measure(self._transform(self._held_out), self._held_out.labels)
-        return measure(self._X, self._training.labels)
+    def total_held_out(self, job: Callable[[RowBlock], Total]) -> Total:
+        records = self._held_out
+        assert records
+        return job(RowBlock(self._transform(records), records.labels, np.arange(records.n_rows)))
 
     def sample(self) -> Records:
         return self._training

@@ -2,15 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
-from rosenblatt.engine.rows import Array
 from rosenblatt.features.statistics import Statistics
 from rosenblatt.reading.parser import Contents
 from rosenblatt.reading.records import Records
-from rosenblatt.training.loop import TrainingRows
+from rosenblatt.training.rows import RowBlock, Total, TrainingRows
 
-Total = TypeVar("Total")
 Transform = Callable[[Records], Any]  # From records to the learner's rows.
 
 
@@ -23,11 +21,11 @@ class Source(ABC):
 
     @abstractmethod
     def training_rows(self, transform: Transform) -> TrainingRows:
-        """The rows for the training loop. Call it once, before `total`."""
+        """The rows for the training loop. Call it once, before `total_held_out`."""
 
     @abstractmethod
-    def total(self, measure: Callable[[Any, Array], Total], *, held_out: bool) -> Total:
-        """The sum of `measure(X, codes)` over batches of the training or the held-out rows."""
+    def total_held_out(self, job: Callable[[RowBlock], Total]) -> Total:
+        """The sum of the job's results on blocks of the held-out rows, if there are any."""
 
     @abstractmethod
     def sample(self) -> Records:

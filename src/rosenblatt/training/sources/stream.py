@@ -4,34 +4,31 @@ import ctypes
 import platform
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
-from functools import reduce
-from operator import add
-from typing import Any
+from functools import partial
 
 import numpy as np
 
-from rosenblatt.engine.examples import Examples
-from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
-from rosenblatt.features.features import DENSE_RATIO, Features
+from rosenblatt.features.features import DENSE_RATIO
 from rosenblatt.features.statistics import Statistics
 from rosenblatt.reading.cache import Cache, Spans, row_numbers
 from rosenblatt.reading.gathering import in_order
 from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.records import Records
+from rosenblatt.training.rows import RowBlock, Total
 from rosenblatt.training.sources.chunks import Chunks
-from rosenblatt.training.sources.source import Source, Total, Transform
+from rosenblatt.training.sources.source import Source, Transform
 
 
 class StreamSource(Source):
     """With `split`, each row is drawn for training with that chance. A label's first always is.
 
-    `reader` has begun, and `batches` are all that it gives. `resumed` are a checkpoint's features.
+    `reader` has begun, and `batches` are all that it gives.
     """
 
     def __init__(
         self, reader: Reader, batches: Iterable[Records], stack: ExitStack, split: float | None,
-        seed: int, *, checksums: bool, resumed: Features | None,
+        seed: int, *, checksums: bool,
     ) -> None:  # fmt: skip
         _reuse_freed_memory()
         self._parser, self._seed, blank = reader.parser, seed, reader.parser.blank()
@@ -52,15 +49,9 @@ class StreamSource(Source):
                 f"Training on {split:g} of {self.contents.n_rows} rows leaves none to test on. "
                 "Hold out a larger share, or none."
             )
-        n_cells = schema.width * has_words
-        if (
-            not resumed
-            or resumed.is_sparse
-            or resumed.schema.category_spans != schema.category_spans
-        ):
-            n_cells = min(n_cells, DENSE_RATIO * len(schema.features))
+        n_cells = min(schema.width, DENSE_RATIO * len(schema.features)) * has_words
         for cache in filter(None, (self.cache, self._held_out)):
-            cache.cut(8 * (len(self.contents.labels.classes) + n_cells))
+            cache.cut(8 * n_cells)
         if has_words:
             self.statistics = Statistics(schema)
             for records in self._each(self.cache, lambda records: records):
@@ -88,12 +79,19 @@ class StreamSource(Source):
             n_rows += records.n_rows
 
     def training_rows(self, transform: Transform) -> Chunks:
-        self._transform = transform
-        return Chunks(self.cache, self._examples, self._seed)
+        self._transform, cache = transform, self.cache
+        # A table's rows all have the same number of values.
+        row = (
+            transform(self._read(cache, np.array([[[0, 0], [1, cache.width]]])))
+            if not cache.is_sparse
+            else None
+        )
+        n_values = cache.n_values if row is None else cache.n_rows * row.size
+        return Chunks(cache, partial(self._block, cache), n_values, self._seed)
 
-    def total(self, measure: Callable[[Any, Array], Total], *, held_out: bool) -> Total:
-        cache = self._held_out if held_out and self._held_out else self.cache
-        return reduce(add, self._each(cache, lambda r: measure(self._transform(r), r.labels)))
+    def total_held_out(self, job: Callable[[RowBlock], Total]) -> Total:
+        assert self._held_out
+        return Chunks(self._held_out, partial(self._block, self._held_out), 0, 0).total(job)
 
     def sample(self) -> Records:
         return self._read(self.cache, next(self.cache.chunks([self._seed])))
@@ -108,12 +106,10 @@ class StreamSource(Source):
         with closing(results):
             yield from results
 
-    def _examples(self, spans: Spans) -> tuple[Examples, Callable[[], Array]]:
-        records = self._read(self.cache, spans)
-        X = self._transform(records)
-        examples = Examples(X, records.labels, sample_weight=records.weights, n_jobs=1)
-        numbers = records.carried
-        return examples, lambda: numbers[0] if numbers else row_numbers(spans)
+    def _block(self, cache: Cache, spans: Spans) -> RowBlock:
+        records = self._read(cache, spans)
+        numbers = records.carried[0] if records.carried else row_numbers(spans)
+        return RowBlock(self._transform(records), records.labels, numbers, records.weights)
 
 
 def _reuse_freed_memory() -> None:
