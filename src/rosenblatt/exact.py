@@ -11,6 +11,7 @@ from rosenblatt.errors import InputError
 
 Exact = int | Fraction
 MAX_DIGITS = 1000  # in a numerator or a denominator
+FEW_DIGITS, ALL_DIGITS = 8, 17  # significant digits of a float in a report
 _power = cache(partial(pow, 10))
 
 
@@ -77,6 +78,14 @@ def for_json(numerator: int, denominator: int) -> int | float:
     """Return the nearest float. A whole or very large number is an int, which cannot overflow."""
     whole, rest = divmod(numerator, denominator)
     return numerator / denominator if rest and abs(whole) < 2**53 else whole
+
+
+def spell_float(value: float, digits: int = FEW_DIGITS) -> str:
+    """Write a float with so many significant digits. A whole number is never shortened."""
+    value = float(value) + 0.0
+    if digits >= ALL_DIGITS or (value.is_integer() and abs(value) < 2**53):
+        return repr(value).removesuffix(".0")
+    return f"{value:.{digits}g}"
 
 
 def spell(number: Exact) -> str:

@@ -3,6 +3,7 @@
 import argparse
 import errno
 import json
+import math
 import os
 import sys
 from typing import Any, TextIO
@@ -36,4 +37,17 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
 
 
 def print_json(result: dict[str, Any]) -> None:
-    print(json.dumps(result, allow_nan=False))
+    try:
+        text = json.dumps(result, allow_nan=False)
+    except ValueError:
+        text = json.dumps(_finite(result))
+    print(text)
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity, so a number that is too large for a float becomes null."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

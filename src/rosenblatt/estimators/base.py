@@ -299,6 +299,11 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
                 "It is not known whether the data is linearly separable: ask check_separable. If "
                 f"it is, raise max_iter or standardise the features; if not, use {others}"
             )
+        if finding.by_rounding:
+            return (
+                "Only rounding errors separate the classes, so more passes will not help. "
+                f"Use {others}"
+            )
         if finding.verdict == "separable":
             bound = None if np.any(self.margin) else finding.mistake_bound
             needs = f", by a margin that may take {bound:,} updates" if bound else ""

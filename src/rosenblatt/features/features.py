@@ -94,8 +94,7 @@ class Features:
         """The same hyperplanes, for rows that have not been scaled."""
         if not self.scaling:
             return weights, bias
-        weights = weights / self.scaling.scale
-        return weights, bias - weights @ self.scaling.centre
+        return self.scaling.unscaled(weights, bias)
 
     def from_file_units(self, weights: Floats, bias: Floats) -> tuple[Floats, Floats]:
         assert self.scaling

@@ -59,6 +59,14 @@ class Scaling:
     def _keeps_sizes(self) -> bool:
         return bool((self.scale == 1).all())
 
+    def unscaled(self, weights: Floats, bias: Floats) -> tuple[Floats, Floats]:
+        """The same hyperplanes for raw rows. The weight of a tiny feature may become infinite."""
+        with np.errstate(over="ignore"):
+            raw = weights / self.scale
+        if np.isfinite(raw).all():
+            return raw, bias - raw @ self.centre
+        return raw, bias - weights @ (self.centre / self.scale)
+
     def apply(self, X: Any) -> Any:
         """The prepared rows, for a float64 array or CSR matrix of the right width."""
         if not isinstance(X, np.ndarray):

@@ -67,7 +67,9 @@ def refuse_totals(table: Table, row: Row) -> None:
         text = plain_number(cell, table.decimal_mark) if is_blank or is_sampled else None
         if text and any(values := [float(text) for text in texts if text]):
             value, total = float(text), sum(values)
-            error = 0.51 * 0.1 ** len(text.partition(".")[2]) * ("." in text) + 1e-9 * abs(total)
+            digits, _, exponent = text.lower().partition("e")
+            last_place = 0.1 ** len(digits.partition(".")[2]) * float(f"1e{exponent or 0}")
+            error = (0.51 * last_place if "." in text else 0) + 1e-9 * abs(total)
             is_mean = is_blank and "." in text and abs(value - total / len(values)) <= error
             # The sum of a long file is not known here, but it is far beyond any single value.
             is_far = not is_sampled and abs(value) > 5 * max(map(abs, values))

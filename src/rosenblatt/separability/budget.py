@@ -1,5 +1,6 @@
 """A limit on work, not on time, so that the same data always gets the same answer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 # The cost of one operation on Python's own numbers, in multiply-adds on floats.
@@ -13,6 +14,7 @@ class OutOfBudget(Exception):
 @dataclass
 class Budget:
     left: float  # about multiply-adds on floats
+    on_spend: Callable[[float], None] | None = None  # is told of each piece of work
 
     def require(self, work: float) -> None:
         if work > self.left:
@@ -22,3 +24,5 @@ class Budget:
         """Subtract the work. Call this before doing it."""
         self.require(work)
         self.left -= work
+        if self.on_spend:
+            self.on_spend(work)

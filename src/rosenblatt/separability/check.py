@@ -1,6 +1,7 @@
 """The full answer: a verdict, with the widest hyperplane or a witness."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -11,9 +12,10 @@ import numpy as np
 
 from rosenblatt.engine.settings import Multiclass
 from rosenblatt.errors import InputError
-from rosenblatt.exact import nearest_floats
+from rosenblatt.exact import ALL_DIGITS, FEW_DIGITS, nearest_floats
 from rosenblatt.labels import encode_signed
 from rosenblatt.layouts import Labels, MatrixLike, as_dense, column_names, csr, is_sparse
+from rosenblatt.separability.blas import one_blas_thread
 from rosenblatt.separability.budget import Budget, OutOfBudget
 from rosenblatt.separability.decide import Proof, decide
 from rosenblatt.separability.descent import descend
@@ -21,8 +23,15 @@ from rosenblatt.separability.duplicates import find_duplicates, fingerprints
 from rosenblatt.separability.inputs import read_points
 from rosenblatt.separability.joint import overlapping_pair
 from rosenblatt.separability.result import Separability, Witness
+from rosenblatt.separability.rounding import only_by_rounding
 from rosenblatt.separability.search import min_work
-from rosenblatt.separability.separator import Separator, mistake_bound, prove_separator
+from rosenblatt.separability.separator import (
+    Separator,
+    mistake_bound,
+    prove_separator,
+    squared_length,
+    squared_radius,
+)
 from rosenblatt.separability.system import ExactRows, System
 from rosenblatt.separability.widest import improve, square_root, squared_margin
 from rosenblatt.separability.witness import Cancellation
@@ -70,14 +79,20 @@ def check_separable(
     """
     floats, exact = read_points(X)
     classes, codes = encode_signed(y, floats.shape[0])
-    result = check_classes(floats, codes, classes, exact, budget, multiclass)
+    dtype = getattr(X, "dtype", None)
+    result = check_classes(floats, codes, classes, exact, budget, multiclass, dtype=dtype)
     return replace(result, names=list(map(str, column_names(X))) or None)
 
 
 def check_classes(
-    X: Any, codes: np.ndarray, classes: list[Any], exact: ExactRows | None, budget: float, rule: str
-) -> Separability:
-    """Do as `check_separable` does, on finite float64 data that may be the rounding of `exact`."""
+    X: Any, codes: np.ndarray, classes: list[Any], exact: ExactRows | None, budget: float,
+    rule: str, progress: Callable[[float], None] | None = None, dtype: Any = None,
+) -> Separability:  # fmt: skip
+    """Do as `check_separable` does, on finite float64 data that may be the rounding of `exact`.
+
+    `progress` is called with the share of the budget that is spent. `dtype` is the type in which
+    the data was given.
+    """
     if len(classes) < 2:
         raise InputError(f"Every row has the label {classes[0]}. Give rows of two classes or more.")
     if len(classes) > MAX_CLASSES:
@@ -89,10 +104,16 @@ def check_classes(
         raise InputError(f"The budget is {budget}. Give a number of multiply-adds, such as 1e12.")
     if rule not in ("joint", "ovr"):
         raise InputError(f"multiclass is {rule!r}. Choose 'joint' or 'ovr'.")
-    checker = _Checker(System(X, codes, exact=exact), budget)
-    if len(classes) == 2 or rule == "joint":
-        return checker.check(codes, classes)
-    parts = [checker.check(codes == code, ["the rest", name]) for code, name in enumerate(classes)]
+    is_one_problem = len(classes) == 2 or rule == "joint"
+    meter = _Meter(budget, 1 if is_one_problem else len(classes), progress)
+    checker = _Checker(System(X, codes, exact=exact), meter, dtype)
+    with one_blas_thread(X.size * (len(classes) - 1) ** 2):
+        if is_one_problem:
+            return checker.check(codes, classes)
+        parts = []
+        for code, name in enumerate(classes):
+            meter.go_to(code)
+            parts.append(checker.check(codes == code, ["the rest", name]))
     return _overall(parts, classes)
 
 
@@ -113,14 +134,36 @@ def _overall(parts: list[Separability], classes: list[Any]) -> Separability:
         widest=all(part.widest for part in parts),
         fits_floats=all(part.fits_floats for part in parts),
         per_class=parts,
+        by_rounding=any(part.by_rounding for part in parts),
+        digits=max(part.digits or 0 for part in parts) or None,
     )
+
+
+class _Meter:
+    """Gives out budgets of one size, and reports how much of them is spent."""
+
+    def __init__(self, size: float, count: int, progress: Callable[[float], None] | None) -> None:
+        self.size, self.count, self.progress = size, count, progress
+        self.go_to(0)
+
+    def go_to(self, problem: int) -> None:
+        self.problem, self.spent = problem, 0.0
+
+    def budget(self) -> Budget:
+        is_watched = self.progress and 0 < self.size < math.inf
+        return Budget(self.size, self._add if is_watched else None)
+
+    def _add(self, work: float) -> None:
+        assert self.progress
+        self.spent += work
+        self.progress((self.problem + min(self.spent / self.size, 1)) / self.count)
 
 
 class _Checker:
     """Checks the same rows under several labellings, and does the work that they share once."""
 
-    def __init__(self, given: System, budget: float) -> None:
-        self.given, self.budget = given, budget
+    def __init__(self, given: System, meter: _Meter, dtype: Any) -> None:
+        self.given, self.meter, self.dtype = given, meter, dtype
         self.points, self.columns = _without_empty_columns(given)
 
     @cached_property
@@ -129,7 +172,7 @@ class _Checker:
 
     def check(self, codes: np.ndarray, classes: list[Any]) -> Separability:
         system = replace(self.points, codes=codes, n_classes=len(classes))
-        budget = Budget(self.budget)
+        budget = self.meter.budget()
         proof, pool, widest = self._prove(system, budget)
         if isinstance(proof, Separator):
             return self._separable(system, proof, pool, widest, budget, classes)
@@ -157,7 +200,7 @@ class _Checker:
         planes = []
         for code in range(system.n_classes):
             one = replace(system, codes=system.codes == code, n_classes=2)
-            proof = self._prove(one, Budget(self.budget))[0]
+            proof = self._prove(one, self.meter.budget())[0]
             if isinstance(proof, Cancellation) and len(set(system.codes[proof.ids])) == 2:
                 return replace(proof, ids=system.between_two(proof.ids)), False
             if not isinstance(proof, Separator):
@@ -179,6 +222,7 @@ class _Checker:
         classes: list[Any],
     ) -> Separability:  # fmt: skip
         result, binary = Separability("separable", classes, fits_floats=False), system.rivals == 1
+        first = best
         if binary:
             if not widest:
                 best, widest = improve(system, best, pool, budget, free_bias=True)
@@ -189,12 +233,16 @@ class _Checker:
             pool = np.union1d(pool, best.nearest[: 2 * system.n_unknowns])
             least_bound, _ = improve(system, best, pool, budget, free_bias=False)
         result = replace(result, mistake_bound=mistake_bound(system, least_bound))
+        result = replace(
+            result, by_rounding=only_by_rounding(system, first, pool, budget, self.dtype)
+        )
         plane = _rounded(system, best)
         if not np.isfinite(plane).all():
             return result
         w, b = np.zeros((system.n_classes, self.given.X.shape[1])), np.zeros(system.n_classes)
         w[1:, self.columns], b[1:] = system.split(plane)
         result = replace(result, w=w, b=b, fits_floats=_separates_in_floats(system, plane))
+        result = replace(result, digits=_digits(system, plane))
         return replace(result, w=w[1], b=float(b[1])) if binary else result
 
 
@@ -245,6 +293,14 @@ def _rounded(system: System, separator: Separator) -> np.ndarray:
     if abs(plane[-1]) < 1e-15:
         plane[-1] = 0
     return plane + 0.0
+
+
+def _digits(system: System, plane: np.ndarray) -> int:
+    """Return how many digits of a plane with a least margin of 1 keep it a separator.
+
+    With 8 digits, a score is wrong by at most 5e-8 times the lengths of the row and the plane.
+    """
+    return FEW_DIGITS if squared_radius(system) * squared_length(plane) < 10**13 else ALL_DIGITS
 
 
 def _separates_in_floats(system: System, plane: np.ndarray) -> bool:

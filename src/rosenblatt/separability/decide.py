@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from rosenblatt.separability.arithmetic import DECIMALS, FLOATS, FRACTIONS
+from rosenblatt.separability.blas import one_blas_thread
 from rosenblatt.separability.budget import OBJECT_COST, Budget
 from rosenblatt.separability.frame import Frame
 from rosenblatt.separability.integers import decorrelate, unit_columns
@@ -22,6 +23,11 @@ Proof = Separator | Cancellation
 def decide(system: System, budget: Budget) -> tuple[Proof, np.ndarray]:
     """Return a proof either way, and the ids that mattered most. It may raise OutOfBudget."""
     budget.require(min_work(system))
+    with one_blas_thread(system.count * system.n_unknowns):
+        return _decide(system, budget)
+
+
+def _decide(system: System, budget: Budget) -> tuple[Proof, np.ndarray]:
     frame = Frame.standard(system)
     pool = system.spread(3 * batch_size(system))
     for arithmetic in PRECISIONS:

@@ -10,6 +10,7 @@ from rosenblatt.separability.budget import Budget, OutOfBudget
 from rosenblatt.separability.decide import decide
 from rosenblatt.separability.joint import SETUP_WORK, overlapping_pair
 from rosenblatt.separability.result import NOT_SEPARABLE, SEPARABLE, UNDECIDED
+from rosenblatt.separability.rounding import only_by_rounding
 from rosenblatt.separability.search import min_work
 from rosenblatt.separability.separator import mistake_bound, squared_radius
 from rosenblatt.separability.system import System
@@ -23,6 +24,7 @@ class Finding:
     verdict: str
     rows: tuple[int, ...] = ()  # of the witness, from 0
     mistake_bound: int | None = None  # on all the updates of the plain rule, from zero
+    by_rounding: bool = False  # separable, but only by rounding errors; there is then no bound
 
 
 def diagnose(
@@ -51,13 +53,17 @@ def diagnose(
 def _examine(systems: Iterable[System], budget: Budget) -> Finding:
     """Decide systems on the same rows. The data is separable only if all of them are."""
     bound, radius = 0, None
+    by_rounding = False
     for system in systems:
         budget.spend(SETUP_WORK)
-        proof, _ = decide(system, budget)
+        proof, pool = decide(system, budget)
         if isinstance(proof, Cancellation):
             return _refuted(system, proof)
+        by_rounding = by_rounding or only_by_rounding(system, proof, pool, budget, system.X.dtype)
         radius = radius or squared_radius(system)
         bound += mistake_bound(system, proof, radius)
+    if by_rounding:
+        return Finding(SEPARABLE, by_rounding=True)
     return Finding(SEPARABLE, mistake_bound=bound)
 
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from rosenblatt.separability.blas import one_blas_thread
 from rosenblatt.separability.budget import OBJECT_COST, Budget
 
 _ratios = np.frompyfunc(lambda value: value.as_integer_ratio(), 1, 2)
@@ -47,7 +48,8 @@ def decorrelate(matrix: np.ndarray, budget: Budget) -> np.ndarray:
     floats, units = unit_columns(matrix)
     import scipy.linalg  # slow to import, and seldom needed
 
-    triangle, order = scipy.linalg.qr(floats, mode="r", pivoting=True, check_finite=False)
+    with one_blas_thread(floats.size):  # SciPy may have just loaded a BLAS of its own
+        triangle, order = scipy.linalg.qr(floats, mode="r", pivoting=True, check_finite=False)
     pivots = abs(np.diag(triangle))
     rank = np.count_nonzero(pivots > 1e-6 * pivots[0])
     if rank == n_columns:

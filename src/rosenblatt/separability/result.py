@@ -71,6 +71,10 @@ class Separability:
         False if the budget ran out before the widest hyperplane was found.
     fits_floats : bool
         False if `w` and `b`, rounded to floats, no longer separate the classes.
+    digits : int
+        How many significant digits of `w` and `b` are enough to separate them: 8, or all 17.
+    by_rounding : bool
+        True if the gap between the classes is no wider than rounding errors in the data.
     witness : Witness
         The proof that the data is not separable.
     per_class : list of Separability
@@ -91,6 +95,8 @@ class Separability:
     witness: Witness | None = None
     per_class: list["Separability"] | None = None
     names: list[str] | None = None
+    digits: int | None = None
+    by_rounding: bool | None = None
 
     def __bool__(self) -> bool:
         if self.verdict == UNDECIDED:

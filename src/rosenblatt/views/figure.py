@@ -28,6 +28,7 @@ COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7
 MARKERS = "so^DvPX<>*p"
 INK = "#222222"
 MAX_POINTS = 5000
+MIN_SPAN = 1e-298  # An axis cannot be fitted to values that differ by less.
 _STEPS = (1, 2, 5, 10)  # between ticks
 _CJK_FONTS = (
     "Noto Sans CJK SC",
@@ -154,6 +155,8 @@ def draw_points(
     `class_handles` and `add_legend`.
     """
     X, codes = drawable(X), np.asarray(codes)
+    if any(0 < span < MIN_SPAN for span in np.ptp(X, axis=0)):
+        raise InputError("The numbers are too small to draw. Rescale the data.")
     heights = X[:, 1] if X.shape[1] > 1 else np.zeros(len(X))
     hollow = np.zeros(len(X), bool) if hollow is None else np.asarray(hollow)
     for code in np.unique(codes):

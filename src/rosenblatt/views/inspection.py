@@ -16,8 +16,8 @@ def as_json(model: Model) -> dict[str, Any]:
     described = model.report | model.origin
     described |= {"label": model.schema.label, "settings": vars(model.learner.settings)}
     described["columns"] = [_column(model, name) for name in model.schema.features]
-    if planes := model.hyperplanes():
-        order, effects = report.strongest(model, planes[0], MAX_STRONGEST)
+    if model.learner.hyperplanes():
+        order, effects = report.strongest(model, MAX_STRONGEST)
         pairs = zip(order.tolist(), effects.tolist(), strict=True)
         described["strongest"] = [{"name": model.schema.names[j], "effect": e} for j, e in pairs]
     return described
@@ -55,8 +55,8 @@ def as_text(model: Model) -> str:
             table(["column", "type", "in training"], rows, "<<<")
             + f"\nand {more:,} more" * (more > 0)
         )
-    if planes := model.hyperplanes():
-        order, effects = report.strongest(model, planes[0], MAX_STRONGEST)
+    if planes := model.learner.hyperplanes():
+        order, effects = report.strongest(model, MAX_STRONGEST)
         rows = [[schema.names[j], f"{e:+.4g}"] for j, e in zip(order, effects, strict=True)]
         headings = ["feature", "effect"]
         if len(planes[1]) > 1:

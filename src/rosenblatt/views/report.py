@@ -3,6 +3,7 @@
 import numpy as np
 
 from rosenblatt.engine.rows import Array
+from rosenblatt.exact import ALL_DIGITS, FEW_DIGITS, spell_float
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
 from rosenblatt.reading.wording import count
@@ -10,6 +11,7 @@ from rosenblatt.training.outcome import CLEAN_PASS, MAX_ITER, MAX_UPDATES, NOT_S
 from rosenblatt.views.terminal import escape_control_characters, table
 
 MAX_WEIGHTS_SHOWN = 40
+MAX_CANCELLATION = 100  # of the terms of a score; past this, weights are shown with all digits
 MAX_CLASSES_SHOWN = 20
 
 
@@ -76,16 +78,32 @@ def by_class(evaluation: Evaluation) -> str:
     return table(["class", "rows", "precision", "recall", "F1"], rows, "<")
 
 
-def strongest(model: Model, w: Array, n_features: int) -> tuple[Array, Array]:
-    """The features that move a score most, and by how much. `w` is in the file's own units."""
-    effects = w[np.abs(w).argmax(axis=0), np.arange(w.shape[1])]
-    schema, scaling = model.schema, model.features.scaling
-    steps = scaling.scale.copy() if scaling else np.ones(len(effects))
-    if schema.spreads:  # They hold the deviations of an unscaled model too.
+def strongest(model: Model, n_features: int) -> tuple[Array, Array]:
+    """The features of a linear model that move a score most, and by how much."""
+    w, _, steps = _scaled(model)
+    effects = w[np.abs(w).argmax(axis=0), np.arange(w.shape[1])] * steps
+    order = np.argsort(-np.abs(effects), kind="stable")[:n_features]
+    return order, effects[order]
+
+
+def _scaled(model: Model) -> tuple[Array, Array, Array]:
+    """The learner's weights, and each feature's mean and standard step, divided by its scale."""
+    planes, schema, scaling = model.learner.hyperplanes(), model.schema, model.features.scaling
+    assert planes
+    scale = scaling.scale if scaling else np.ones(schema.width)
+    means, steps = np.zeros(schema.width), scale.copy()
+    if schema.spreads:  # They hold the figures of an unscaled model too.
         numeric = (name for name in schema.features if name not in schema.categories)
-        steps[schema.number_columns] = [schema.spreads[name][1] for name in numeric]
-    order = np.argsort(-np.abs(effects * steps), kind="stable")[:n_features]
-    return order, (effects * steps)[order]
+        columns = schema.number_columns
+        means[columns], steps[columns] = np.transpose([schema.spreads[name] for name in numeric])
+    return planes[0], means / scale, steps / scale
+
+
+def _digits(model: Model) -> int:
+    """A feature far from 0, such as Unix time, cancels with the bias, and the first digits go."""
+    w, means, steps = map(np.abs, _scaled(model))
+    with np.errstate(over="ignore"):
+        return ALL_DIGITS if (w @ means > MAX_CANCELLATION * (w @ steps)).any() else FEW_DIGITS
 
 
 def weights(model: Model, w: Array, b: Array) -> str:
@@ -93,12 +111,17 @@ def weights(model: Model, w: Array, b: Array) -> str:
     title, names = "Weights, in the file's own units", model.schema.names
     shown = np.arange(w.shape[1])
     if len(shown) > MAX_WEIGHTS_SHOWN:
-        shown = strongest(model, w, MAX_WEIGHTS_SHOWN)[0]
+        shown = strongest(model, MAX_WEIGHTS_SHOWN)[0]
         title += f": the {len(shown)} strongest of {w.shape[1]:,} (--json has all)"
     if len(b) > MAX_CLASSES_SHOWN:
         title += f", for the first {MAX_CLASSES_SHOWN} classes"
         w, b = w[:MAX_CLASSES_SHOWN], b[:MAX_CLASSES_SHOWN]
     lines = [*((names[j], w[:, j]) for j in shown.tolist()), ("(bias)", b)]
-    rows = [[name, *(f"{value + 0.0:.8g}" for value in values)] for name, values in lines]
+    digits = _digits(model)
+    rows = [[name, *(spell_float(value, digits) for value in values)] for name, values in lines]
     headings = model.schema.classes[: len(b)] if len(b) > 1 else ["weight"]
-    return f"{title}\n" + table(["feature", *headings], rows, "<")
+    text = f"{title}\n" + table(["feature", *headings], rows, "<")
+    if not np.isfinite(w).all():
+        text += "\nA weight of inf is too large for a float, since its feature's values are tiny."
+        text += "\nThe model holds it scaled, and predicts as reported."
+    return text

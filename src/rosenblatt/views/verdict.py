@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.exact import FEW_DIGITS, spell_float
 from rosenblatt.separability import Finding, Separability, Witness
 from rosenblatt.separability.result import NOT_SEPARABLE, SEPARABLE, UNDECIDED
 from rosenblatt.views import document
@@ -24,6 +25,7 @@ _WORDS = {
         UNDECIDED: "undecided: no proof either way was found within the budget",
         "wide": "separable, and it takes at most {} updates",
         "thin": "separable, but by so thin a margin that it may take {} updates",
+        "rounding": "separable only by rounding errors, so in practice not separable",
         "comma": ", ",
         "last": "{} and {}",
         "more": "{} and {:,} more",
@@ -34,6 +36,7 @@ _WORDS = {
         UNDECIDED: "未能判定：在计算量上限内没有找到证明",
         "wide": "线性可分，至多需要 {} 次更新",
         "thin": "线性可分，但间隔很小，可能需要多达 {} 次更新",
+        "rounding": "仅因舍入误差而线性可分，实际上应视为线性不可分",
         "comma": "、",
         "last": "{} 和 {}",
         "more": "{} 行及另外 {:,}",
@@ -48,6 +51,8 @@ def one_line(result: Separability | Finding, lang: str = "en") -> str:
     if rows:
         line = words[NOT_SEPARABLE].format(_listed(rows, 1, lang))
         return line.replace("rows", "row") if len(rows) == 1 else line
+    if result.verdict == SEPARABLE and result.by_rounding:
+        return words["rounding"]
     if (bound := result.mistake_bound) is None:
         return words[result.verdict]
     return words["thin" if bound >= THIN_MARGIN_UPDATES else "wide"].format(_at_most(bound))
@@ -78,6 +83,7 @@ def as_json(result: Separability) -> dict[str, Any]:
             "mistake_bound": result.mistake_bound,
             "widest": result.widest,
             "fits_floats": result.fits_floats,
+            "by_rounding": result.by_rounding,
         }
     if result.support:
         found["support"] = [row + 1 for row in result.support]
@@ -134,6 +140,7 @@ def _evidence(result: Separability, first: int) -> str:
         return "none within the budget"
     margin = f"margin {'' if result.widest else 'at least '}{result.margin:.6g}"
     thin = "" if result.fits_floats else "; too thin for floats"
+    thin = "; only by rounding errors" if result.by_rounding else thin
     return f"{margin}, at most {_at_most(result.mistake_bound)} updates{thin}"
 
 
@@ -166,7 +173,11 @@ def _overlap(witness: Witness, names: Sequence[str] | None, first: int) -> _Repo
 
 def _separator(result: Separability, names: Sequence[str] | None, first: int) -> _Report:
     assert result.mistake_bound is not None
-    yield ["Separable: the perceptron will converge."]
+    if result.by_rounding:
+        yield ["Separable only by rounding errors: in practice the perceptron will not converge."]
+        yield ["The gap is in the last digits. Look for a column that is computed from others."]
+    else:
+        yield ["Separable: the perceptron will converge."]
     headings, title = ["weight"], "The widest hyperplane, in the data's own units:"
     if result.support:
         yield [f"Positive class: {result.classes[1]}"]
@@ -181,19 +192,27 @@ def _separator(result: Separability, names: Sequence[str] | None, first: int) ->
     yield [f"Updates:        at most {bound}, from zero and in any order (Novikoff's bound)"]
     if result.w is not None:
         yield Heading(title)
-        biases = [f"{b:.8g}" for b in np.array(result.b, ndmin=1)[: len(headings)]]
-        yield from _by_column(headings, result.w, names, [["(bias)", *biases]])
+        digits = result.digits or FEW_DIGITS
+        biases = [spell_float(b, digits) for b in np.array(result.b, ndmin=1)[: len(headings)]]
+        yield from _by_column(headings, result.w, names, [["(bias)", *biases]], digits)
     if not result.fits_floats:
         yield ["Floating-point numbers cannot hold these weights: rounded, they do not separate."]
+    if not (result.fits_floats or result.by_rounding):
         yield ["Centre and rescale the columns to get weights that they can hold."]
 
 
 def _by_column(
-    headings: list[str], values: np.ndarray, names: Sequence[str] | None, extra: list[list[str]]
+    headings: list[str],
+    values: np.ndarray,
+    names: Sequence[str] | None,
+    extra: list[list[str]],
+    digits: int = FEW_DIGITS,
 ) -> _Report:
     values = np.atleast_2d(values)[: len(headings)].T
     shown = _largest(abs(values).max(axis=1))
-    rows = [[names[j] if names else str(j), *(f"{v:.8g}" for v in values[j])] for j in shown]
+    rows = [
+        [names[j] if names else str(j), *(spell_float(v, digits) for v in values[j])] for j in shown
+    ]
     yield Tabular(["feature", *headings], rows + extra, "<")
     if len(shown) < len(values):
         yield [f"These are the {len(shown)} largest of the {len(values):,} features."]

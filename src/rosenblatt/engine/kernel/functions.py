@@ -17,6 +17,7 @@ from rosenblatt.layouts import as_dense, csr, is_sparse
 
 SPARSE_COST = 16  # a sparse multiply-add costs as much as this many dense ones
 SAMPLED_ROWS = 32
+MIN_VARIANCE = 1e-300  # gamma is about its inverse, and must be a float
 # The error of an RBF exponent is a few roundings of a row's `half_norm`, gamma·|x - centre|².
 MIN_FLOAT32_ROWS, FLOAT32_NORMS, MAX_FLOAT64_NORM = 2000, (1e-2, 1e3), 1e6
 
@@ -34,7 +35,13 @@ class Kernel(NamedTuple):
         if gamma == "auto" or (gamma == "scale" and X.shape[0] == 1):  # one row has no variance
             gamma = 1 / X.shape[1]
         elif gamma == "scale":
-            gamma = 1 / (X.shape[1] * _variance(X, device) or 1.0)
+            variance = _variance(X, device)
+            if variance < MIN_VARIANCE and (span := float(X.max()) - float(X.min())):
+                raise InputError(
+                    f"The features differ by at most {span:.2g}, which is too little for a kernel "
+                    "to measure. Scale them up."
+                )
+            gamma = 1 / (X.shape[1] * variance or 1.0)
         if not 0 < gamma < math.inf:
             raise overflow()
         return cls(settings.kernel, float(gamma), int(settings.degree), float(settings.coef0))
