@@ -1,5 +1,6 @@
 """Train and predict on Dask arrays and DataFrames, with whichever Dask scheduler is in use."""
 
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from operator import call
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,7 +14,7 @@ from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import BasePerceptron, encode_classes
 from rosenblatt.estimators.linear import LinearPerceptron
 from rosenblatt.layouts import Labels
-from rosenblatt.training.cluster import collections
+from rosenblatt.training.cluster import collections, versions
 from rosenblatt.training.cluster import shards as cluster
 from rosenblatt.weighting import class_weights
 
@@ -48,7 +49,8 @@ def fit(estimator: Estimator, X: "DaskArray | DataFrame", y: Labels) -> Estimato
             f"{type(estimator).__name__} cannot be trained on a cluster. Use rosenblatt's "
             "Perceptron or AveragedPerceptron."
         )
-    return estimator._fit(partial(_load, estimator, X, y))
+    with _same_version():
+        return estimator._fit(partial(_load, estimator, X, y))
 
 
 def predict(estimator: BasePerceptron, X: "DaskArray | DataFrame") -> "DaskArray":
@@ -75,6 +77,12 @@ def decision_function(estimator: BasePerceptron, X: "DaskArray | DataFrame") -> 
     Dask array of shape (n_samples,) for two classes, or (n_samples, n_classes)
     """
     return _by_partition(estimator, X, "decision_function")
+
+
+def _same_version() -> AbstractContextManager[None]:
+    """Check the cluster that Dask would compute on, if there is one."""
+    client = cluster.current_client()
+    return nullcontext() if client is None else versions.same_version(client)
 
 
 def _load(
@@ -113,7 +121,8 @@ def _by_partition(estimator: Any, X: Any, method: str) -> Any:
     else:  # the workers then need no scikit-learn
         classes = estimator.classes_ if method == "predict" else None
         job = partial(collections.linear_output, classes, *map(np.copy, estimator._planes()))
-    shared = cluster.shared(job)
+    with _same_version():
+        shared = cluster.shared(job)
     blocks = [
         dask.array.from_delayed(
             cluster.task(call, shared, block), (n, *sample.shape[1:]), meta=sample[:0]

@@ -12,6 +12,7 @@ from scipy import sparse
 
 import rosenblatt
 from rosenblatt import AveragedPerceptron, Perceptron
+from rosenblatt.training.cluster import shards
 from rosenblatt.training.cluster.client import local_client
 from rosenblatt.training.sources import cluster as cluster_files
 
@@ -37,6 +38,12 @@ def test_every_port_is_on_loopback(client):
     ports = [c.laddr for p in ours for c in p.net_connections() if c.status == psutil.CONN_LISTEN]
     assert len(ports) >= 3
     assert all(ipaddress.ip_address(port.ip).is_loopback for port in ports)
+
+
+def test_the_share_of_finished_tasks_is_told(client):
+    shares = []
+    assert shards.fetch([shards.task(abs, -n) for n in range(3)], shares.append) == [0, 1, 2]
+    assert shares == sorted(shares) and shares[-1] == 1
 
 
 def test_workers_do_without_scikit_learn(client):

@@ -88,10 +88,14 @@ def _on_cluster(
 
     require_mixable(kind, settings)
     paths = [_for_workers(source, is_remote=bool(address)) for source in reader.sources]
-    stack.enter_context(
-        client.joined_client(address) if address else client.local_client(options.workers)
-    )
-    return ClusterSource(paths, reader.options, options.split, options.seed, observer.remark)
+    with observer.working("Joining the cluster" if address else "Starting the workers"):
+        stack.enter_context(
+            client.joined_client(address) if address else client.local_client(options.workers)
+        )
+    with observer.working("Reading") as progress:
+        return ClusterSource(
+            paths, reader.options, options.split, options.seed, observer.remark, progress
+        )
 
 
 def _for_workers(source: object, *, is_remote: bool) -> str:

@@ -12,6 +12,7 @@ from multiprocessing import resource_tracker
 from rosenblatt.engine.threads import count_threads
 from rosenblatt.errors import InputError
 from rosenblatt.training.cluster.shards import dask, distributed
+from rosenblatt.training.cluster.versions import require_same_version, same_version
 
 LOOPBACK = "127.0.0.1"
 WAIT_SECONDS = 10  # for the user's scheduler to answer
@@ -52,18 +53,50 @@ def local_client(n_workers: int) -> Iterator["distributed.Client"]:
 
 @contextmanager
 def joined_client(address: str) -> Iterator["distributed.Client"]:
-    with _plain_failures():
-        try:
-            client = distributed.Client(address, timeout=WAIT_SECONDS)
-        except (OSError, ValueError):
-            raise InputError(
-                f"No Dask scheduler answers at {address}. Give the address that `dask scheduler` "
-                "prints, as tcp://HOST:PORT, or start a cluster here with --workers."
-            ) from None
-        with client:
-            if not client.nthreads():
-                logging.getLogger("rosenblatt").info("Waiting for a worker to join the scheduler.")
+    with _plain_failures(), _connect(address) as client:
+        if not client.nthreads():
+            require_same_version(client)  # Do not wait for a cluster that is of no use.
+            logging.getLogger("rosenblatt").info("Waiting for a worker to join the scheduler.")
+            client.wait_for_workers(1)
+        with same_version(client):
             yield client
+
+
+def _connect(address: str) -> "distributed.Client":
+    remedy = (
+        "Give the address that `dask scheduler` prints, as tcp://HOST:PORT, or start a cluster "
+        "here with --workers."
+    )
+    certificates = (
+        "Set distributed.comm.tls.ca-file, .client.cert and .client.key in Dask's configuration."
+    )
+    try:
+        scheme, place = distributed.comm.parse_address(address)
+        distributed.comm.registry.get_backend(scheme)
+        host, port = distributed.comm.parse_host_port(place)
+    except (TypeError, ValueError, ImportError):
+        host, port = "", 0
+    if not (host and 0 < port < 2**16):
+        raise InputError(f"{address!r} is not the address of a Dask scheduler. {remedy}")
+    try:
+        context = distributed.Security().get_connection_args("client")["ssl_context"]
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Dask's TLS certificates cannot be read: {error}. {certificates}"
+        ) from None
+    if scheme in ("tls", "wss") and context is None:
+        raise InputError(f"{address} needs TLS certificates. {certificates}")
+    try:
+        return distributed.Client(address, timeout=WAIT_SECONDS)
+    except distributed.comm.core.FatalCommClosedError:
+        raise InputError(
+            f"The TLS connection to {address} was refused. Check that the scheduler uses TLS, and "
+            "that the certificates in Dask's configuration are those of this cluster."
+        ) from None
+    except RuntimeError as error:  # such as tcp:// where Dask's configuration requires TLS
+        raise InputError(f"Dask cannot connect to {address}: {error}.") from None
+    except (OSError, ValueError):
+        raise InputError(f"No Dask scheduler answers at {address}. {remedy}") from None
 
 
 def silence_logs() -> None:

@@ -1,8 +1,11 @@
 """Shards that stay on Dask's workers, and passes over them for `training.train`."""
 
+import pickle
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from contextlib import suppress
+from functools import partial, reduce
+from itertools import count
 from operator import call
 from typing import Any
 from uuid import uuid4
@@ -13,7 +16,7 @@ from rosenblatt.engine.linear import AveragedLearner, PlainLearner
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
-from rosenblatt.training.cluster import dealing, mixing
+from rosenblatt.training.cluster import dealing, mixing, versions
 
 try:
     import dask
@@ -23,6 +26,7 @@ except ImportError as error:
         'Training on a cluster needs Dask. In a clone of rosenblatt, run: pip install ".[dask]"'
     ) from error
 
+POLL_SECONDS, POLLS_FOR_A_CHECK = 0.5, 10
 FAN_IN = 8  # results summed by one task, and the most that come to the client
 SMALL_BYTES = 2**16  # weights up to this size ride in each task, which saves a round trip
 SAMPLE_VALUES = 2**17  # that the client may fetch after a stall, to look for a proof in them
@@ -31,12 +35,14 @@ SAMPLE_VALUES = 2**17  # that the client may fetch after a stall, to look for a 
 def task(function: Callable[..., Any], *inputs: Any) -> Any:
     """A lazy call. Constants go in a `partial`, where Dask does not search or rebuild them."""
     name = getattr(function, "func", function).__name__
-    return dask.delayed(call)(function, *inputs, dask_key_name=f"{name}-{uuid4().hex}")
+    # This is `pickle.loads(sealed)(inputs)`, in words that a worker without rosenblatt can read.
+    steps = [versions.sealed(function), list(inputs)]
+    return dask.delayed(reduce)(call, steps, pickle.loads, dask_key_name=f"{name}-{uuid4().hex}")
 
 
 def shared(value: Any) -> Any:
     """A value that is sent once for all the tasks that use it. The scheduler keeps a copy."""
-    return dask.delayed(value, traverse=False)
+    return dask.delayed(pickle.loads)(versions.pickled(value))
 
 
 def keep(tasks: Iterable[Any]) -> list[Any]:
@@ -44,15 +50,45 @@ def keep(tasks: Iterable[Any]) -> list[Any]:
     return list(dask.persist(*tasks, optimize_graph=False))
 
 
+def current_client() -> Any:
+    """The client that Dask would compute on, or None if it would use its own threads."""
+    client = getattr(dask.base.get_scheduler(), "__self__", None)
+    return client if isinstance(client, distributed.Client) else None
+
+
+def wait(kept: list[Any], progress: Progress | None = None) -> None:
+    """Wait until these are computed or one has failed, and tell the share that is done.
+
+    Dask waits for ever if a worker cannot unpickle the data that another one sends it. So in a
+    long wait, workers that may have joined are checked.
+    """
+    futures, checked = distributed.futures_of(kept), None  # Dask's threads leave no futures.
+    for n_polls in count(1) if futures else ():
+        with suppress(TimeoutError):
+            distributed.wait(futures, POLL_SECONDS)
+        done = [future for future in futures if future.done()]
+        if progress:
+            progress(len(done) / len(futures))
+        if len(done) == len(futures) or any(future.status == "error" for future in done):
+            return
+        client = futures[0].client
+        if n_polls % POLLS_FOR_A_CHECK == 0 and checked != (checked := set(client.nthreads())):
+            versions.require_same_version(client)
+
+
 def each(function: Callable[[Any], Any], inputs: Iterable[Any]) -> Sequence[Any]:
     return fetch([task(function, item) for item in inputs])
 
 
-def fetch(tasks: Sequence[Any]) -> Sequence[Any]:
+def fetch(tasks: Sequence[Any], progress: Progress | None = None) -> Sequence[Any]:
     with warnings.catch_warnings():
         # Scattering the weights instead would lose them with their worker.
         warnings.filterwarnings("ignore", "Sending large graph")
-        return dask.compute(*tasks, optimize_graph=False)
+        if (client := current_client()) is None:
+            return dask.compute(*tasks, optimize_graph=False)
+        futures = client.compute(list(tasks), optimize_graph=False)
+    wait(futures, progress)
+    return client.gather(futures)
 
 
 def summed(tasks: Sequence[Any]) -> Any:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.engine.learner import Progress
 from rosenblatt.engine.rows import Array
 from rosenblatt.features.statistics import Statistics
 from rosenblatt.reading.dataset import Options
@@ -47,9 +48,10 @@ class ClusterSource(Source):
 
     def __init__(
         self, paths: list[str], options: Options, split: float | None, seed: int,
-        remark: Callable[[str], None],
+        remark: Callable[[str], None], progress: Progress,
     ) -> None:  # fmt: skip
-        groups, tallies = _survey_all(paths, options)
+        # The files are read twice, and each time counts as half.
+        groups, tallies = _survey_all(paths, options, lambda share: progress(share / 2))
         self.contents, step, self._remark = settle(paths, tallies, options), len(groups), remark
         labels = self.contents.labels
         schema = replace(self.contents.schema, classes=labels.classes, class_values=labels.values)
@@ -59,6 +61,7 @@ class ClusterSource(Source):
             cluster.task(partial(read, seed + first, group, first_rows[first::step]))
             for first, group in enumerate(groups)
         )
+        cluster.wait(self._partitions, lambda share: progress((1 + share) / 2))
         self.statistics, self.n_missing, counts = Statistics(schema), 0, []
         for statistics, n_missing, by_class in cluster.each(
             partial(_measure, schema), self._partitions
@@ -91,7 +94,9 @@ class ClusterSource(Source):
         return self._shards.sum_near(job)
 
 
-def _survey_all(paths: list[str], options: Options) -> tuple[list[list[Part]], list[Any]]:
+def _survey_all(
+    paths: list[str], options: Options, progress: Progress
+) -> tuple[list[list[Part]], list[Any]]:
     """The parts of each partition, and the tallies of all parts in the files' order."""
     cut = {
         path: [Part(path)] if options.skip_lines else split_file(path, PART_BYTES) for path in paths
@@ -103,7 +108,7 @@ def _survey_all(paths: list[str], options: Options) -> tuple[list[list[Part]], l
         groups = [parts[first::step] for first in range(step)]
         tasks = [cluster.task(partial(_survey, group, paths[0], options)) for group in groups]
         try:
-            found = cluster.fetch(tasks)
+            found = cluster.fetch(tasks, progress)
         except Miscut as miscut:
             cut[miscut.args[0]] = [Part(miscut.args[0])]
         else:
