@@ -291,3 +291,9 @@ def test_a_fit_after_a_fork():
     child.join(PATIENCE)
     child.kill()
     assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("backend", ["module://matplotlib_inline.backend_inline", "inline"])
+def test_the_backend_of_a_notebook_in_another_environment(backend):
+    finish(start("check", "example:book", "--plot", "book.png", MPLBACKEND=backend))
+    assert Path("book.png").stat().st_size

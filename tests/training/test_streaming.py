@@ -9,7 +9,6 @@ import tempfile
 import time
 import tracemalloc
 from pathlib import Path
-from unittest.mock import Mock
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +16,6 @@ import pytest
 from pyarrow import parquet
 
 from rosenblatt import AveragedPerceptron, read_dataset, save_model
-from rosenblatt.cli.progress import PassBar
 from rosenblatt.model.file import read_model
 from rosenblatt.pipeline import checkpoint
 from rosenblatt.reading import cache
@@ -284,22 +282,6 @@ def test_a_killed_run_leaves_no_cache_and_resumes(cli, monkeypatch, tmp_path):
     assert cli(*words, "run.npz", "--resume", "-o", "m.npz").code == 0
     assert cli(*words, "other.npz", "-o", "whole.npz").code == 0
     assert saved("m.npz") == saved("whole.npz")
-
-
-def test_the_bars_show_speed_time_and_mistakes(cli, monkeypatch):
-    monkeypatch.setattr("rosenblatt.cli.progress.DELAY", 0)
-    monkeypatch.setattr("rosenblatt.cli.progress.INTERVAL", 0)
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    shown = cli("train", write("data", *libsvm()), "--stream").err
-    assert all(part in shown for part in ("Reading", "rows/s", "left", "% mistakes", "pass 3"))
-
-
-def test_a_resumed_bar_counts_only_the_rows_of_this_run():
-    bar = Mock(total=1, last_print_n=0, format_interval="{:.0f} s".format)
-    watcher = PassBar(bar, 1000, Mock(settings=Mock(tol=None)))
-    for bar.format_dict, share in [({"elapsed": 1}, 0.6), ({"elapsed": 2}, 0.7)]:
-        watcher.within_pass(share)
-    bar.set_description_str.assert_called_with("pass 1, 3 s left, 100 rows/s", refresh=False)
 
 
 @pytest.mark.parametrize("options", [(), ("--stream",)])

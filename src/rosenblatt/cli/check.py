@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.atomic import check_output
+from rosenblatt.cli import status
 from rosenblatt.cli.console import print_json, remark
-from rosenblatt.cli.reading import file_options
+from rosenblatt.cli.reading import file_options, read_all
 from rosenblatt.exact import shortest_decimals
 from rosenblatt.layouts import as_dense
 from rosenblatt.reading import limits
@@ -49,9 +50,11 @@ def run(args: argparse.Namespace) -> None:
     if args.output:
         _save(result, data, args)
     if args.plot:
-        from rosenblatt.views.verdict_plot import plot_verdict
+        with status.working("Drawing"):
+            from rosenblatt.views.verdict_plot import plot_verdict
 
-        plot_verdict(args.plot, result, data.X[rows], data.records.labels[rows], data.schema.names)
+            codes = data.records.labels[rows]
+            plot_verdict(args.plot, result, data.X[rows], codes, data.schema.names)
         remark(f"Saved the picture to {args.plot}")
     result = _renumbered(result, lambda some: file_rows(data.unwanted, rows[some].tolist()))
     if args.json:
@@ -66,11 +69,11 @@ def _read(args: argparse.Namespace, stack: ExitStack) -> tuple[Reader, Dataset]:
     if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         pipe = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
         path = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "input")
-        with open(path, "wb") as copy:
+        with status.working("Reading"), open(path, "wb") as copy:
             shutil.copyfileobj(pipe, copy)
-    data = (reader := Reader(path, file_options(args), name=name)).dataset()
+    data = read_all(reader := Reader(path, file_options(args), name=name))
     if data.X.size <= TYPED_VALUES and math.prod(data.X.shape) <= limits.EXACT_CELLS:
-        data = Reader(path, file_options(args, exact=True, is_complete=False), name=name).dataset()
+        data = read_all(Reader(path, file_options(args, exact=True, is_complete=False), name=name))
     return reader, data
 
 
@@ -88,7 +91,10 @@ def _check_complete_rows(
         return np.array([typed[row] for row in rows[some]], dtype=object)[:, columns]
 
     if len(np.unique(codes)) == len(data.classes):
-        result = check_classes(X, codes, data.classes, as_typed, args.budget, args.multiclass)
+        with status.working("Searching", may_end_early=True) as step:
+            result = check_classes(
+                X, codes, data.classes, as_typed, args.budget, args.multiclass, step
+            )
     if not is_whole and (result is None or result.verdict != NOT_SEPARABLE):
         reader.require_complete(data.records)
     assert result is not None

@@ -11,10 +11,12 @@ import signal
 import sys
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from types import FrameType
 
 import rosenblatt
+from rosenblatt.cli import status
 from rosenblatt.cli.console import is_closed_pipe, remark, silence
 from rosenblatt.errors import InputError
 from rosenblatt.reading.problems import FileProblems
@@ -47,16 +49,24 @@ EXAMPLES = """examples:
   rosenblatt check example:xor"""
 
 
+class _Remarks(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        remark(record.getMessage())
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    log, handler = logging.getLogger("rosenblatt"), logging.StreamHandler()
+    log, handler = logging.getLogger("rosenblatt"), _Remarks()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     words = list(sys.argv[1:] if argv is None else argv)
     try:
-        _run(_join_negative_values(words))
+        # The status line would overwrite rows that are being typed.
+        is_typed = "-" in words and sys.stdin is not None and sys.stdin.isatty()
+        with nullcontext() if is_typed else status.showing():
+            _run(_join_negative_values(words))
         sys.stdout.flush()
     except FileProblems as error:
         remark(*(f"rosenblatt: error: {line}" for line in error.lines))
@@ -87,6 +97,8 @@ def console_main() -> int:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
+    # We only draw into files. Jupyter names a backend that this environment may not have.
+    os.environ.pop("MPLBACKEND", None)
     code = main()
     gc.freeze()  # or the exit walks them once more
     return code

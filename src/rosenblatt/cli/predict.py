@@ -60,9 +60,7 @@ def _csv_blocks(model: Model, args: argparse.Namespace) -> Iterator[tuple[int, b
     for path in args.files:
         options = file_options(args, like=model.schema, labelled=False, carry=args.id)
         reader = Reader(path, options, advises=len(args.files) == 1)
-        # On a terminal, a bar would run into the predictions.
-        is_quiet = sys.stdout.isatty() and not args.output
-        batches = reader.decoded(None if is_quiet else Console().reading(reader))
+        batches = reader.decoded(Console().reading(reader))
         small = (records for batch in batches for records in batch.slices(step))
         for records, X in transformed(model.features, small):
             gaps += int(np.count_nonzero(records.missing()))

@@ -6,12 +6,14 @@ import shutil
 import sys
 
 from rosenblatt.atomic import check_output
+from rosenblatt.cli import status
 from rosenblatt.cli.console import remark
 from rosenblatt.cli.options.trace import items
 from rosenblatt.cli.reading import read_file
 from rosenblatt.errors import InputError
 from rosenblatt.textbook import run as textbook
 from rosenblatt.textbook.problem import Problem, check_size
+from rosenblatt.textbook.result import Trace
 from rosenblatt.views.trace import formats
 
 
@@ -30,31 +32,42 @@ def run(args: argparse.Namespace) -> None:
         check_picture_path(args.plot, animated=True)
     order = _order(args.order)
 
-    result = textbook.run(
-        _problem(args), args.form, order, args.seed, args.max_updates, first_row=1
-    )
+    problem = _problem(args)
+    with status.working("Tracing", may_end_early=True) as step:
+        result = textbook.run(
+            problem, args.form, order, args.seed, args.max_updates, first_row=1, progress=step
+        )
+    if args.format != "csv":  # Only that format has no verdict.
+        with status.working("Looking for a proof"):
+            _ = result.separability
     if args.output:
-        formats.save(result, args.output, lang=args.lang, explain=args.explain)
+        with status.working("Writing the trace") as step:
+            formats.save(result, args.output, lang=args.lang, explain=args.explain, progress=step)
         remark(f"Saved the trace to {args.output}")
     if args.plot:
-        from rosenblatt.views.trace.plot import save_plot
+        with status.working("Drawing") as step:
+            from rosenblatt.views.trace.plot import write_picture
 
-        save_plot(result, args.plot, args.lang)
+            write_picture(result, args.plot, args.lang, step)
         remark(f"Saved the picture to {args.plot}")
+    with status.working("Writing the trace") as step:
+        _print(result, args, step)
+    if result.stop_reason == "cap":
+        remark("To go on, raise --max-updates.")
 
+
+def _print(result: Trace, args: argparse.Namespace, step: status.Step) -> None:
     shown = {"lang": args.lang, "explain": args.explain}
     format = "json" if args.json else args.format
     if format not in (None, "text"):
         # These are files, whose encoding and line ends must not hang on the console's.
-        sys.stdout.buffer.write(formats.render(result, format, **shown).encode())
+        sys.stdout.buffer.write(formats.render(result, format, progress=step, **shown).encode())
     elif format is None and args.output:
         print(formats.answer(result, lang=args.lang))
     elif format is None and sys.stdout.isatty():
         print(formats.for_terminal(result, columns=shutil.get_terminal_size().columns, **shown))
     else:
-        print(formats.render(result, "text", **shown), end="")
-    if result.stop_reason == "cap":
-        remark("To go on, raise --max-updates.")
+        print(formats.render(result, "text", progress=step, **shown), end="")
 
 
 def _problem(args: argparse.Namespace) -> Problem:

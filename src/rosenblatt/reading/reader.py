@@ -195,9 +195,9 @@ class Reader:
             cache.cut(0)
             yield from (self.parser.decode(cache.read(spans)) for spans in cache.chunks())
 
-    def dataset(self) -> Dataset:
+    def dataset(self, batches: Iterator[Records] | None = None) -> Dataset:
         """All the rows."""
-        whole = join(self._with_blank(self.batches()))
+        whole = join(self._with_blank(batches or self.batches()))
         schema, labels, summary, _, unwanted = self.finish()
         records, parser = self.decode(whole, labels), self.parser
         codes = None if labels.codes is None and whole.n_rows else records.labels

@@ -86,8 +86,12 @@ def run(
     seed: int,
     max_updates: int,
     first_row: int = 0,
+    progress: Callable[[float], None] = lambda share: None,
 ) -> Trace:
-    """Run the rule. In a list of rows to correct, and in errors, rows count from `first_row`."""
+    """Run the rule. In a list of rows to correct, and in errors, rows count from `first_row`.
+
+    `progress` is called with the share of the allowed updates that has been made.
+    """
     if form not in FORMS:
         raise InputError(f"There is no form '{form}'. Choose primal or dual.")
     for name, value in (("The seed", seed), ("The cap on updates", max_updates)):
@@ -104,10 +108,11 @@ def run(
 
     steps: list[Step] = []
     seen = {(problem.w, problem.b, 0): 0}
-    loop_start = None
-    for step in islice((_dual if dual else _primal)(problem, choose), min(max_updates, room)):
+    loop_start, allowed = None, min(max_updates, room)
+    for step in islice((_dual if dual else _primal)(problem, choose), allowed):
         steps.append(step)
         states.append(step)
+        progress(len(steps) / allowed)
         if order in ("first", "cyclic"):
             # All later updates depend only on the weights and on where the next scan begins.
             begin = (step.row + 1) % problem.n_rows if order == "cyclic" else 0

@@ -9,6 +9,7 @@ from rosenblatt.atomic import replacing
 from rosenblatt.errors import InputError
 from rosenblatt.exact import Exact, for_json, ratio, spell
 from rosenblatt.textbook.result import Trace
+from rosenblatt.views.counting import Progress, between, counted, unwatched
 from rosenblatt.views.document import Tabular, as_markdown, as_notebook, as_text
 from rosenblatt.views.latex import as_latex
 from rosenblatt.views.trace.formulas import hyperplane
@@ -27,25 +28,41 @@ def format_of(path: str | os.PathLike[str]) -> str:
     return FORMATS[suffix]
 
 
-def render(result: Trace, format: str, *, lang: str = "en", explain: bool = False) -> str:
+def render(
+    result: Trace,
+    format: str,
+    *,
+    lang: str = "en",
+    explain: bool = False,
+    progress: Progress = unwatched,
+) -> str:
     words = Words(lang)
     if format in _DOCUMENTS:
-        return _DOCUMENTS[format](Handout(result, words).elements(explain))
+        # Writing the elements out is the rest of the work.
+        elements = Handout(result, words).elements(explain, between(0, 0.7, progress))
+        return _DOCUMENTS[format](elements)
     match format:
         case "csv":
-            return _as_csv(result, words, explain)
+            return _as_csv(result, words, explain, progress)
         case "json":
+            for state in counted(result.states, progress) if explain else ():
+                _ = state.errors  # the slow part, which each state keeps
             return json.dumps(result.to_json(first_row=1, explain=explain)) + "\n"
         case "html":
-            return as_page(result, words)
+            return as_page(result, words, progress)
     raise InputError(f"There is no format '{format}'. Choose {', '.join(FORMATS.values())}.")
 
 
 def save(
-    result: Trace, path: str | os.PathLike[str], *, lang: str = "en", explain: bool = False
+    result: Trace,
+    path: str | os.PathLike[str],
+    *,
+    lang: str = "en",
+    explain: bool = False,
+    progress: Progress = unwatched,
 ) -> None:
     format = format_of(path)
-    text = render(result, format, lang=lang, explain=explain)
+    text = render(result, format, lang=lang, explain=explain, progress=progress)
     # Without a byte-order mark, Excel reads Chinese headings in the local encoding.
     encoding = "utf-8-sig" if format == "csv" and not text.isascii() else "utf-8"
     with replacing(path) as file:
@@ -83,7 +100,7 @@ def _shortened(result: Trace, lang: str, columns: int, explain: bool = False) ->
     return handout
 
 
-def _as_csv(result: Trace, words: Words, explain: bool) -> str:
+def _as_csv(result: Trace, words: Words, explain: bool, progress: Progress) -> str:
     """Give each number its own column, so that a spreadsheet can work with them."""
     from rosenblatt.views.spreadsheet import write_csv
 
@@ -99,7 +116,7 @@ def _as_csv(result: Trace, words: Words, explain: bool) -> str:
     headings += [words[key] for key in ("score", "mistakes", "loss") if explain]
     alpha = ["0"] * problem.n_rows * dual
     rows: list[list[object]] = []
-    for k, state in enumerate(result.states):
+    for k, state in enumerate(counted(result.states, progress)):
         row = result.steps[k - 1].row if k else None
         if row is not None and state.scaled_alpha:
             alpha[row] = cell(ratio(state.scaled_alpha[row], problem.alpha_scale))

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from rosenblatt.exact import ratio, spell
 from rosenblatt.textbook.result import Trace
+from rosenblatt.views.counting import Progress, between, unwatched
 from rosenblatt.views.document import Element, Heading, Line, Math, Tabular
 from rosenblatt.views.trace import formulas
 from rosenblatt.views.trace.formulas import GAP, abridged, hyperplane, number, point, vector
@@ -28,14 +29,15 @@ class Handout:
     max_features: int | None = None
     max_gram_rows: int | None = None
 
-    def elements(self, explain: bool = False) -> list[Element]:
+    def elements(self, explain: bool = False, progress: Progress = unwatched) -> list[Element]:
         result, words = self.result, self.words
         elements: list[Element] = [Heading(words[f"title {result.form}"]), *self.exercise()]
         if result.form == "dual":
             elements += [words.line("gram"), self.gram()]
-        if explain:
-            elements += self._workings()
-        elements += [self.table(result.form), *self.answer()]
+        if explain:  # This is most of the work, since it scores every row after each update.
+            elements += self._workings(between(0, 0.9, progress))
+            progress = between(0.9, 1, progress)
+        elements += [self.table(result.form, progress), *self.answer()]
         sizes = [
             (self.max_updates, result.n_updates + 1),
             (self.max_features, result.problem.n_features),
@@ -78,11 +80,11 @@ class Handout:
             rows.append([names[place], *mirrored, *rest])
         return Tabular(["", *names], rows, is_matrix=True)
 
-    def table(self, form: str) -> Tabular:
+    def table(self, form: str, progress: Progress = unwatched) -> Tabular:
         """Return table 2.1 or 2.2. The two forms make the same updates, so a trace has both."""
         result, words = self.result, self.words
         rows: list[list[str]] = []
-        for k, alpha in self._shown():
+        for k, alpha in self._shown(progress):
             if k is None:
                 rows.append([Math(GAP)] + [""] * (len(rows[0]) - 1))
                 continue
@@ -138,17 +140,18 @@ class Handout:
         total = formulas.combination(terms, self.max_gram_rows)
         return Math(f"w = {formula} = {total} = {vector(result.w, self.max_features)}")
 
-    def _workings(self) -> Iterator[Element]:
-        for k, alpha in self._shown():
+    def _workings(self, progress: Progress) -> Iterator[Element]:
+        for k, alpha in self._shown(progress):
             if k is None:
                 yield [Math(GAP)]
             elif k:
                 yield working(self.result, k, alpha, self.words, self.max_features)
 
-    def _shown(self) -> Iterator[tuple[int | None, Alpha]]:
+    def _shown(self, progress: Progress) -> Iterator[tuple[int | None, Alpha]]:
         """Yield each update to show with the alpha after it, and one None for those left out."""
         shown = set(abridged(range(self.result.n_updates + 1), self.max_updates))
         for k, alpha in enumerate(alphas(self.result)):
+            progress(k / len(self.result.states))
             if k in shown or k - 1 in shown:
                 yield k if k in shown else None, alpha
 

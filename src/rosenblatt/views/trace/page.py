@@ -12,6 +12,7 @@ import numpy as np
 from rosenblatt.errors import InputError
 from rosenblatt.exact import spell
 from rosenblatt.textbook.result import Trace, TraceState
+from rosenblatt.views.counting import Progress, counted
 from rosenblatt.views.document import Element, Math, Working, as_html, html_cells, html_line
 from rosenblatt.views.plane import Limits, cut, drawable, limits
 from rosenblatt.views.trace.formulas import vector
@@ -26,7 +27,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 510, 10, 356  # the frame, within the picture
 _WRONG, _LEVELS = 128, 63  # a row's byte is this flag plus its height (-63 to 63) plus 63
 
 
-def as_page(result: Trace, words: Words) -> str:
+def as_page(result: Trace, words: Words, progress: Progress) -> str:
     problem = result.problem
     limit = min(MAX_UPDATES, MAX_MARKS // problem.n_rows)
     if result.n_updates > limit:
@@ -37,8 +38,10 @@ def as_page(result: Trace, words: Words) -> str:
     handout = Handout(result, words, None, _MAX_FEATURES, 8)
     tables = {form: handout.table(form) for form in ("primal", "dual")}
     drawing = _Drawing(result, words)
-    frames = [drawing.frame(state) for state in result.states]
-    for k, alpha in enumerate(alphas(result)):
+    frames = []
+    states = zip(counted(result.states, progress), alphas(result), strict=True)
+    for k, (state, alpha) in enumerate(states):
+        frames.append(drawing.frame(state))
         if k:
             shown = working(result, k, alpha, words, _MAX_FEATURES)
             frames[k]["row"] = result.steps[k - 1].row

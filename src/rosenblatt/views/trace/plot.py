@@ -16,6 +16,7 @@ from PIL import Image
 from rosenblatt.atomic import replacing
 from rosenblatt.textbook.result import Lang, Trace
 from rosenblatt.views import figure as style
+from rosenblatt.views.counting import Progress, between, counted, unwatched
 from rosenblatt.views.document import FEATURE, SUBSCRIPT
 from rosenblatt.views.figure import COLOURS, INK, draw_boundary, draw_points, plain_text
 from rosenblatt.views.plane import FEW_POINTS, drawable
@@ -44,16 +45,22 @@ def save_plot(result: Trace, path: str | os.PathLike[str], lang: Lang = "en") ->
         A .gif is animated. A .png, .svg or .pdf has a panel for each update, if there are few.
     lang : {"en", "zh"}, default="en"
     """
+    write_picture(result, path, lang, unwatched)
+
+
+def write_picture(
+    result: Trace, path: str | os.PathLike[str], lang: Lang, progress: Progress
+) -> None:
     drawing = Drawing(result, Words(lang))
     if style.check_picture_path(path, animated=True) == "gif":
-        _animation(drawing, path)
+        _animation(drawing, path, progress)
     elif drawing.is_plane and result.n_updates < MAX_PANELS:
         _storyboard(drawing, path)
     else:
         with style.picture(path, (11, 4.8)) as figure:
             main, curve = figure.subplots(1, 2, width_ratios=(6, 5))
             drawing.overview(main)
-            drawing.learning_curve(curve)
+            drawing.learning_curve(curve, progress=between(0, 0.8, progress))
             drawing.legend(figure, earlier=True)
 
 
@@ -74,7 +81,7 @@ def _storyboard(drawing: "Drawing", path: str | os.PathLike[str]) -> None:
         drawing.legend(figure)
 
 
-def _animation(drawing: "Drawing", path: str | os.PathLike[str]) -> None:
+def _animation(drawing: "Drawing", path: str | os.PathLike[str], progress: Progress) -> None:
     shown = _spread(drawing.result.n_updates, MAX_FRAMES)
     images = []
     with style.styled_figure((9.6, 4.6)) as figure:
@@ -87,12 +94,13 @@ def _animation(drawing: "Drawing", path: str | os.PathLike[str]) -> None:
         drawing.step(main, shown[-1])
         canvas.draw()
         figure.set_layout_engine("none")
-        for k in shown:
+        for k in counted(shown, progress):
             main.clear()
             drawing.step(main, k)
             cursor.set_data([k], [drawing.result.states[k].errors[0]])
             canvas.draw()
-            images.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
+            image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+            images.append(image.convert("P", palette=Image.Palette.ADAPTIVE))
     pause = max(200, min(1100, 12_000 // len(images)))
     durations = [pause] * (len(images) - 1) + [3000]
     with replacing(path) as file:
@@ -133,9 +141,12 @@ class Drawing:
         key = "ended well" if result.converged else "ended badly"
         self._title(ax, "".join(self.words.line(key, n=n)), n)
 
-    def learning_curve(self, ax: Axes, measure: str = "mistakes") -> None:
+    def learning_curve(
+        self, ax: Axes, measure: str = "mistakes", progress: Progress = unwatched
+    ) -> None:
         shown = _spread(self.result.n_updates, max(500, _MAX_SCORES // len(self.X)))
-        values = drawable([self.result.states[k].errors[measure == "loss"] for k in shown])
+        states = (self.result.states[k] for k in counted(shown, progress))
+        values = drawable([state.errors[measure == "loss"] for state in states])
         marker = "o" if len(shown) <= 60 else ""
         (line,) = ax.plot(
             shown, values, color=COLOURS[1], marker=marker, markersize=4, clip_on=False
