@@ -41,10 +41,6 @@ from rosenblatt.training.outcome import Outcome
 from rosenblatt.training.rows import InMemory, RowBlock, TrainingRows
 from rosenblatt.training.sources.source import Source
 
-# Reading and scaling round the file's numbers, which can open a tiny gap between classes that
-# touch. A mistake bound above this shows such a gap, so the verdict "separable" is withdrawn.
-MAX_CREDIBLE_BOUND = 10**20
-
 
 @dataclass
 class Result:
@@ -210,8 +206,6 @@ def _conclude(model: Model, outcome: Outcome, rows: TrainingRows, source: Source
     if not outcome.converged and outcome.finding is None and can_explain:
         outcome.finding = loop.look_for_proof(learner, rows, len(outcome.history))
     if finding := outcome.finding:
-        if (finding.mistake_bound or 0) > MAX_CREDIBLE_BOUND:
-            finding = replace(finding, verdict="undecided", mistake_bound=None)
         outcome.finding = replace(
             finding, rows=tuple(file_rows(source.contents.unwanted, finding.rows))
         )
@@ -252,6 +246,7 @@ def _evaluate(
         model.figures |= {"n_test": tested.n_rows, "test_accuracy": tested.accuracy}
     if finding := model.outcome.finding:
         model.figures |= {"verdict": finding.verdict, "mistake_bound": finding.mistake_bound}
+        model.figures["by_rounding"] = finding.by_rounding
         model.figures["witness_rows"] = [row + 1 for row in finding.rows]
     return Result(model, trained, tested)
 

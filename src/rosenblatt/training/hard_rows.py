@@ -72,7 +72,7 @@ def diagnose_hard_rows(
         held = RowBlock.join([held, hard.block])
         finding = diagnose(held := held.select(np.unique(held.numbers, return_index=True)[1]))
     if finding.verdict == "separable" and len(held.codes) < rows.n_rows:
-        return replace(finding, verdict="undecided", mistake_bound=None)
+        return replace(finding, verdict="undecided", mistake_bound=None, by_rounding=False)
     return finding
 
 
