@@ -102,7 +102,7 @@ def _reason_to_give_up(learner: Learner, rows: TrainingRows, outcome: Outcome) -
         and outcome.finding.verdict != "undecided"
         and not outcome.finding.by_rounding
     ):
-        return NOT_SEPARABLE if outcome.finding.verdict == "not separable" else None
+        return NOT_SEPARABLE if finding.verdict == "not separable" else None
     # Counted by the width, so that wide sparse data is never cheap.
     if len(outcome.history) * rows.n_rows * learner.n_features * learner.n_vectors <= MIN_BUDGET:
         return None
