@@ -87,7 +87,7 @@ def test_the_numbers_that_pandas_writes_are_a_header(read):
         (table(SIGNS, WORDS, *MEASURED), "column 1, with 1, -1; column 2, with M, B."),
         (table(WORDS, *COUNTS), "column 1, with M, B; column 4, with"),
         ("1,3,3\n1,4,3\n-1,1,1", "column 1, with 1, -1; column 3, with 3, 1."),
-        (table(MEASURED[0], WORDS, SIGNS, header="a,class,b"), "(class), with M, B; column 3 (b)"),
+        (table(MEASURED[0], WORDS, SIGNS, header="a,class,b"), "(b), with 1, -1; column 2 (class)"),
         ("0,1,2\n1,0,1\n1,1,0", "Line 1 (0, 1, 2) may be a header or a row"),
         (table(*MEASURED), "The label, column 3, looks continuous"),
         (table(MEASURED[0], CASE_NUMBERS), "looks continuous"),
@@ -106,6 +106,45 @@ def test_the_numbers_that_pandas_writes_are_a_header(read):
 )
 def test_doubt_is_an_error(refusal, text, message):
     assert message in refusal(text)
+
+
+FLAGS = RANDOM.integers(0, 2, (4, 60))
+THREE_WORDS = RANDOM.choice(["p", "q", "r"], 60)
+
+
+@pytest.mark.parametrize(
+    ("text", "suggested"),
+    [
+        (table(["male", "female"] * 30, MEASURED[0], COUNTS[0] + 36, header="sex,h,shoe"), "sex"),
+        (table(*FLAGS, header="ill,F1,F2,F3"), "ill"),
+        (table(WORDS, THREE_WORDS, MEASURED[0], header="happy,Class,delay"), "Class"),
+        (table(MEASURED[0], COUNTS[0] % 3, FLAGS[0], header="a,class,b"), "b"),
+        (table(MEASURED[0], *FLAGS[:2], THREE_WORDS, header="a,wifi,touch,price"), "price"),
+        (table([0] * 6000 + [1] * 60, [1.5, 2.5] * 3030, [1, 2, 3] * 2020, header="a,b,c"), "a"),
+    ],
+    ids=["a size", "a series", "a name", "a coded name", "several flags", "sorted"],
+)
+def test_rivals_for_the_label(refusal, text, suggested):
+    assert refusal(text).endswith(f"label='{suggested}'")
+
+
+def test_a_last_column_that_needs_no_question(read):
+    assert read(table(*FLAGS[:2], COUNTS[0], header="hair,eggs,class_type")).schema.roles == "xxy"
+    words = RANDOM.choice(["p", "q", "r"], (4, 60))
+    assert read(table(["u", "v", "w"] * 20, *words)).schema.roles == "xxxxy"
+
+
+def test_named_classes_decide_only_between_rivals(read, refusal):
+    text = table(["yes", "no"] * 30, MEASURED[0], WORDS, header="smoker,a,label")
+    assert "No row has the label 'yes'" in refusal(text, positive="yes")
+    text = table(FLAGS[0], MEASURED[0], COUNTS[0], header="kind,a,b")
+    assert read(text, positive=7).schema.label == "b"
+
+
+def test_the_label_among_the_features(read, refusal):
+    text = table(MEASURED[0], THREE_WORDS, FLAGS[0], header="age,town,bought")
+    assert "(bought), which looks like the label" in refusal(text, features="age,bought")
+    assert read(text, features="age,bought", label="town").features == ["age", "bought"]
 
 
 def test_options_override(read, refusal):

@@ -91,6 +91,18 @@ class Table:
             self._profiles[column] = Profile(counts, self.decimal_mark)
         return self._profiles[column]
 
+    def has_few_values(self, column: int) -> bool:
+        """Return whether the column has a few whole numbers or words, and few gaps."""
+        values = self.profile(column)
+        # If a long file is sorted by its label, the sample may show only one class.
+        may_be_sorted = not self.is_all_sampled and column < 2 and values.values <= {-1, 0, 1}
+        fewest = 1 if may_be_sorted else 2
+        most = min(100 if values.is_text else 30, max(2, values.rows // 3))
+        n_gaps = values.counts.get("", 0) + values.counts.get("?", 0)
+        if not fewest <= values.distinct <= most or n_gaps * 10 >= values.rows:
+            return False
+        return (values.is_text or values.is_whole) and not values.is_doubtful
+
     def given_name(self, column: int) -> str:
         return self.header[column] if self.header else ""
 
@@ -278,6 +290,15 @@ class Profile:
         return (self.rows > TINY and self.n_single * 2 > self.rows) or (
             self.rows > 4 * TINY and is_constant
         )
+
+    @property
+    def is_fit_for_label(self) -> bool:
+        return self.can_be_classes and not self.is_doubtful
+
+    @property
+    def are_measurements(self) -> bool:
+        """Whether the numbers look like ages or sizes. Numbered classes are few, and start low."""
+        return len(self.values) > 30 or (len(self.values) > 5 and min(self.values) > 10)
 
     def is_like(self, other: "Profile") -> bool:
         """Whether the two columns draw on one set of values."""

@@ -6,10 +6,10 @@ from statistics import median
 
 from rosenblatt.errors import InputError
 from rosenblatt.reading import doubts
-from rosenblatt.reading.cells import finder, fold, is_number
+from rosenblatt.reading.cells import fold, is_number
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.guessing import names
-from rosenblatt.reading.guessing.label import evidence, guess_label
+from rosenblatt.reading.guessing.label import CLEAR_LEAD, evidence, guess_label
 from rosenblatt.reading.problems import Checks, bad_lines
 from rosenblatt.reading.table import TINY, Profile, Table
 
@@ -51,11 +51,14 @@ def find_roles(table: Table, options: Options) -> Roles:
         raise InputError(f"No feature is left beside the label.{undo}")
     if label is None:
         free = [column for column in columns if column not in kept] or columns
-        find = finder([*options.class_names, *filter(None, [options.positive])])
-        holders = [
-            c for c in free if any(find(w) is not None for w in table.profile(c).words[:100])
-        ]
-        label = holders[0] if len(holders) == 1 else guess_label(table, free)
+        label = guess_label(table, free, [*options.class_names, *filter(None, [options.positive])])
+        # The user may have listed the label among the features.
+        enough = evidence(table, label, columns) + CLEAR_LEAD
+        if likelier := [c for c in chosen if evidence(table, c, columns) >= enough]:
+            raise InputError(
+                f"--features has {table.title(likelier[0])}, which looks like the label. Take it "
+                "out of the list, or name another label with --label."
+            )
     features, texts = chosen or [column for column in columns if column != label], set()
     with Checks() as checks:
         for column in features:
