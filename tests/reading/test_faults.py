@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import dump_svmlight_file, load_digits
 
-from rosenblatt import Perceptron, read_dataset, save_model
+from rosenblatt import Perceptron, read_dataset, save_model, train
 
 RANDOM = np.random.default_rng(0)
 
@@ -289,3 +289,25 @@ def test_lists_and_unknown_names(cli, read, refusal):
 def test_python_errors_name_python_arguments(refusal):
     assert "--" not in refusal("1,2,0\n3,4,1\n", label=0).split(": ", 1)[1]
     assert "'--drop' is not a number" in refusal("1,2,0\n3,--drop,1\n5,6,1\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 1:1\n-1 1:2\n1 1:3\nbad line\n-1 1:4\n",
+        "@attribute x real\n@attribute y {n,p}\n@data\nbad line\n1,p\n2,n\n3,p\n4,n\n",
+    ],
+    ids=["LIBSVM", "ARFF"],
+)
+def test_a_skipped_line_may_be_broken_in_any_format(read, text):
+    assert read(text, skip_lines=4, exact=True).exact == [[1], [2], [3], [4]]
+
+
+def test_options_that_would_be_misunderstood(read, refusal):
+    text = "1,2,a\n3,4,b\n5,6,c\n"
+    assert "True, False or None" in refusal(text, header=0)
+    assert "count from 1" in refusal(text, skip_lines="2")
+    assert "count from 1" in refusal(text, skip_lines=0)
+    assert "Add another to `classes`, such as b, c" in refusal(text, classes="a")
+    assert "No row has the label 'z'" in refusal(text, classes="a,z", like=read(text).schema)
+    assert train("example:book", label=np.int64(3)).report["n_rows"] == 3

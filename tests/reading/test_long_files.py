@@ -125,3 +125,32 @@ def test_limits(refusal, monkeypatch):
     monkeypatch.undo()
     monkeypatch.setattr(limits, "EXACT_CELLS", 3)
     assert "limit for exact" in refusal("1,2,0\n3,4,1", exact=True)
+
+
+@pytest.mark.parametrize(("step", "n_readings"), [(50, 2), (20, 1)])
+def test_scattered_bad_rows_are_found_in_one_reading(
+    refusal, small_blocks, monkeypatch, step, n_readings
+):
+    readings, batches = [], Reader.batches
+    monkeypatch.setattr(Reader, "batches", lambda self: readings.append(1) or batches(self))
+    lines = ["1,two,3,a\n" if k % step == 0 else line for k, line in enumerate(LINES, 1)]
+    message = refusal("".join(lines))
+    assert len(readings) == n_readings
+    assert message.endswith("350, 400]" if step == 50 else "Many more rows are faulty.")
+
+
+def test_a_wide_table_with_many_faults_gives_a_short_error(refusal):
+    rows = ["1.5," * 500 + "a", "2.5," * 500 + "b"] * 6
+    rows[8] = "x," * 500 + "a"
+    *shown, more, remedy = refusal("\n".join(rows)).splitlines()
+    assert (len(shown), more) == (20, "… and 480 more.")
+    assert remedy.endswith("skip_lines=[9]")
+
+
+def test_names_are_folded_once_for_a_long_list_of_columns(read, monkeypatch):
+    folded = []
+    monkeypatch.setattr("rosenblatt.reading.table.fold", lambda w: folded.append(w) or w.lower())
+    names = [f"g{k}" for k in range(400)]
+    text = "\n".join([",".join([*names, "label"]), "1.5," * 400 + "a", "2.5," * 400 + "b"])
+    assert read(text, drop=[name.upper() for name in names[1:]]).features == ["g0"]
+    assert len(folded) < 10 * len(names)

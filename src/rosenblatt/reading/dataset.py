@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,12 @@ FILE_OPTIONS = (
 
 def split_list(text: str) -> list[str]:
     return [part.strip() for part in re.split("[,，、]", text) if part.strip()]
+
+
+def _as_list(items: Any) -> list[Any]:
+    if items is None:
+        return []
+    return [items] if np.isscalar(items) else list(items)
 
 
 @dataclass(frozen=True)
@@ -54,15 +61,22 @@ class Options:
 
     @classmethod
     def of(cls, **given: Any) -> "Options":
-        """From keywords, in which one item may stand for a list and any label for its text."""
+        """Make options from keywords. One item may stand for a list, and labels become text."""
         for name in ("features", "drop", "keep", "classes", "skip_lines", "carry"):
-            items = given.get(name)
-            given[name] = [] if items is None else [items] if np.isscalar(items) else list(items)
+            given[name] = _as_list(given.get(name))
         given["classes"] = list(map(str, given["classes"]))
         if given.get("positive") is not None:
             given["positive"] = str(given["positive"])
         if given.get("index_base") not in (None, 0, 1):
             raise InputError("--index-base should be 0 or 1.")
+        if not all(isinstance(line, Integral) and int(line) > 0 for line in given["skip_lines"]):
+            raise InputError("--skip-lines takes the numbers of lines, which count from 1.")
+        for name in ("label", "sheet", "header", "comments"):
+            if isinstance(given.get(name), np.generic):
+                given[name] = given[name].item()
+        for name in ("header", "comments"):  # In pandas, header=0 means that there is a header.
+            if not isinstance(given.get(name), bool | None):
+                raise InputError(f"`{name}` should be True, False or None.")
         given.setdefault("for_training", given.get("like") is None)
         if given.get("like") is None:
             given["labelled"] = True

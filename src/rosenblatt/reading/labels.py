@@ -74,9 +74,11 @@ class LabelColumn(Vocabulary):
             return self._as_known(like, groups)
         notes = self._merged(groups)
         if len(groups) < 2:
+            advice = "Add rows of another class, or name the right column with --label."
+            if others:
+                advice = f"Add another to --classes, such as {listing(others, 3)}."
             raise InputError(
-                f"The label, {self.title}, has only one class, {quoted(groups[0][0])}. Add rows "
-                "of another class, or name the right column with --label."
+                f"The label, {self.title}, has only one class, {quoted(groups[0][0])}. {advice}"
             )
         if not options.classes and not self.is_declared:
             notes += self._doubt(column, groups)
@@ -112,10 +114,11 @@ class LabelColumn(Vocabulary):
         return Labels(classes, self._values(classes), self._coded(code_of))
 
     def _check_chosen(self, options: Options, others: list[str]) -> None:
-        find = finder(list(self.places), self.mark)
+        known = options.like.classes if options.like else []
+        find = finder([*self.places, *known], self.mark)
         unknown = [item for item in options.classes if find(item) is None]
         unknown = [name for item in unknown for name in split_list(item) if find(name) is None]
-        if unknown and not options.like:
+        if unknown and not (options.like and options.like.against_rest):
             raise InputError(
                 f"No row has the label {quoted(unknown[0])}. Give --classes some of "
                 f"{listing([*self.places, *others], 12)}."

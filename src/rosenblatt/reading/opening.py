@@ -7,7 +7,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from itertools import islice
@@ -177,6 +177,16 @@ def text_blocks(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iter
             yield _with_line_feeds(text[:end])
     if rest := rest.removesuffix(b"\x1a"):  # the end-of-file mark of old DOS programs
         yield _with_line_feeds(rest if rest.endswith(b"\n") else rest + b"\n")
+
+
+def without_lines(blocks: Iterator[bytes], numbers: Sequence[int]) -> Iterator[bytes]:
+    """Make these lines empty, so that the other lines keep their numbers."""
+    first, skipped = 1, set(numbers)
+    while first <= max(skipped, default=0) and (block := next(blocks, b"")):
+        lines = block.split(b"\n")
+        yield b"\n".join(b"" if n in skipped else line for n, line in enumerate(lines, first))
+        first += len(lines) - 1
+    yield from blocks
 
 
 def _outside_quotes(text: bytes, end: int) -> int:

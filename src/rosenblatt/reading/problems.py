@@ -10,6 +10,8 @@ from rosenblatt.errors import InputError
 # Quoted text is matched too, so that an option's name inside a user's cell is left alone.
 _OPTION = re.compile(r"(?<!\w)'[^'\n]*'|(?<![\w/\\-])--([a-z][a-z0-9]*(?:-[a-z]+)*)")
 MAX_SKIPPED = 10  # The most lines that a remedy skips for one fault.
+MAX_SHOWN = 20  # The most problems that an error lists.
+TRIAL_BYTES = 64 << 20  # The search for more problems goes this far beyond the first one.
 _OTHER_NAMES = {"id": "carry", "from": "from_"}
 _FLAGS = ("header", "comments", "stream", "resume")
 
@@ -31,9 +33,11 @@ class FileProblems(InputError):
 
     @property
     def lines(self) -> list[str]:
-        return [
-            f"{p.message} {p.advice}".strip() if self.remedy else p.message for p in self.problems
-        ]
+        shown = self.problems[:MAX_SHOWN]
+        lines = [f"{p.message} {p.advice}".strip() if self.remedy else p.message for p in shown]
+        if n_more := len(self.problems) - len(shown):
+            lines.append(f"… and {n_more:,} more.")
+        return lines
 
     def __str__(self) -> str:
         return "\n".join(self.lines)
@@ -48,9 +52,11 @@ def bad_lines(message: str, lines: Iterable[int]) -> FileProblems:
     first, *others = sorted(set(lines))
     if len(others) >= MAX_SKIPPED:
         return problem(f"{message} At least {len(others):,} more rows are like it.")
-    also = f" See also {'lines' if others[1:] else 'line'} {', '.join(map(str, others))}."
+    if others:
+        noun = "line" if len(others) == 1 else "lines"
+        message += f" See also {noun} {', '.join(map(str, others))}."
     advice = "To go on without such rows, use --skip-lines."
-    return problem(message + also * bool(others), advice, skip_lines=[first, *others])
+    return problem(message, advice, skip_lines=[first, *others])
 
 
 class Checks:
@@ -75,6 +81,31 @@ class Checks:
             yield
         except FileProblems as error:
             self._problems += error.problems
+
+
+class BadRows:
+    """Collects the bad rows of many blocks, so that the file is not read again for each block."""
+
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+        self._n_blocks = self._n_bytes = 0
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except FileProblems as error:
+            self.problems += error.problems
+            self._n_blocks += 1
+            if not all("skip_lines" in found.remedy for found in error.problems):
+                raise FileProblems(*self.problems) from None
+            if self._n_blocks > MAX_SKIPPED:
+                raise problem(f"{self.problems[0].message} Many more rows are faulty.") from None
+
+    def may_read_on(self, n_bytes: int) -> bool:
+        """Count the bytes of one more block, and return whether the search should go on."""
+        self._n_bytes += n_bytes
+        return self._n_bytes <= TRIAL_BYTES
 
 
 @contextmanager

@@ -14,11 +14,15 @@ from rosenblatt.reading.dataset import Column, Dataset, Options, check_exact_siz
 from rosenblatt.reading.formats.detection import open_source
 from rosenblatt.reading.formats.frames import is_frame
 from rosenblatt.reading.labels import Labels
-from rosenblatt.reading.opening import (
-    Part,
-)
+from rosenblatt.reading.opening import Part
 from rosenblatt.reading.parser import Contents, Parser
-from rosenblatt.reading.problems import FileProblems, Problem, as_arguments, in_python_terms
+from rosenblatt.reading.problems import (
+    TRIAL_BYTES,
+    FileProblems,
+    Problem,
+    as_arguments,
+    in_python_terms,
+)
 from rosenblatt.reading.records import Records, join
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Table
@@ -36,7 +40,6 @@ class Frame(Protocol):
 File = str | os.PathLike[str] | IO[Any]
 Source = File | Sequence[File] | Frame | Sequence[Mapping[Any, Any]]
 MAX_TRIALS = 12
-TRIAL_BYTES = 64 << 20  # A trial reads at most so far beyond the first problem.
 
 
 def read_dataset(
@@ -234,52 +237,58 @@ class Reader:
             raise InputError(f"{name}: {error}") from None
 
     def _all_problems(self, first: list[Problem]) -> FileProblems:
-        """These problems and those behind them, with the options that get past all of them."""
-        found, latest, remedy, is_solved = list(first), first, dict[str, Any](), True
-        again = [s.path if isinstance(s, Part) else s for s in self.sources]
-        can_reread = self.size is not None or all(
-            is_frame(s) or (isinstance(s, str) and s.startswith("example:")) for s in again
-        )
+        """Return these problems and those behind them, with the options that get past them all."""
+        found = {problem.message: problem for problem in first}
+        latest, is_solved = first, True
+        remedy: dict[str, Any] = {}
         for _ in range(MAX_TRIALS):
-            usable = [p.remedy for p in latest if p.remedy and self._allows(p.remedy)]
+            usable = self._usable_remedies(latest)
             is_solved &= len(usable) == len(latest)
-            before, remedy = remedy, _merged(remedy, *usable)
-            if remedy == before or not can_reread:
-                return FileProblems(
-                    *found, remedy=remedy if is_solved and remedy != before else None
-                )
+            before, remedy = remedy, _merged([remedy, *usable])
+            if remedy == before:
+                break
             try:
-                trial = Reader(
-                    again,
-                    replace(self.options, **_merged(vars(self.options), remedy)),
-                    advises=False,
-                )
-                trial.names, trial.name = self.names, self.name
-                trial._try(self.bytes_read + TRIAL_BYTES)
-                return FileProblems(*found, remedy=remedy if is_solved else None)
+                if self._can_read_again():
+                    self._read_again(remedy)
+                return FileProblems(*found.values(), remedy=remedy if is_solved else None)
             except FileProblems as error:
                 latest = list(error.problems)
-                found += [problem for problem in latest if problem not in found]
+                found |= {problem.message: problem for problem in latest}
             except InputError as error:
-                return FileProblems(*found, Problem(str(error)))
-        return FileProblems(*found)
+                return FileProblems(*found.values(), Problem(str(error)))
+        return FileProblems(*found.values())
 
-    def _allows(self, remedy: Mapping[str, Any]) -> bool:
+    def _usable_remedies(self, problems: list[Problem]) -> list[Mapping[str, Any]]:
         """A model needs all its columns, and predictions must line up with their rows."""
-        options = self.options
-        if "skip_lines" in remedy:
-            return options.labelled and len(self.sources) == 1
-        if "drop" not in remedy:
-            return True
+        options, usable = self.options, []
         table = self.parser.table if hasattr(self, "parser") else None
-        kept = map(table.find, table.split([*options.keep, *options.features])) if table else ()
-        return not options.like and not (table and table.find(remedy["drop"][0]) in kept)
+        kept = set(table.find_all([*options.keep, *options.features])) if table else set()
+        may_skip = options.labelled and len(self.sources) == 1
+        for _, remedy, _ in problems:
+            if not remedy or ("skip_lines" in remedy and not may_skip):
+                continue
+            drops_kept = table and kept.intersection(table.find_all(remedy.get("drop", ())))
+            if not drops_kept and not ("drop" in remedy and options.like):
+                usable.append(remedy)
+        return usable
 
-    def _try(self, max_bytes: int) -> None:
-        if self.options.exact:
-            self.dataset()
-        elif all(self.bytes_read <= max_bytes for _ in self.batches()):
-            self.finish()
+    def _can_read_again(self) -> bool:
+        """Pipes and open files can be read only once."""
+        return self.size is not None or all(
+            source.path.startswith("example:") if isinstance(source, Part) else is_frame(source)
+            for source in self.sources
+        )
+
+    def _read_again(self, remedy: Mapping[str, Any]) -> None:
+        """Read the files with these further options, and raise their next problems."""
+        sources = [s.path if isinstance(s, Part) else s for s in self.sources]
+        options = replace(self.options, **_merged([vars(self.options), remedy]))
+        trial = Reader(sources, options, advises=False)
+        trial.names, trial.name = self.names, self.name
+        if options.exact:
+            trial.dataset()
+        elif all(trial.bytes_read <= self.bytes_read + TRIAL_BYTES for _ in trial.batches()):
+            trial.finish()
 
 
 def is_file(source: object) -> bool:
@@ -300,13 +309,15 @@ def _name(source: Any) -> str:
     return name if isinstance(name := getattr(source, "name", None), str) else "the open file"
 
 
-def _merged(*options: Mapping[str, Any]) -> dict[str, Any]:
+def _merged(options: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     """Later values replace earlier ones, and lists are joined, as on a command line."""
     merged: dict[str, Any] = {}
+    lists: dict[str, list[Any]] = {}
     for name, value in chain.from_iterable(given.items() for given in options):
-        is_list = isinstance(value, list)
-        merged[name] = list(dict.fromkeys([*merged.get(name, ()), *value])) if is_list else value
-    return merged
+        merged[name] = value
+        if isinstance(value, list):
+            lists.setdefault(name, []).extend(value)
+    return merged | {name: list(dict.fromkeys(items)) for name, items in lists.items()}
 
 
 def _parser(content: Table | Iterator[bytes], options: Options, names: list[str]) -> Parser:

@@ -146,14 +146,27 @@ class Table:
     def find(self, column: Column) -> int | None:
         """The index of a column that the user named or numbered."""
         if isinstance(column, str):
-            for spelling in (str, fold):
-                names = list(map(spelling, self.names))
-                if spelling(column) in names:
-                    return names.index(spelling(column))
+            if column in self._columns_by_name:
+                return self._columns_by_name[column]
+            if fold(column) in self._columns_by_folded_name:
+                return self._columns_by_folded_name[fold(column)]
         number = str(column).strip()
         if number.isdecimal() and len(number) < 10 and 1 <= int(number) <= self.width:
             return int(number) - 1
         return None
+
+    @cached_property
+    def _columns_by_name(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.names)}
+
+    @cached_property
+    def _columns_by_folded_name(self) -> dict[str, int]:
+        """If two names differ only in case or punctuation, the first column has the name."""
+        return {fold(self.names[column]): column for column in reversed(range(self.width))}
+
+    def find_all(self, columns: Iterable[Column]) -> list[int]:
+        """Return the indices of those columns that the table has."""
+        return [found for found in map(self.find, self.split(columns)) if found is not None]
 
     def require(self, column: Column, option: str) -> int:
         if (found := self.find(column)) is None:

@@ -42,6 +42,7 @@ class TableParser(Parser):
         self.numeric = [column for column in roles.features if column not in roles.texts]
         self.texts = [column for column in roles.features if column in roles.texts]
         self.typed: dict[int, list[str]] = {column: [] for column in self.numeric}
+        self.kept = set(table.find_all([*options.keep, *options.features]))
         self.carried = table.require_all(options.carry, "--id")
         self.carried_names = [table.names[column] for column in self.carried]
         if (label := roles.label) is not None and options.labelled:
@@ -54,11 +55,12 @@ class TableParser(Parser):
         # Without a model, words are numbered as they come, and `meanings` is worked out at the end.
         self.words = {} if like else {column: Vocabulary() for column in self.texts}
         self.meanings: dict[int, Array] = {}
-        # A column with no words in the sample is open: it may hold numbers or words. Once it has
-        # shown too many values to be categories it is late, and is read into a spare number column.
+        # A column with no words in the sample is undecided: it may hold numbers or words. If it has
+        # too many values to be categories, its later rows are read into a spare number column.
         declared = table.nominal | table.strings
-        self.open = [c for c in self.words if not table.profile(c).words and c not in declared]
-        self.late: set[int] = set()
+        undecided = (c for c in self.words if not table.profile(c).words and c not in declared)
+        self.undecided = {column: place for place, column in enumerate(undecided)}
+        self.became_numeric: set[int] = set()
         pairs = zip(roles.features, like.features, strict=True) if like else ()
         self.known = {
             column: Categories(like.categories[name], table.decimal_mark)
@@ -90,12 +92,12 @@ class TableParser(Parser):
             self.n_rows, lines = self.n_rows + n_rows, self.marks(batch.lines, file)
             coded = dict(zip(wanted, batch.texts, strict=True))
             words, codes = np.empty((n_rows, len(self.texts)), np.int32), np.zeros(n_rows, np.int32)
-            spare = np.zeros((n_rows, len(self.open)))
+            spare = np.zeros((n_rows, len(self.undecided)))
             for place, column in enumerate(self.texts):
                 cells = coded[column]
-                if column in self.late:
+                if column in self.became_numeric:
                     values = content.floats(cells.cells().tolist(), batch.lines, own[column])
-                    spare[:, self.open.index(column)], words[:, place] = values, _NUMBER
+                    spare[:, self.undecided[column]], words[:, place] = values, _NUMBER
                 elif column in self.known:
                     words[:, place] = self.known[column].codes(cells.words)[cells.codes]
                 else:
@@ -107,7 +109,7 @@ class TableParser(Parser):
                 for column, typed in zip(self.numeric, batch.typed, strict=True):
                     self.typed[column] += typed
             self._check_sizes()
-            X = np.hstack([batch.numbers, spare]) if self.open else batch.numbers
+            X = np.hstack([batch.numbers, spare]) if self.undecided else batch.numbers
             yield Records(X, words, codes, [coded[c].cells() for c in self.carried], batch.weights)
         if content.last_row and not known_last:
             refuse_totals(content, content.last_row)
@@ -134,7 +136,7 @@ class TableParser(Parser):
 
     def blank(self) -> Records:
         words, carried = np.empty((0, len(self.texts)), np.int32), np.empty(0, object)
-        numbers = np.empty((0, len(self.numeric) + len(self.open)))
+        numbers = np.empty((0, len(self.numeric) + len(self.undecided)))
         return Records(numbers, words, np.empty(0, np.int32), [carried] * len(self.carried))
 
     def n_bytes(self) -> int:
@@ -146,7 +148,7 @@ class TableParser(Parser):
     def absorb(self, tally: Tally) -> None:
         words = tally.vocabularies.copy()
         for place, column in enumerate(self.words):
-            if column in self.late:
+            if column in self.became_numeric:
                 self._values(column, words[place])  # This only checks them.
                 words[place] = Vocabulary()
         super().absorb(tally._replace(vocabularies=words))
@@ -157,19 +159,19 @@ class TableParser(Parser):
             self.label.check_size()
         with Checks() as checks:
             for column, words in self.words.items():
-                if len(words.places) <= limits.CATEGORIES + len(MISSING) or column in self.late:
+                if (
+                    len(words.places) <= limits.CATEGORIES + len(MISSING)
+                    or column in self.became_numeric
+                ):
                     continue
                 with checks.each():
-                    if (
-                        column not in self.open
-                        or Profile(words.counts(), self.table.decimal_mark).is_text
-                    ):
+                    values = Profile(words.counts(), self.table.decimal_mark)
+                    if column not in self.undecided or values.is_text:
                         raise self._free_text(column, len(words.places))
-                    if (
-                        not self.options.exact
-                    ):  # That needs every cell's text, and has its own limit.
+                    # Exact reading needs the text of every cell, and has its own limit.
+                    if not self.options.exact:
                         self._values(column, words)
-                        self.late.add(column)
+                        self.became_numeric.add(column)
 
     def finish(self) -> Contents:
         table, categories = self.table, {}
@@ -222,12 +224,13 @@ class TableParser(Parser):
             self.roles.left_out[column] = "empty" if is_empty else "a copy of the label"
             return None
         values = Profile(counts, table.decimal_mark)
-        if column in self.open and not values.is_text:
+        if column in self.undecided and not values.is_text:
             self.meanings[column] = self._values(column, words)
             return None
-        is_free = len(counts) > values.rows * (0.5 if values.rows > 4 * TINY else 0.9) > TINY
-        kept = map(table.find, table.split([*self.options.keep, *self.options.features]))
-        if len(counts) > limits.CATEGORIES or (is_free and not is_declared and column not in kept):
+        most_words = values.rows * (0.5 if values.rows > 4 * TINY else 0.9)
+        is_free = len(counts) > most_words > TINY
+        is_accepted = is_declared or column in self.kept
+        if len(counts) > limits.CATEGORIES or (is_free and not is_accepted):
             raise self._free_text(column, len(counts))
         groups = spellings(counts, table.decimal_mark)
         # Case may be all that tells them apart, as in AA, Aa and aa.
@@ -274,7 +277,7 @@ class TableParser(Parser):
             if meant.dtype.kind == "i":
                 codes.append(meant)
                 continue
-            values[column] = np.where(words == _NUMBER, spare[:, self.open.index(column)], meant)
+            values[column] = np.where(words == _NUMBER, spare[:, self.undecided[column]], meant)
             if self.options.exact:
                 self.typed[column] = np.array(list(self.words[column].places))[words].tolist()
         if len(values) > len(self.numeric):

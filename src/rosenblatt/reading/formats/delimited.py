@@ -15,7 +15,7 @@ from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.gathering import in_order
 from rosenblatt.reading.guessing.layout import Layout, head_of, mark_of, usual_width
 from rosenblatt.reading.lines import Lines
-from rosenblatt.reading.problems import bad_lines
+from rosenblatt.reading.problems import BadRows, FileProblems, bad_lines
 from rosenblatt.reading.table import Batch, Request, Row, Table, sample_size
 
 # In order of preference. A space stands for any run of spaces and tabs, and a full-width
@@ -140,31 +140,35 @@ def _batches(
     following = list(islice(rest, 1))
     blocks = chain([head[start:]], following, rest)
     attempts: Iterator[tuple[bytes, Batch | None]] = ((block, None) for block in blocks)
-    if (
-        following
-        and separator in _SCANNED
-        and separator != table.decimal_mark
-        and not request.exact
-    ):
-        from rosenblatt.reading.scanning.rows import (
-            parse_block,  # too slow to import for a small file
-        )
+    can_scan = separator in _SCANNED and separator != table.decimal_mark and not request.exact
+    if following and can_scan:
+        # The scanner is too slow to import for a small file.
+        from rosenblatt.reading.scanning.rows import parse_block
 
         attempts = in_order(lambda b: (b, parse_block(b, separator, table, request)), blocks)
-    rows, lines = 0, Lines(layout)
-    for block, quick in attempts:
-        span = range(line, line + len(quick.numbers)) if quick else ()
-        if quick and not lines.blanks and not any(skipped in span for skipped in layout.skipped):
-            yield quick._replace(lines=np.arange(line, line + len(quick.numbers)))
-            line, rows = line + len(quick.numbers), rows + len(quick.numbers)
+    rows, lines, bad_rows = 0, Lines(layout), BadRows()
+    for block, scanned in attempts:
+        span = range(line, line + len(scanned.numbers)) if scanned else range(0)
+        if scanned and not lines.blanks and not any(skipped in span for skipped in layout.skipped):
+            batches = [scanned._replace(lines=np.arange(span.start, span.stop))]
+            line, rows = span.stop, rows + len(span)
             last = block[block.rfind(b"\n", 0, -1) + 1 :].decode()
             table.last_row = next(split(last, line - 1), table.last_row)
-            continue
-        text = "" if block.isspace() else block.decode()
-        found = list(lines.data_rows(split(text, line)))
-        yield from table.parse_all(iter(found), request)
-        line, rows = line + block.count(b"\n"), rows + len(found)
-        table.last_row = found[-1] if found else table.last_row
+        else:
+            with bad_rows.collecting():
+                found = list(
+                    lines.data_rows(split("" if block.isspace() else block.decode(), line))
+                )
+                batches = list(table.parse_all(iter(found), request))
+                rows += len(found)
+                table.last_row = found[-1] if found else table.last_row
+            line += block.count(b"\n")
+        if not bad_rows.problems:
+            yield from batches
+        elif not bad_rows.may_read_on(len(block)):
+            break
+    if bad_rows.problems:
+        raise FileProblems(*bad_rows.problems)
     if part_line is None:
         table.notes += lines.finish(rows)
     if table.decimal_mark == ",":

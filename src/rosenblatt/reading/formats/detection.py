@@ -29,6 +29,7 @@ from rosenblatt.reading.opening import (
     seekable_copy,
     size_of,
     text_blocks,
+    without_lines,
 )
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Table
@@ -117,9 +118,9 @@ def _open_text(
         raise InputError("It is a web page, JSON or another document, not a table. Save it as CSV.")
     blocks = part or chain([head], blocks)
     if _is_libsvm(head, options.like):
-        return blocks
+        return without_lines(blocks, options.skip_lines)
     if is_arff(head):
-        return open_arff(blocks)
+        return open_arff(without_lines(blocks, options.skip_lines))
     return open_delimited(head, blocks, options, part_line)
 
 

@@ -20,7 +20,7 @@ def match_roles(table: Table, like: Schema, options: Options) -> Roles:
     label, needed = table.label, len(like.features)
     if options.labelled or (table.width > needed and table.find(options.label or "") is not None):
         label = given_label(table, options)
-    chosen = [c for c in map(table.find, table.split(options.features)) if c is not None]
+    chosen = table.find_all(options.features)
     by_name = table.header and (
         like.named or (needed <= table.width and {*like.features} <= {*table.header})
     )
@@ -80,7 +80,7 @@ def _label_among_the_rest(table: Table, like: Schema, features: set[int]) -> int
 
 def _by_position(table: Table, like: Schema, options: Options, label: int | None) -> Placement:
     needed, everything = len(like.features), list(range(table.width))
-    dropped = {*map(table.find, table.split(options.drop)), *table.row_names}
+    dropped = {*table.find_all(options.drop), *table.row_names}
     columns = [column for column in everything if column not in dropped]
     if len(columns) > needed:
         columns = [column for column in columns if not table.is_padding(column)]
