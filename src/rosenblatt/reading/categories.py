@@ -11,7 +11,7 @@ from rosenblatt.reading.records import ABSENT, UNSEEN
 
 
 class Categories:
-    """It also remembers the first words that were not among them, in `unseen`."""
+    """Gives the code of each word. `unseen` keeps the first words that are not categories."""
 
     def __init__(self, categories: Sequence[str], mark: str = ".") -> None:
         self._spelled = {word: place for place, word in enumerate(categories)}

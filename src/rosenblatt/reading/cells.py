@@ -10,7 +10,7 @@ MISSING = frozenset(
 )
 # Among words these can be categories. Among numbers they can only be gaps.
 _GAPS = {word.casefold() for word in MISSING} | {"none", "-", "--", "–", "—", ".", "-nan"}
-_GAPS |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}  # empty in a workbook, too
+_GAPS |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}  # These are Excel's errors.
 _PADDING = " \t\r\n\0\xa0\u3000\u200b\ufeff"
 
 _PLAIN = re.compile(
@@ -26,7 +26,7 @@ _SPACE_AFTER_SIGN = re.compile(r"(?<=^[-+]) ")
 
 
 def clean(cell: str) -> str:
-    """Without padding, single quotes, or the mark that ends a typed row, as in `3 3 1;`."""
+    """Remove padding, single quotes, and the mark that ends a typed row, as in `3 3 1;`."""
     cell = cell.strip(_PADDING)
     if cell[:1] == "'" == cell[-1:] and len(cell) > 1:
         cell = cell.strip("'" + _PADDING)
@@ -52,9 +52,8 @@ def plain_number(cell: str, mark: str = ".") -> str | None:
         return cell
     text = _SPACE_AFTER_SIGN.sub("", in_ascii(_THOUSANDS_SPACE.sub("", cell)))
     decimal, thousands = _DECIMAL_COMMA.fullmatch(text), _THOUSANDS_COMMAS.fullmatch(text)
-    if (decimal and (mark == "," or not thousands)) or (
-        mark == "," and _THOUSANDS_POINTS.fullmatch(text)
-    ):
+    has_decimal_comma = decimal and (mark == "," or not thousands)
+    if has_decimal_comma or (mark == "," and _THOUSANDS_POINTS.fullmatch(text)):
         text = text.replace(".", "").replace(",", ".")
     elif thousands and (mark == "." or not decimal):
         text = text.replace(",", "")
@@ -66,7 +65,7 @@ def is_number(cell: str) -> bool:
 
 
 def plain_floats(cells: Sequence[str], mark: str) -> list[float] | None:
-    """A short cut for cells that are all plain numbers; None if any needs a closer look."""
+    """Convert the cells quickly if all are plain numbers. Otherwise return None."""
     if mark == "," or not _ONLY_PLAIN_CHARACTERS.fullmatch("".join(cells)):
         return None
     try:
@@ -76,7 +75,7 @@ def plain_floats(cells: Sequence[str], mark: str) -> list[float] | None:
 
 
 def find_decimal_mark(rows: Iterable[Sequence[str]], default: str) -> str:
-    """The mark that the numbers show, "" if they show both, and `default` if neither."""
+    """Return the decimal mark of the numbers: "" if they have both, `default` if unclear."""
     cells = {cell for row in rows for cell in row}
     with_comma = [cell for cell in cells if "," in cell and is_number(cell)]
     if not with_comma:
@@ -86,24 +85,26 @@ def find_decimal_mark(rows: Iterable[Sequence[str]], default: str) -> str:
         if plain_number(cell, ".") == plain_number(cell, ",") is not None:
             is_comma = _DECIMAL_COMMA.fullmatch(in_ascii(_THOUSANDS_SPACE.sub("", cell)))
             marks.add("," if is_comma else ".")
-    return "" if len(marks) == 2 else marks.pop() if marks else default
+    if len(marks) == 2:
+        return ""
+    return marks.pop() if marks else default
 
 
 def fold(word: str) -> str:
-    """The word without its case, width and idle punctuation. Signs stay: A+ is not A-."""
+    """Normalise the word's case, width and punctuation. Signs stay, since A+ is not A-."""
     text = in_ascii(word).casefold()
     text = re.sub(r"(?<=[^\W\d])[\s_.-]+(?=\w)|(?<=\d)[\s_.-]+(?=[^\W\d])", "", text)
     return " ".join(text.strip(".,;:!?'\"“”‘’ ").split()) or text
 
 
 def identity(word: str, mark: str = ".") -> Decimal | str:
-    """What all spellings of one label or category share: 1, +1 and 1.000; Yes and yes."""
+    """Return a key that is the same for 1, +1 and 1.000, and the same for Yes and yes."""
     number = plain_number(word := clean(word), mark)
     return fold(word) if number is None else Decimal(number)
 
 
 def finder(known: Sequence[str], mark: str = ".") -> Callable[[str], int | None]:
-    """A look-up of a word's place in `known`: as it is spelled, or else in any spelling."""
+    """Return a function that finds a word's index in `known`. An exact spelling comes first."""
     spelled = {word: place for place, word in enumerate(known)}
     alike = {identity(word): place for word, place in spelled.items()}
     return lambda word: spelled[word] if word in spelled else alike.get(identity(word, mark))

@@ -1,4 +1,4 @@
-"""Readings that can be made but make no sense. The doubts about labels are in labels.py."""
+"""Checks for readings that make no sense. The doubts about labels are in labels.py."""
 
 import re
 from collections import Counter
@@ -12,14 +12,14 @@ from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import TINY, Row, Table
 from rosenblatt.reading.wording import listing
 
-FAR = 6  # A column lies far off if its median is so many deviations from the training mean.
+FAR = 6  # A column is far if its median is this many standard deviations from the training mean.
 # What is left of `(3, 3)`, `[3, 3, 1]` or `3, 3, 1 # remark` once it is cut into cells.
 _FRAGMENT = re.compile(r"[(\[{]+[-+]?[\d.]+|[-+]?[\d.]+([)\]}]+[,;]?|\s+(#|//).*)|#|//")
 _NUMBERED = re.compile(r"[xy]?|(?:[^\W\d]{0,2}|col(umn)?|feat(ure)?|var)[ _]?\d+", re.I)
 
 
 def refuse_other_layouts(table: Table, columns: list[int]) -> None:
-    """Points written as on paper, and tables side by side, would pass for something else."""
+    """Refuse points in brackets, tables side by side, and tables with examples in columns."""
     for column in columns[:3] + columns[-3:]:
         words = table.profile(column).words
         stray = next((word for word in words if _FRAGMENT.fullmatch(in_ascii(word))), None)
@@ -32,10 +32,9 @@ def refuse_other_layouts(table: Table, columns: list[int]) -> None:
     headings = Counter(filter(None, map(table.given_name, columns)))
     if repeated := [name for name, times in headings.items() if times > 1]:
         has_gap = any(map(table.is_padding, range(columns[0], columns[-1])))
-        is_full = "" not in table.profile(columns[-1]).counts
-        if (has_gap and is_full) or (
-            repeated[1:] and (has_gap or table.given_name(columns[-1]) in repeated)
-        ):
+        is_last_full = "" not in table.profile(columns[-1]).counts
+        is_last_repeated = table.given_name(columns[-1]) in repeated
+        if (has_gap and is_last_full) or (len(repeated) > 1 and (has_gap or is_last_repeated)):
             raise InputError(
                 f"The headings {listing(repeated)} are repeated, as in tables side by side. "
                 "Put all rows in one table, with a column for the label, or rename the columns."
@@ -57,24 +56,36 @@ def refuse_totals(table: Table, row: Row) -> None:
     above = [other.cells for other in table.sample if other.line < row.line]
     if len(above) < 3 or row.line in table.skipped:
         return
-    new = [cell for c, cell in enumerate(row.cells[:3]) if all(cell != r[c] for r in above)]
-    is_blank, is_sampled = "" in new and not row.cells[0], row.line <= table.sample[-1].line
-    matches: list[bool] = []
-    for column, cell in enumerate(row.cells[:6] if is_blank or len(above) > TINY else ()):
-        if sum(matches) + 1 < len(matches):
-            break
-        texts = (plain_number(cells[column], table.decimal_mark) for cells in above)
-        text = plain_number(cell, table.decimal_mark) if is_blank or is_sampled else None
-        if text and any(values := [float(text) for text in texts if text]):
-            value, total = float(text), sum(values)
-            error = 0.51 * 0.1 ** len(text.partition(".")[2]) * ("." in text) + 1e-9 * abs(total)
-            is_mean = is_blank and "." in text and abs(value - total / len(values)) <= error
-            # The sum of a long file is not known here, but it is far beyond any single value.
-            is_far = not is_sampled and abs(value) > 5 * max(map(abs, values))
-            matches.append(abs(value - total) <= error or is_mean or is_far)
-    if any(map(names.is_totals_name, new)) or sum(matches) >= max(2 - is_blank, len(matches) - 1):
+    new_cells = [cell for c, cell in enumerate(row.cells[:3]) if all(cell != r[c] for r in above)]
+    starts_blank = "" in new_cells and not row.cells[0]
+    if any(map(names.is_totals_name, new_cells)) or _has_totals(table, row, above, starts_blank):
         message = f"{table.unit} {row.line} looks like a row of totals. Remove it."
         raise bad_lines(message, [row.line])
+
+
+def _has_totals(table: Table, row: Row, above: list[list[str]], starts_blank: bool) -> bool:
+    """Return whether the row's first numbers, except perhaps one, are totals of their columns."""
+    is_sampled = row.line <= table.sample[-1].line
+    if not starts_blank and not (is_sampled and len(above) > TINY):
+        return False
+    n_matches = n_misses = 0
+    for column, cell in enumerate(row.cells[:6]):
+        if not (text := plain_number(cell, table.decimal_mark)):
+            continue
+        texts = (plain_number(cells[column], table.decimal_mark) for cells in above)
+        if not any(values := [float(text) for text in texts if text]):
+            continue
+        value, total, is_decimal = float(text), sum(values), "." in text
+        rounding = 0.51 * 0.1 ** len(text.partition(".")[2]) if is_decimal else 0
+        error = rounding + 1e-9 * abs(total)
+        is_mean = starts_blank and is_decimal and abs(value - total / len(values)) <= error
+        # The sum of a long file is not known here, but it is far beyond any single value.
+        is_far = not is_sampled and abs(value) > 5 * max(map(abs, values))
+        if abs(value - total) <= error or is_mean or is_far:
+            n_matches += 1
+        elif (n_misses := n_misses + 1) > 1:
+            return False
+    return n_matches >= (1 if starts_blank else 2)
 
 
 def doubt_row_numbers(table: Table, column: int) -> None:
@@ -99,12 +110,12 @@ def copies_label(table: Table, column: int, label: int) -> bool:
     if not (values.is_text or values.is_whole):
         return False
     pairs = {(row.cells[column], row.cells[label]) for row in table.sample}
-    # In a file of points, x2 may well decide the class. A copy has a name of its own.
+    # In a file of points, x2 may well decide the class. So only a column with a real name counts.
     return len(pairs) == len(labels.counts) and not _NUMBERED.fullmatch(table.given_name(column))
 
 
 def doubt_far_columns(table: Table, like: Schema, features: list[int], *, is_guess: bool) -> None:
-    """Compare the columns with those of training. `is_guess`: they were matched by position."""
+    """Compare the columns with those of training. `is_guess` means a match by position."""
     far = []
     for name, column in zip(like.features[:100], features, strict=False):
         mean, deviation = like.spreads.get(name, (0.0, 0.0))

@@ -1,4 +1,4 @@
-"""Work on batches side by side, and gather the results without a second copy."""
+"""Processing batches in parallel, and joining the results without a second copy."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 def in_order(
     job: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
 ) -> Generator[Result, None, None]:
-    """`map` on threads, with only a few items in hand at a time."""
+    """Like `map`, but on threads. Only a few items are in memory at a time."""
     threads = count_threads(threads)
     waiting: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(threads)
@@ -31,7 +31,7 @@ def in_order(
             yield waiting.popleft().result()
         pool.shutdown()
     finally:
-        # After an error the garbage collector may be what runs this, where waiting can deadlock.
+        # After an error the garbage collector may run this. Waiting there can deadlock.
         pool.shutdown(wait=False, cancel_futures=True)
 
 
@@ -54,7 +54,9 @@ class Pile:
         return self._array
 
     def _resize(self, rows: int) -> None:
-        self._array.flags.writeable = False  # or NumPy fills the new room with zeros
+        self._array.flags.writeable = (
+            False  # This stops NumPy from filling the new part with zeros.
+        )
         self._array.resize((rows, *self._array.shape[1:]), refcheck=False)
         self._array.flags.writeable = True
 
@@ -89,7 +91,7 @@ class Vocabulary:
         self._counts = np.zeros(0, np.int64)
 
     def add(self, batch: Coded, lines: Array) -> Array:
-        """Each row's word, by its place."""
+        """Count the words of the batch, and return the index of each row's word."""
         codes = self._enter(map(clean, batch.words))[batch.codes]
         if len(self.places) > len(self.lines):
             found, first_rows = np.unique(codes, return_index=True)
@@ -116,7 +118,7 @@ class Vocabulary:
         return dict(zip(self.places, self._counts.tolist(), strict=True))
 
     def pairs_with(self, other: "Vocabulary") -> bool:
-        """Whether each word first stands on the same line as one of the other's, and as often."""
+        """Return whether the words of both columns have the same first lines and counts."""
         ours, theirs = (sorted(zip(v.lines, v._counts, strict=True)) for v in (self, other))
         return ours == theirs
 

@@ -31,7 +31,7 @@ class Labels:
 
 
 def spellings(counts: dict[str, int], mark: str, *, as_spelled: bool = False) -> list[list[str]]:
-    """The words in groups that mean the same, in ascending order, each with its commonest first."""
+    """Return sorted groups of words that mean the same. Each begins with its commonest word."""
     groups: dict[Decimal | str, list[str]] = {}
     for word in sorted(counts, key=lambda word: (-counts[word], not word.isascii())):
         groups.setdefault(identity(word, mark), []).append(word)
@@ -42,12 +42,12 @@ def spellings(counts: dict[str, int], mark: str, *, as_spelled: bool = False) ->
 
 
 class LabelColumn(Vocabulary):
-    """Gathers labels. `title` names the column in messages, and `place` a line of it."""
+    """Collects labels. In messages, `title` names the column and `place` names a line."""
 
     def __init__(self, title: str, place: Callable[[int], str], mark: str = ".") -> None:
         super().__init__()
         self.title, self.place, self.mark = title, place, mark
-        self.is_declared = False  # Whether the format lists the classes, which count as spelled.
+        self.is_declared = False  # If the format lists the classes, spellings are not merged.
         self.guess: Column | None = None  # The column, if it was only guessed to be the label.
 
     def check_size(self) -> None:
@@ -105,8 +105,9 @@ class LabelColumn(Vocabulary):
         for group in groups:
             unseen = len(classes)
             for word in group:
-                code = find(word)
-                code_of[word] = code if code is not None else 0 if like.against_rest else unseen
+                if (code := find(word)) is None:
+                    code = 0 if like.against_rest else unseen
+                code_of[word] = code
             if any(code_of[word] == unseen for word in group):
                 classes.append(group[0])
         if classes == like.classes:
@@ -129,9 +130,8 @@ class LabelColumn(Vocabulary):
     ) -> None:
         """Refuse missing labels, and a word among numbers."""
         faults, counts = {}, column.counts
-        is_word_odd = (
-            column.word_rows * 10 < column.rows or column.word_rows == 1 < column.number_rows
-        )
+        n_words = column.word_rows
+        are_words_rare = n_words * 10 < column.rows or (n_words == 1 and column.number_rows > 1)
         for word, rows in counts.items():
             if (like and word in like.classes) or (self.is_declared and word not in ("", "?")):
                 continue
@@ -139,14 +139,12 @@ class LabelColumn(Vocabulary):
             is_rare = rows * 5 * (column.distinct + 1) < column.rows
             is_rare |= rows == 1 and column.rows > column.distinct + 1
             is_among_numbers = is_gap(word) and column.numbers and not column.words
+            is_stray_word = are_words_rare and word not in column.numbers and not is_gap(word)
+            is_infinite = not math.isfinite(column.numbers.get(word, 0))
             if word in _NEVER_A_CLASS or (word in MISSING and is_rare) or is_among_numbers:
                 shown = f" ({quoted(word)})" if word else ""
                 faults[word] = f"the label is missing{shown}. Fill it in, or remove the row."
-            elif not like and (
-                "\n" in word
-                or not math.isfinite(column.numbers.get(word, 0))
-                or (is_word_odd and word in column.words)
-            ):
+            elif not like and (is_stray_word or is_infinite or "\n" in word):
                 faults[word] = (
                     f"the label {quoted(word)} is unlike the others. Correct it, or remove the row."
                 )

@@ -55,10 +55,8 @@ class Lines:
 
     def finish(self, n_rows: int) -> list[str]:
         """Check the number of rows that were read, and say which lines were passed over."""
-        if (promised := self.layout.promised_rows) not in (
-            None,
-            n_rows,
-        ) and not self.layout.skipped:
+        promised = self.layout.promised_rows
+        if promised not in (None, n_rows) and not self.layout.skipped:
             raise InputError(
                 f"The top of the file promises {promised} rows, but there are {n_rows}. "
                 "Correct the count."

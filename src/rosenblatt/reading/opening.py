@@ -27,7 +27,7 @@ _CONTROL_CODES = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
 class Part(NamedTuple):
-    """Of a file: a range of bytes that holds whole lines, or of Parquet's row groups."""
+    """A part of a file: a range of bytes with whole lines, or a range of Parquet row groups."""
 
     path: str
     start: int = 0
@@ -109,7 +109,7 @@ def temporary_space() -> Iterator[None]:
 
 
 def discard(temporary: IO[bytes]) -> None:
-    with suppress(OSError):  # on a full disk it tries to write once more
+    with suppress(OSError):  # Closing writes the buffer, which fails on a full disk.
         temporary.close()
 
 
@@ -211,7 +211,7 @@ def _with_line_feeds(text: bytes) -> bytes:
 
 
 def _as_utf8(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iterator[bytes]:
-    """ASCII passes as it is. The first chunk that is anything else settles the encoding."""
+    """Yield the text as UTF-8. The first chunk that is not ASCII decides the encoding."""
     decoder, is_first = _decoder(encoding) if encoding else None, True
     try:
         while chunk := file.read(BLOCK_BYTES):
@@ -236,7 +236,7 @@ def _as_utf8(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iterato
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:
     try:
-        "a".encode(encoding)  # refuses the codecs that are not for text, too
+        "a".encode(encoding)  # This also refuses codecs that are not for text.
     except (LookupError, UnicodeError):
         raise InputError(
             f"There is no encoding called '{encoding}'. Try utf-8, gbk, big5 or cp1252."
@@ -245,7 +245,7 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
 
 
 def _find_encoding(chunk: bytes) -> str:
-    """The detector sees only the words that are not ASCII, or else the others outvote them."""
+    """Detect the encoding from the non-ASCII words. The other words would mislead chardet."""
     from chardet import detect
 
     if not chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

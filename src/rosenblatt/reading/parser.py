@@ -58,7 +58,7 @@ class Parser(ABC):
 
     @abstractmethod
     def parse(self, content: Any, file: int) -> Iterator[Records]:
-        """`file` is the content's place in `names`."""
+        """Yield the records of one file. `file` is its index in `names`."""
 
     @abstractmethod
     def blank(self) -> Records:
@@ -66,7 +66,7 @@ class Parser(ABC):
 
     @abstractmethod
     def n_bytes(self) -> int:
-        """About the memory that the rows so far would take in training."""
+        """Estimate the memory that the rows read so far would take in training."""
 
     @abstractmethod
     def finish(self) -> Contents:
@@ -98,7 +98,7 @@ class Parser(ABC):
             words.merge(more)
 
     def wanted_rows(self, labels: Coded | None, lines: Array) -> Array | None:
-        """The rows of a batch that `classes` and `skip_lines` leave, or None for all."""
+        """Return the rows that `classes` and `skip_lines` keep. None means all rows."""
         options = self.options
         if not options.skip_lines and not (options.classes and labels):
             return None
@@ -133,10 +133,10 @@ class Parser(ABC):
         return labels
 
     def marks(self, lines: Array, file: int) -> Array:
-        """Line numbers that also tell the file."""
+        """Pack the file's index and each line number into one integer."""
         return lines.astype(np.int64) + (file << _LINE_BITS)
 
     def locate(self, mark: int) -> tuple[str, int]:
-        """For a marked line: the words that name its file in a message, and its number."""
+        """Undo `marks`. Return the file as messages name it, and the line number."""
         file, line = divmod(mark, 1 << _LINE_BITS)
         return f"in {self.names[file]}, " if len(self.names) > 1 else "", line

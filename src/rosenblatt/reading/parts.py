@@ -15,7 +15,7 @@ from rosenblatt.reading.reader import Reader
 
 
 class Miscut(Exception):
-    """The file named is sound, but a part is not: it was cut inside a quoted cell, say."""
+    """The file is valid, but a part is not. For example, it was cut inside a quoted cell."""
 
 
 def split_file(path: str, size: int) -> list[Part]:
@@ -50,7 +50,7 @@ def survey(part: Part, first: str, options: Options) -> Tally:
     reader = Reader([Part(first, 0, 0), part], options)
     try:
         deque(reader.batches(), 0)
-    except InputError:  # only a reading from the top knows the number of the line
+    except InputError:  # Read from the top, so that the error has the right line number.
         deque(Reader([Part(first, 0, 0), part.path], options).batches(), 0)
         if part.stop:
             raise Miscut(part.path) from None
@@ -66,7 +66,7 @@ def settle(paths: Sequence[str], tallies: Iterable[Tally], options: Options) -> 
         for tally in tallies:
             reader.parser.absorb(tally)
         return reader.finish()
-    except InputError:  # as above
+    except InputError:  # Read from the top, so that the error has the right line number.
         deque((whole := Reader(paths, options)).batches(), 0)
         whole.finish()
         raise

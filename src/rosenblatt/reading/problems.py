@@ -48,7 +48,7 @@ def problem(message: str, advice: str = "", /, **remedy: Any) -> FileProblems:
 
 
 def bad_lines(message: str, lines: Iterable[int]) -> FileProblems:
-    """A fault in some rows. A few rows may be skipped; many show that something else is wrong."""
+    """Return the error for these lines. It offers to skip them only if they are few."""
     first, *others = sorted(set(lines))
     if len(others) >= MAX_SKIPPED:
         return problem(f"{message} At least {len(others):,} more rows are like it.")

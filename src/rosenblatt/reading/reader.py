@@ -1,4 +1,4 @@
-"""The one way in: tell the format from the content, and hand over to its reader."""
+"""The entry to all reading. It detects each file's format, and calls the right parser."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -184,10 +184,11 @@ class Reader:
         return self.parser.decode(records)._replace(labels=codes)
 
     def decoded(self, batches: Iterator[Records] | None = None) -> Iterator[Records]:
-        """For a model's schema: the batches in its terms. Labels stay numbered as they came."""
+        """Yield the batches with the columns of the model's schema. Labels are not decoded."""
         first = next(batches := batches or self.batches())
         batches, like = chain([first], batches), self.options.like
-        if not (first.is_sparse and like and like.index_base is self.options.index_base is None):
+        is_base_unknown = like and like.index_base is None and self.options.index_base is None
+        if not (first.is_sparse and is_base_unknown):
             yield from map(self.parser.decode, batches)
             return
         # Any line, down to the last, may show whether the indices start at 0.
@@ -230,9 +231,9 @@ class Reader:
             yield
         except FileProblems as error:
             problems = [p._replace(message=f"{name}: {p.message}") for p in error.problems]
-            raise (
-                self._all_problems(problems) if self.advises else FileProblems(*problems)
-            ) from None
+            if self.advises:
+                raise self._all_problems(problems) from None
+            raise FileProblems(*problems) from None
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
 
@@ -330,11 +331,9 @@ def _parser(content: Table | Iterator[bytes], options: Options, names: list[str]
 
 def _check_positive(options: Options) -> None:
     like, positive = options.like, options.positive
-    if (
-        like
-        and positive is not None
-        and (len(like.classes), finder(like.classes)(positive)) != (2, 1)
-    ):
+    if not like or positive is None:
+        return
+    if len(like.classes) != 2 or finder(like.classes)(positive) != 1:
         raise InputError(
             f"The model was not trained with {quoted(positive)} as its positive class. "
             "Leave out --positive, or train with it."

@@ -56,7 +56,7 @@ def sparse_rows(values: Array, indices: Array, ends: Array, width: int) -> Any:
 
 
 def join(batches: Iterable[Records]) -> Records:
-    """One or more batches as one. Each is let go once it is copied, so no row is held twice."""
+    """Join batches into one. Each is freed once it is copied, so no row is held twice."""
     first = next(batches := iter(batches))
     is_sparse, width = first.is_sparse, first.numbers.shape[1]
     numbers = Pile(np.float64) if is_sparse else Pile(np.float64, width)
@@ -90,13 +90,13 @@ def join(batches: Iterable[Records]) -> Records:
 
 
 def file_rows(unwanted: Array, rows: Sequence[int]) -> list[int]:
-    """The places of these rows among all data rows, if those at `unwanted` were left out."""
+    """Convert indices among the kept rows to indices among all data rows."""
     before = (unwanted - np.arange(len(unwanted))).searchsorted(rows, "right")
     return [int(row + n) for row, n in zip(rows, before, strict=True)]
 
 
 def one_hot(records: Records, schema: Schema) -> Any:
-    """The matrix with a column for each of `schema.names`. All of a missing word's are NaN."""
+    """Return X, with a column for each of `schema.names`. A missing word gives NaNs."""
     if not schema.categories:
         return records.numbers
     if records.n_rows * schema.width > limits.CELLS:

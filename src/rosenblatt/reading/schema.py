@@ -62,7 +62,8 @@ class Schema:
     roles: str = ""  # a letter for each column of a table: x feature, y label, - left out
     index_base: int | None = None  # the index of the first feature in a LIBSVM file
     against_rest: bool = False  # whether the first class stands for every label but the second
-    order: list[int] = field(default_factory=list)  # of the features among the x's, if not as there
+    # Each feature's place among the x's of `roles`. It is empty if they have the file's order.
+    order: list[int] = field(default_factory=list)
     # The mean and deviation of each number column in training. The model supplies them.
     spreads: Mapping[str, tuple[float, float]] = field(default_factory=dict, repr=False)
 
@@ -106,9 +107,8 @@ class Schema:
             codes.append(code or 0)
         if len(classes) == len(self.classes):
             return self, np.array(codes, np.int32)
-        return replace(self, classes=classes, class_values=as_labels(values)), np.array(
-            codes, np.int32
-        )
+        wider = replace(self, classes=classes, class_values=as_labels(values))
+        return wider, np.array(codes, np.int32)
 
     @cached_property
     def names(self) -> Sequence[str]:
@@ -130,10 +130,8 @@ class Schema:
 
     def to_json(self) -> dict[str, Any]:
         kind = self.class_values.dtype
-        values = (
-            self.class_values.view(np.int64) if kind.kind in "Mm" else self.class_values
-        ).tolist()
-        values = [value.item() if isinstance(value, np.generic) else value for value in values]
+        stored = self.class_values.view(np.int64) if kind.kind in "Mm" else self.class_values
+        values = [v.item() if isinstance(v, np.generic) else v for v in stored.tolist()]
         if not _are_scalars(values) or not _are_words(self.classes):
             raise InputError(
                 "These labels cannot be saved. Use text, numbers, truth values or NumPy dates."

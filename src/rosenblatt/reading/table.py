@@ -19,7 +19,7 @@ from rosenblatt.reading.gathering import Array, Coded
 from rosenblatt.reading.problems import MAX_SKIPPED, Checks, bad_lines, problem
 from rosenblatt.reading.wording import listing, quoted
 
-TINY = 10  # In so few rows, a pattern may well be chance.
+TINY = 10  # In this many rows or fewer, a pattern may be chance.
 _ARROWS = ("->", "-->", "=>", "→", "|", ":")
 SIGNS = [{"-1", "1"}, {"-1", "+1"}, {"-", "+"}, {"负", "正"}, {"negative", "positive"}]
 
@@ -64,14 +64,14 @@ class Table:
     sample: list[Row]  # the first data rows
     batches: Callable[["Table", Request], Iterator[Batch]]  # all data rows, once
     decimal_mark: str = ""
-    unit: str = "Line"  # what messages call a row's place
+    unit: str = "Line"  # Messages say "Line 3" or "Row 3".
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # notes that Python gives as warnings
-    label: int | None = None  # where the format itself says which column it is
-    nominal: frozenset[int] = frozenset()  # declared categories, whose words count as spelled
+    label: int | None = None  # The label column, if the format declares it.
+    nominal: frozenset[int] = frozenset()  # Declared categories. Their spellings are not merged.
     strings: frozenset[int] = frozenset()  # declared text, even if it looks like numbers
     row_names: frozenset[int] = frozenset()  # declared to be an index, and so not data
-    last_row: Row | None = None  # where totals would stand; it may be known only after the batches
+    last_row: Row | None = None  # It may be known only after the batches are read.
     skipped: frozenset[int] = frozenset()  # the lines that the user leaves out
 
     def __post_init__(self) -> None:
@@ -115,30 +115,30 @@ class Table:
         return f"{self.unit} {line}, {self.title(column)}"
 
     def is_padding(self, column: int) -> bool:
-        """A column with no name and no data: the margin of a sheet, the arrow in `0 1 -> 1`."""
+        """Return whether the column has no name and no data, like the arrow in `0 1 -> 1`."""
         first = self.sample[0].cells[column]
-        is_idle = not self.given_name(column) and first in ("", *_ARROWS)
-        return is_idle and all(row.cells[column] == first for row in self.sample)
+        may_be_empty = not self.given_name(column) and first in ("", *_ARROWS)
+        return may_be_empty and all(row.cells[column] == first for row in self.sample)
 
     def place_of(self, word: str, column: int) -> str:
         line = next(row.line for row in self.sample if row.cells[column] == word)
         return f"{self.place(line, column)}: {quoted(word)}"
 
     def reference(self, column: int) -> Column:
-        """What to give an option for this column: its name if that is easy to type."""
+        """Return the column as an option takes it: by name if that is easy to type."""
         name = self.given_name(column)
         is_easy = re.fullmatch(r"\w[\w.-]{0,39}", name) or self.find(str(column + 1)) != column
         return self.names[column] if is_easy else column + 1
 
     def split(self, columns: Iterable[Column]) -> list[Column]:
         """Each item is a column, or else a list of columns with commas."""
-        return [
-            part
-            for item in columns
-            for part in (
-                split_list(item) if isinstance(item, str) and self.find(item) is None else [item]
-            )
-        ]
+        parts: list[Column] = []
+        for item in columns:
+            if isinstance(item, str) and self.find(item) is None:
+                parts += split_list(item)
+            else:
+                parts.append(item)
+        return parts
 
     def require_all(self, columns: Iterable[Column], option: str) -> list[int]:
         return list(dict.fromkeys(self.require(column, option) for column in self.split(columns)))
@@ -223,7 +223,7 @@ class Table:
 
     def unusable(self, column: int, message: str, *, may_keep: bool = True) -> InputError:
         """The error for a column that cannot be a feature as it is."""
-        keep = ", or use it as categories with --keep" * may_keep
+        keep = ", or use it as categories with --keep" if may_keep else ""
         return problem(
             message, f"Leave the column out with --drop{keep}.", drop=[self.reference(column)]
         )
@@ -270,12 +270,9 @@ class Profile:
     @property
     def counts_rows(self) -> bool:
         """Whether the values are consecutive whole numbers, one for each row."""
-        values = self.values
-        return (
-            len(values) == self.rows
-            and self.is_whole
-            and 0 <= min(values) == max(values) - self.rows + 1
-        )
+        if len(self.values) != self.rows or not self.is_whole:
+            return False
+        return min(self.values) >= 0 and max(self.values) - min(self.values) == self.rows - 1
 
     @cached_property
     def n_single(self) -> int:
@@ -290,19 +287,18 @@ class Profile:
             return True
         if not (self.is_text or self.is_whole):
             return self.distinct <= min(10, self.rows // 4) and not is_scattered
-        is_code = self.is_text or max(self.values) - min(self.values) < 2 * self.distinct
-        is_rare = self.distinct * 20 <= self.rows
-        return (
-            self.distinct < 6 or (is_code and self.distinct <= 100) or is_rare or not is_scattered
-        )
+        if self.distinct < 6 or self.distinct * 20 <= self.rows or not is_scattered:
+            return True
+        are_codes = self.is_text or max(self.values) - min(self.values) < 2 * self.distinct
+        return are_codes and self.distinct <= 100
 
     @property
     def is_doubtful(self) -> bool:
         """Whether, as classes, the values would be almost all distinct, or almost all the same."""
-        is_constant = self.distinct - self.n_single == 1 < self.distinct
-        return (self.rows > TINY and self.n_single * 2 > self.rows) or (
-            self.rows > 4 * TINY and is_constant
-        )
+        if self.rows > TINY and self.n_single * 2 > self.rows:
+            return True
+        n_repeated = self.distinct - self.n_single
+        return self.rows > 4 * TINY and n_repeated == 1 and self.n_single > 0
 
     @property
     def is_fit_for_label(self) -> bool:
@@ -314,7 +310,7 @@ class Profile:
         return len(self.values) > 30 or (len(self.values) > 5 and min(self.values) > 10)
 
     def is_like(self, other: "Profile") -> bool:
-        """Whether the two columns draw on one set of values."""
+        """Return whether the two columns share most of their values."""
         ours, theirs = ({*column.values, *column.words} for column in (self, other))
         return len(ours & theirs) * 2 > len(ours | theirs)
 
@@ -333,7 +329,7 @@ def check_width(width: int) -> None:
 
 
 def _distinct_names(header: Sequence[str]) -> list[str]:
-    """A column with no name must not take one that another has, as the index in `,x1,x2` would."""
+    """Give each column a different name. In `,x1,x2`, the first column must not become x1."""
     names: dict[str, None] = {}
     taken = set() if all(header) else set(map(fold, filter(None, header)))
     for number, given in enumerate(header, 1):

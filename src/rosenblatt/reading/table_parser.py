@@ -70,9 +70,8 @@ class TableParser(Parser):
 
     def _prepare(self, table: Table) -> None:
         table.skipped = frozenset(self.options.skip_lines)
-        table.sample = [
-            row for row in table.sample if row.line not in table.skipped
-        ] or table.sample
+        if wanted := [row for row in table.sample if row.line not in table.skipped]:
+            table.sample = wanted
         if table.last_row:
             refuse_totals(table, table.last_row)
 
@@ -159,10 +158,8 @@ class TableParser(Parser):
             self.label.check_size()
         with Checks() as checks:
             for column, words in self.words.items():
-                if (
-                    len(words.places) <= limits.CATEGORIES + len(MISSING)
-                    or column in self.became_numeric
-                ):
+                is_small = len(words.places) <= limits.CATEGORIES + len(MISSING)
+                if is_small or column in self.became_numeric:
                     continue
                 with checks.each():
                     values = Profile(words.counts(), self.table.decimal_mark)
@@ -217,9 +214,8 @@ class TableParser(Parser):
         gaps = ("", "?") if is_declared else MISSING
         counts = {word: rows for word, rows in words.counts().items() if word not in gaps}
         is_empty = not counts or (not is_declared and all(map(is_gap, counts)))
-        if is_empty or (
-            column in self.roles.copies and self.label and words.pairs_with(self.label)
-        ):
+        is_copy = column in self.roles.copies and self.label and words.pairs_with(self.label)
+        if is_empty or is_copy:
             self.roles.features.remove(column)
             self.roles.left_out[column] = "empty" if is_empty else "a copy of the label"
             return None
@@ -258,12 +254,11 @@ class TableParser(Parser):
 
     def _free_text(self, column: int, n_words: int) -> InputError:
         is_over = n_words > limits.CATEGORIES
-        return self.table.unusable(
-            column,
-            f"The words in {self.table.title(column)} look like free text: at least {n_words:,} "
-            "differ." + f" The limit is {limits.CATEGORIES:,} categories." * is_over,
-            may_keep=not is_over,
-        )
+        title = self.table.title(column)
+        message = f"The words in {title} look like free text: at least {n_words:,} differ."
+        if is_over:
+            message += f" The limit is {limits.CATEGORIES:,} categories."
+        return self.table.unusable(column, message, may_keep=not is_over)
 
     def decode(self, records: Records) -> Records:
         numbers, spare = np.hsplit(records.numbers, [len(self.numeric)])
@@ -289,11 +284,11 @@ class TableParser(Parser):
         """Refuse decoded records that have a missing value."""
         assert self.schema
         has_words = [name in self.schema.categories for name in self.schema.features]
-        columns = iter(np.isnan(records.numbers).T), iter(records.words.T == ABSENT)
+        number_gaps, word_gaps = iter(np.isnan(records.numbers).T), iter(records.words.T == ABSENT)
         with Checks() as checks:
             for column, is_text in zip(self.roles.features, has_words, strict=True):
                 with checks.each():
-                    if (gaps := next(columns[is_text])).any():
+                    if (gaps := next(word_gaps if is_text else number_gaps)).any():
                         row = file_rows(self.unwanted, [int(gaps.argmax())])[0]
                         raise self.table.unusable(
                             column,
@@ -306,7 +301,7 @@ class TableParser(Parser):
         @cache
         def fraction(cell: str | float) -> Fraction:
             if isinstance(cell, float) or is_gap(cell):
-                return Fraction(cell if isinstance(cell, float) and cell == cell else 0)
+                return Fraction(cell if isinstance(cell, float) and not np.isnan(cell) else 0)
             return as_typed(plain_number(cell, self.table.decimal_mark) or cell)
 
         assert self.schema

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def listing(items: Sequence[object], most: int = 6) -> str:
@@ -30,6 +31,8 @@ def as_options(options: Mapping[str, object]) -> list[str]:
         if isinstance(value, bool):
             words.append(option)
             continue
-        for item in items if any("," in item for item in items) else [",".join(items)]:
+        if not any("," in item for item in items):  # Otherwise the option is repeated.
+            items = [",".join(items)]
+        for item in items:
             words += [f"{option}={item}"] if item.startswith("-") else [option, item]
     return words

@@ -23,8 +23,8 @@ from rosenblatt.reading.table import Batch, Request, Row, Table, sample_size
 _SEPARATORS = "\t;|,，；、 "
 _ASCII_FORMS = {"，": ",", "；": ";", "、": ","}
 _ONE_COLUMN = "\x1f"
-_SCANNED = "\t;|, " + _ONE_COLUMN  # by the compiled scanner
-_BARE_LINE = re.compile(r"[-+.,0-9A-Za-z]+\n")  # whose cells need no cleaning
+_SCANNED = "\t;|, " + _ONE_COLUMN  # The compiled scanner takes these.
+_BARE_LINE = re.compile(r"[-+.,0-9A-Za-z]+\n")  # Its cells need no cleaning.
 _SINGLE_QUOTED = re.compile(r"(?m)(?:^|[,; \t])'[^'\n]*[^'\n,; \t][,; \t][^'\n]+'(?:[,; \t]|$)")
 _OTHER_SEPARATOR = re.compile(r"\d\s*[\t;|,，；]|[\t;|,，；]\s*[-+.]?\d|\d\s+[-+−.]?\d")
 
@@ -45,14 +45,13 @@ def open_delimited(
     mark = find_decimal_mark((row.cells for row in sample), likely_mark)
     batches = partial(_batches, blocks, part_line, separator, split, layout)
     table = Table(layout.width, layout.header, sample, batches, mark)
-    table.last_row = (
-        sample[-1] if table.is_all_sampled and len(head) < opening.BLOCK_BYTES // 4 else None
-    )
+    if table.is_all_sampled and len(head) < opening.BLOCK_BYTES // 4:  # This is the whole file.
+        table.last_row = sample[-1]
     return table
 
 
 def _find_separator(text: str, quote: str) -> str:
-    """The one that gives the most rows of one width, with the fewest cells left glued together."""
+    """Choose the separator that gives rows of one width, and leaves few cells unsplit."""
     if stated := re.match(r'"?sep=(.)"?\n', text):  # Excel's hint
         return stated[1]
     merits = {_ONE_COLUMN: 0.0}
@@ -66,10 +65,11 @@ def _find_separator(text: str, quote: str) -> str:
         if rows and (usual := usual_width(rows))[0] > 1:
             full = [row for row in rows if len(row.cells) == usual[0]]
             cells = [cell for row in full[-20:] for cell in row.cells[:25] + row.cells[-25:]]
-            glued = sum(bool(_OTHER_SEPARATOR.search(c)) and not is_number(c) for c in cells)
+            unsplit = sum(bool(_OTHER_SEPARATOR.search(c)) and not is_number(c) for c in cells)
             # Rows that only differ by a trailing separator are alike.
             trimmed = [Row(0, row.cells if row.cells[-1] else row.cells[:-1]) for row in rows]
-            merits[separator] = max(usual[1], usual_width(trimmed)[1]) * (1.01 - glued / len(cells))
+            regular_share = max(usual[1], usual_width(trimmed)[1])
+            merits[separator] = regular_share * (1.01 - unsplit / len(cells))
     return max(merits, key=merits.__getitem__)
 
 
@@ -156,9 +156,8 @@ def _batches(
             table.last_row = next(split(last, line - 1), table.last_row)
         else:
             with bad_rows.collecting():
-                found = list(
-                    lines.data_rows(split("" if block.isspace() else block.decode(), line))
-                )
+                text = "" if block.isspace() else block.decode()
+                found = list(lines.data_rows(split(text, line)))
                 batches = list(table.parse_all(iter(found), request))
                 rows += len(found)
                 table.last_row = found[-1] if found else table.last_row

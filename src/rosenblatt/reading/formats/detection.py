@@ -68,7 +68,7 @@ def open_source(
     blocks = text_blocks(stream, options.encoding, notes)
     if not part.stop:
         return _open_text(blocks, options), stored
-    # The top of the file gives the layout. Only there must a part know its line, to skip a header.
+    # The top of the file gives the layout. A part near the top needs its line, to skip the header.
     file = stack.enter_context(open(part.path, "rb"))  # noqa: SIM115
     line = 1 + file.read(min(part.start, opening.BLOCK_BYTES)).count(b"\n")
     file.seek(part.start)

@@ -10,11 +10,11 @@ from rosenblatt.reading.guessing.names import is_label_name
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import SIGNS, TINY
 
-EDGE = 50  # A wide table is judged by so many columns at each end.
+EDGE = 50  # A wide table is judged by this many columns at each end.
 
 
 class Body:
-    """The first rows of a table that have its full width."""
+    """What the columns hold, in the first rows that have the table's full width."""
 
     def __init__(self, rows: Sequence[list[str]], width: int, like: Schema | None) -> None:
         self.rows, self.like = rows, like
@@ -36,25 +36,26 @@ class Body:
     def judge(self, cells: list[str]) -> Literal["names", "values", "unclear"]:
         numbers = [cell for cell in cells if cell.isdecimal()]
         counted = ([str(n + first) for n in range(len(numbers))] for first in (0, 1))
-        is_counting = len(numbers) > max(2, len(cells) - 3) and numbers in counted
+        is_counting = len(numbers) > max(2, len(cells) - 3) and numbers in counted  # As in 0,1,2.
         votes = self.votes(cells, is_counting)
-        values = votes["word"] + votes["number"] * (not is_counting)
-        names = votes["misfit"] + votes["label"]
-        if names >= 2 * values > 0 or (not values and (names or votes["rare"])):
+        for_values = votes["word"] + (0 if is_counting else votes["number"])
+        for_names = votes["misfit"] + votes["label"]
+        if for_names >= 2 * for_values and (for_names or votes["rare"]):
             return "names"
         if votes["word"]:
             return "values"
         if votes["label"] or self.names_known(cells):
             return "names"
-        if self.like and (self.like.named or numbers[:1] == ["1"]):  # It knows no such header.
-            is_counting = False
-        return "unclear" if names or (is_counting and len(self.rows) > 1) else "values"
+        if self.like and (self.like.named or numbers[:1] == ["1"]):
+            is_counting = False  # The model's training file had no such header.
+        return "unclear" if for_names or (is_counting and len(self.rows) > 1) else "values"
 
     def has_values(self, cells: list[str]) -> bool:
         return bool(self.votes(cells).keys() & {"word", "number"})
 
     def votes(self, cells: list[str], is_counting: bool = False) -> Counter[str]:
-        # Files that were joined repeat their header, which is no sign of a value.
+        """Count votes: "word" and "number" for values; "label", "misfit" and "rare" for names."""
+        # Joined files repeat their header, so copies of the whole line do not count as values.
         copies = max(self.rows.count(cells), 1)
         judged = (c for c in self.counts if c < len(cells))
         return Counter(self._vote(cells, c, copies, is_counting) for c in judged)
@@ -75,13 +76,11 @@ class Body:
         others = {other: rows for other, rows in counts.items() if other != cell}
         if column in self.words and is_number(cell) and not any(map(is_number, others)):
             return "misfit"
-        # A new value is odd only where the other rows show clearly what the column holds.
+        # A new value suggests a name only if the other rows clearly have a fixed set of values.
         rows, once = sum(others.values()), sum(n == 1 for n in others.values())
         is_clear = rows > TINY or set(others) in SIGNS or not any(map(is_number, cells))
+        values_repeat = once * 3 <= rows or (self.like and not is_numeric)
         are_decimals = rows > 4 and all(re.search(r"\d[.,]\d", other) for other in others)
-        is_closed = (
-            is_clear
-            and copies <= 1 + rows // 20
-            and (once * 3 <= rows or (self.like and not is_numeric))
-        )
-        return "rare" if are_decimals or is_closed else "number" * is_numeric
+        if are_decimals or (is_clear and values_repeat and copies <= 1 + rows // 20):
+            return "rare"
+        return "number" if is_numeric else ""

@@ -88,7 +88,7 @@ def evidence(table: Table, column: int, columns: list[int]) -> int:
 
 
 def is_picture_corner(table: Table, columns: list[int]) -> bool:
-    """Return whether the last column is a pixel that is nearly always blank, as its neighbours."""
+    """Return whether the last columns look like pixels that are nearly always blank."""
     *before, last = (table.profile(column) for column in columns[-3:])
     if len(columns) < 16 or last.values in ({0, 1}, {-1, 1}) or last.is_text:
         return False

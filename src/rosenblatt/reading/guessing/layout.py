@@ -14,22 +14,23 @@ from rosenblatt.reading.problems import problem
 from rosenblatt.reading.table import SIGNS, Row, check_width
 from rosenblatt.reading.wording import listing, quoted
 
-HEAD_ROWS = 200  # The layout is judged by so many rows.
+HEAD_ROWS = 200  # The layout is judged by this many rows.
 COMMENT_MARK = re.compile(r"\s*((?:#+|%+|//)\s?)")
 _RULE = re.compile(r"[-=_*]{3}[-=_*+ ]*|```.*")
 
 
 def head_of(rows: Iterable[Row]) -> Iterator[Row]:
-    """The first rows that are not blank. A long comment does not use them up."""
+    """Yield the first rows that are not blank. Comments do not count towards their number."""
     left = HEAD_ROWS
     for row in islice((row for row in rows if any(row.cells)), 25 * HEAD_ROWS):
         yield row
-        if not (left := left - (not row.mark)):
+        left -= 0 if row.mark else 1
+        if not left:
             return
 
 
 def usual_width(rows: Sequence[Row]) -> tuple[int, float]:
-    """The commonest number of cells (the later in a tie), and the share of rows that have it."""
+    """Return the commonest number of cells, and the share of rows that have it."""
     plain = [row for row in rows if not row.mark] or rows
     width, times = Counter(len(row.cells) for row in reversed(plain)).most_common(1)[0]
     return width, times / len(plain)
@@ -41,7 +42,7 @@ class Layout:
     def __init__(self, all_rows: Iterable[Row], options: Options, unit: str = "Line") -> None:
         self.options, self.unit, self.skipped = options, unit, set(options.skip_lines)
         self.header: list[str] | None = None
-        self.promised_rows: int | None = None  # by a first line "dimension count"
+        self.promised_rows: int | None = None  # From a first line "dimension count".
         self.titles: list[int] = []
         all_rows = (row for row in all_rows if row.line not in self.skipped)
         if not (head := list(head_of(all_rows))):
@@ -51,10 +52,9 @@ class Layout:
         self.n_features = len(options.like.features) if options.like else 0
         while width > max(self.n_features, 1) and not any(cells[width - 1] for cells in full):
             width -= 1  # Separators at the ends of the lines make empty columns.
-        self.width, more = width, islice(all_rows, 2000 // width)
-        body = [
-            r.cells[:width] for r in chain(head, more) if self.fits(r.cells) and not r.is_spaced
-        ]
+        self.width = width
+        judged = chain(head, islice(all_rows, 2000 // width))
+        body = (row.cells[:width] for row in judged if self.fits(row.cells) and not row.is_spaced)
         self.body = Body(list(filter(any, body)), width, options.like)
         if not (rows := [row for row in head if not self.is_comment(row)]):
             raise InputError("It has only comments. Put one example on each line.")
@@ -72,16 +72,16 @@ class Layout:
         """A line that begins with a comment mark may still be a row, such as `#1001,Paris,yes`."""
         first, body, cells = row.cells[0], self.body, ["", *row.cells[1 : self.width]]
         if not row.mark:
-            return first[:1] in ("-", "=", "_", "*", "`") and all(
-                map(_RULE.fullmatch, filter(None, row.cells))
-            )
+            may_be_rule = first[:1] in ("-", "=", "_", "*", "`")
+            return may_be_rule and all(map(_RULE.fullmatch, filter(None, row.cells)))
         if self.options.comments is not None or is_gap(first):
             return bool(self.options.comments) and not is_gap(first)
-        if not self.fits(row.cells):  # Among rows that have the mark, this is a broken one.
+        if not self.fits(row.cells):  # If other rows have the mark too, this is a broken row.
             return row.is_spaced or not any(map(mark_of, islice(body.counts[0], 1, None)))
         if body.judge(cells) == "names" or not body.has_values(cells):
             return row.is_spaced or not any(cells) or bool(body.votes(cells)["misfit"])
         rest = first.removeprefix(row.mark.strip()).strip()
+        # A row that was turned into a comment has a usual value after the mark and a space.
         was_a_row = is_number(rest) if 0 in body.numeric else body.counts[0][rest] > 1
         if was_a_row == row.is_spaced:
             return was_a_row
@@ -92,7 +92,7 @@ class Layout:
         )
 
     def _read_counts(self, rows: Sequence[Row]) -> int:
-        """The number of lines at the top that give the dimension and the number of rows."""
+        """Return how many lines at the top give the dimension and the number of rows."""
         words = [" ".join(row.cells).split() for row in rows[:2]]
         n_lines = 2 if self.width > 1 == len(words[0]) else 1
         top, below = list(chain(*words[:n_lines])), rows[n_lines:]
@@ -110,26 +110,28 @@ class Layout:
                 return 0
         elif (dimension, promised) == (len(below), self.width - 1):
             dimension, promised = promised, dimension
-        self.promised_rows = promised if dimension in (self.width - 1, self.width) else None
-        return n_lines * (self.promised_rows is not None)
+        if dimension not in (self.width - 1, self.width):
+            return 0
+        self.promised_rows = promised
+        return n_lines
 
     def _find_header(self, rows: Sequence[Row]) -> int:
         """Set the header and the titles, and give the number of rows above the data."""
         wanted, body = self.options.header, self.body
-        top = {}  # The full rows, down to the first that holds values.
+        top, verdicts = {}, {}  # For the full rows, down to the first that holds values.
         for place, row in enumerate(rows[:50]):
             if names := self._as_names(row.cells):
-                top[place] = names, body.judge(names)
-                if top[place][1] == "values" and not self._is_units(row.cells):
+                top[place], verdicts[place] = names, body.judge(names)
+                if verdicts[place] == "values" and not self._is_units(row.cells):
                     break
-        headers = [place for place in top if top[place][1] == "names" and wanted is not False]
+        headers = [place for place in top if verdicts[place] == "names" and wanted is not False]
         first = next(iter(top), None)
         if first is not None and (headers or wanted):
-            best = max(headers or [first], key=lambda place: self._merit(top[place][0]))
-            self.header, below = top[best][0], range(best + 1, len(rows))
+            best = max(headers or [first], key=lambda place: self._merit(top[place]))
+            self.header, below = top[best], range(best + 1, len(rows))
             start = next((at for at in below if not self._is_units(rows[at].cells)), len(rows))
-        elif first is not None and wanted is None and top[first][1] == "unclear":
-            cells = top[first][0]
+        elif first is not None and wanted is None and verdicts[first] == "unclear":
+            cells = top[first]
             raise problem(
                 f"{self.unit} {rows[first].line} ({listing(cells, 4)}) may be a header or a row. "
                 "Say which with --header or --no-header.",
@@ -147,7 +149,7 @@ class Layout:
             filled = sum(bool(cells[column]) for column in body.counts)
             used = len(body.numeric | body.words)
             return cells[: self.width] if filled >= max(used / 2, min(used, 2)) else None
-        if like and like.label:  # The training header, above rows that have no label.
+        if like and like.label:  # The header may name a label that the rows do not have.
             names = [cell for cell in cells if fold(cell) != fold(like.label)]
             if len(names) == self.width and body.names_known(names):
                 return names
@@ -159,21 +161,21 @@ class Layout:
         return ["", *cells] if are_names and (is_sure or is_label_name(cells[-1])) else None
 
     def _merit(self, cells: list[str]) -> tuple[bool, int, bool]:
-        """Names beat units and group headings, which repeat and leave gaps."""
+        """Rank a possible header. Rows of units or of group headings have fewer distinct cells."""
         names = {cell for cell in cells if not is_gap(cell) and cell[0] not in "([（"}
         return self.body.names_known(cells), len(names), any(map(is_label_name, names))
 
     def _is_units(self, cells: list[str]) -> bool:
-        """Words over number columns. One alone could be a stray word, unless the rest is blank."""
+        """Return whether the row has only words above the number columns, as units do."""
         if not self.fits(cells) or self.body.has_values(cells):
             return False
         words, blanks = self.body.votes(cells)["misfit"], sum(c in ("", "-") for c in cells)
-        return (words > 1 or 0 < blanks == len(cells) - words) and not any(
-            c[:1].isdigit() for c in cells
-        )
+        # A single word may be a typing error in a row, unless all other cells are blank.
+        has_enough = words > 1 or 0 < blanks == len(cells) - words
+        return has_enough and not any(cell[:1].isdigit() for cell in cells)
 
     def _is_title(self, row: Row) -> bool:
-        """A line of words above the table, as opposed to a data row with cells missing."""
+        """Return whether a line above the table is a title, and not a row with missing cells."""
         filled = [cell for cell in row.cells if not is_gap(cell)]
         if not filled or is_number(filled[0]) or self.body.names_known(row.cells):
             return False
@@ -183,7 +185,7 @@ class Layout:
     def _takes_header(self, row: Row) -> bool:
         """Take the names from a comment, if it is a header such as NumPy's `# x1,x2,y`."""
         names = [row.cells[0].lstrip("#%/ "), *row.cells[1:]] if row.is_spaced else row.cells
-        if row.is_spaced and not names[0]:  # Any sentence has words between spaces.
+        if row.is_spaced and not names[0]:  # With spaces as separators, any sentence would fit.
             names = names[1:] if any(map(is_label_name, names)) else []
         is_full = row.mark and self.fits(names) and sum(map(bool, names)) * 2 > self.width
         if is_full and self.options.header is not False and self.body.judge(names) == "names":

@@ -16,15 +16,14 @@ Placement = tuple[list[int], int | None]  # The feature columns, and the label c
 
 
 def match_roles(table: Table, like: Schema, options: Options) -> Roles:
-    """By name if both files have a header, and otherwise by position."""
+    """Match the columns by name if both files have a header, and otherwise by position."""
     label, needed = table.label, len(like.features)
     if options.labelled or (table.width > needed and table.find(options.label or "") is not None):
         label = given_label(table, options)
     chosen = table.find_all(options.features)
-    by_name = table.header and (
-        like.named or (needed <= table.width and {*like.features} <= {*table.header})
-    )
-    if is_sure := bool(by_name) or len(set(chosen)) == needed:
+    has_all_names = needed <= table.width and {*like.features} <= {*(table.header or ())}
+    by_name = bool(table.header) and (like.named or has_all_names)
+    if is_sure := by_name or len(set(chosen)) == needed:
         features = _by_name(table, like) if by_name else chosen
         label = _label_among_the_rest(table, like, set(features)) if label is None else label
     else:
@@ -72,9 +71,8 @@ def _label_among_the_rest(table: Table, like: Schema, features: set[int]) -> int
     if like.label is not None and table.header:
         return next((c for c in others if fold(table.names[c]) == fold(like.label)), None)
     fitting = [column for column in others if _holds_labels(table, column, like)]
-    fitting = [
-        c for c in fitting if is_label_name(table.names[c]) or like.roles[c : c + 1] == "y"
-    ] or fitting
+    likely = [c for c in fitting if is_label_name(table.names[c]) or like.roles[c : c + 1] == "y"]
+    fitting = likely or fitting
     return fitting[0] if len(fitting) == 1 else None
 
 
@@ -90,7 +88,7 @@ def _by_position(table: Table, like: Schema, options: Options, label: int | None
             columns = [column for column in columns if column not in identifiers]
     if label is not None and len(rest := [c for c in columns if c != label]) == needed:
         return rest, label
-    # The training file's own layout, with or without the label and the columns left out.
+    # Try the training file's layout, with and without its label and its unused columns.
     own = like.roles.replace("-", "") or "x" * needed + "y"
     if len(columns) == needed + 1 and (not like.roles or is_picture_corner(table, columns)):
         ends = [c for c in (columns[0], columns[-1]) if _holds_labels(table, c, like)]
@@ -99,21 +97,23 @@ def _by_position(table: Table, like: Schema, options: Options, label: int | None
     trials = [(columns, own), (columns, "x" * needed)]
     if "-" in like.roles and (not table.header or len(columns) > needed + 1):
         trials += [(everything, like.roles), (everything, like.roles.replace("y", ""))]
-    roles = [dict(zip(*trial, strict=True)) for trial in trials if len(trial[0]) == len(trial[1])]
-    if not roles:
+    layouts = [_placement(some, roles) for some, roles in trials if len(some) == len(roles)]
+    if not layouts:
         raise InputError(
             f"It has {count(len(columns), 'column')}, but the model needs "
             f"{count(needed, 'feature')}, with or without the label. Lay the file out as the "
             "training file was, or pick the columns with --features."
         )
-    layouts = [
-        ([c for c in r if r[c] == "x"], next((c for c in r if r[c] == "y"), None)) for r in roles
-    ]
     return _likeliest(table, like, layouts, options.labelled)
 
 
+def _placement(columns: list[int], roles: str) -> Placement:
+    features = [column for column, role in zip(columns, roles, strict=True) if role == "x"]
+    return features, columns[roles.index("y")] if "y" in roles else None
+
+
 def _likeliest(table: Table, like: Schema, layouts: list[Placement], is_scored: bool) -> Placement:
-    """Of the layouts with the right width, the one whose label column holds the model's labels."""
+    """Prefer a layout whose label column holds the model's classes, then one with no label."""
     labelled = [p for p in layouts if p[1] is not None and _holds_labels(table, p[1], like)]
     spare = ((p, set(range(table.width)).difference(p[0])) for p in layouts if p[1] is None)
     unlabelled = [p for p, rest in spare if all(table.profile(c).is_distinct for c in rest)]
@@ -127,9 +127,8 @@ def _likeliest(table: Table, like: Schema, layouts: list[Placement], is_scored: 
         return features, label
     # Labels that are new to the model must not hide a file that is shifted by one column.
     values = table.profile(label)
-    is_partly_known = like.against_rest or _holds_labels(
-        table, label, like, 0 if is_scored else 0.5
-    )
+    least_share = 0 if is_scored else 0.5
+    is_partly_known = like.against_rest or _holds_labels(table, label, like, least_share)
     if values.distinct == 1 < values.rows or (is_partly_known and values.can_be_classes):
         return features, label
     others = [c for c in (features[0], features[-1]) if _holds_labels(table, c, like)]

@@ -22,7 +22,7 @@ class Roles:
     features: list[int]
     label: int | None
     texts: set[int]  # The features that are read as words.
-    left_out: dict[int, str]  # Each has its reason.
+    left_out: dict[int, str]  # The reason for each column that is not used.
     copies: list[int] = field(default_factory=list)  # In the sample, they repeat the label.
 
 
@@ -47,7 +47,7 @@ def find_roles(table: Table, options: Options) -> Roles:
         left_out |= {c: reason for c, reason in found.items() if c not in kept and c != label}
     columns = [column for column in columns if column not in left_out]
     if len(columns) < max(2, len(chosen) + 1):
-        undo = " Use an identifier with --keep." * ("identifier" in left_out.values())
+        undo = " Use an identifier with --keep." if "identifier" in left_out.values() else ""
         raise InputError(f"No feature is left beside the label.{undo}")
     if label is None:
         free = [column for column in columns if column not in kept] or columns
@@ -87,7 +87,7 @@ def given_label(table: Table, options: Options) -> int | None:
 
 
 def find_identifiers(table: Table, columns: list[int], has_spare: bool) -> list[int]:
-    """Columns that name the rows. Unless the name is sure, there must be a column to spare."""
+    """Return the columns that name the rows. Without `has_spare`, only sure names count."""
     found: list[int] = []
     for column in columns:
         name, values = table.given_name(column), table.profile(column)
@@ -95,9 +95,10 @@ def find_identifiers(table: Table, columns: list[int], has_spare: bool) -> list[
             is_identifier = column in table.row_names or values.is_whole or values.is_text
         elif not has_spare or names.is_coordinate_name(name):
             continue
-        elif not values.is_text and fold(name) in ("i", "day", "index"):  # These may measure, too.
-            is_identifier = values.counts_rows or (fold(name) == "index" and values.rows > TINY)
-            is_identifier &= values.is_distinct and (fold(name) != "day" or values.rows > TINY)
+        elif not values.is_text and fold(name) in ("i", "day"):  # These may be measurements too.
+            is_identifier = values.counts_rows and (fold(name) == "i" or values.rows > TINY)
+        elif not values.is_text and fold(name) == "index":
+            is_identifier = values.counts_rows or (values.is_distinct and values.rows > TINY)
         elif names.is_likely_identifier(name):  # People share names, so words may repeat a little.
             are_many = values.is_text and values.distinct > max(TINY, values.rows / 2)
             is_identifier = values.is_distinct or are_many
@@ -106,7 +107,8 @@ def find_identifiers(table: Table, columns: list[int], has_spare: bool) -> list[
             is_identifier = is_index or _looks_like_identifier(values, bool(name))
         else:
             is_identifier = not name and values.rows > TINY and values.counts_rows
-        found += [column] * is_identifier
+        if is_identifier:
+            found.append(column)
     return found
 
 
@@ -124,7 +126,7 @@ def _looks_like_identifier(column: Profile, is_named: bool) -> bool:
 
 
 def _remarks(table: Table, columns: list[int]) -> list[int]:
-    """Columns of words with such a name, and jottings beyond an empty column beside the table."""
+    """Return the columns of notes: those with such a name, and those beyond an empty column."""
     found = [c for c in columns[2:] if names.is_remarks_name(table.given_name(c))]
     found = [column for column in found if table.profile(column).is_text]
     for place in range(len(columns) - 1, 1, -1):
@@ -136,7 +138,7 @@ def _remarks(table: Table, columns: list[int]) -> list[int]:
 
 
 def _is_text(table: Table, column: int, is_kept: bool) -> bool:
-    """A number column with stray words is not text: reading it gives the place of the first."""
+    """Return whether the column holds categories. Numbers with a few wrong cells do not."""
     values = table.profile(column)
     if column in table.nominal or column in table.strings or (is_kept and values.words):
         return True
@@ -149,7 +151,7 @@ def _is_text(table: Table, column: int, is_kept: bool) -> bool:
     if _are_amounts(values) and not is_number(values.words[0]):
         fault = "is not a plain number. Remove the units and symbols."
         raise table.unusable(column, f"{table.place_of(values.words[0], column)} {fault}")
-    # A number with an unclear comma is refused on reading. An empty column stays open, as text.
+    # A number with an unclear comma is refused later. An empty column counts as text for now.
     return not _are_amounts(values)
 
 

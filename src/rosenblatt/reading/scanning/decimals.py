@@ -27,7 +27,10 @@ _ROOM_FOR_EIGHT = np.uint64(10**11)
 
 @cache
 def powers_of_ten() -> Powers:
-    """The exact floats; and each power as m·2^e, with m rounded down to 64 bits."""
+    """Return the powers that are exact floats, and m and e for each power written as m·2^e.
+
+    m is rounded down to 64 bits.
+    """
     leading, exponents = [], []
     for power in range(_LEAST_POWER, _GREATEST_POWER + 1):
         scaled = (10 ** max(power, 0) << 1200) // 10 ** max(-power, 0)
@@ -58,7 +61,7 @@ def _leading_zeros(typing: Any, a: Any) -> Any:
 
 @intrinsic
 def _eight_bytes(typing: Any, text: Any, at: Any) -> Any:
-    """The first is the lowest, on every processor that Numba runs on."""
+    """Load 8 bytes as one integer. All processors that Numba runs on are little-endian."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         data = context.make_array(text)(context, builder, values[0]).data
@@ -70,14 +73,14 @@ def _eight_bytes(typing: Any, text: Any, at: Any) -> Any:
 
 @inlined
 def leading_digits(text: Array, at: int) -> tuple[int, int]:
-    """The value and the count of up to 8 digits, with no branch to guess. None near the end."""
+    """Return the value and the count of up to 8 digits. Near the end of the text, read none."""
     if at + 8 > len(text):
         return 0, 0
     eight = _eight_bytes(text, at) ^ uint64(0x3030303030303030)  # type: ignore[call-arg]
     above_nine = (eight | (eight + uint64(0x7676767676767676))) & uint64(0x8080808080808080)
     before_first = ~above_nine & (above_nine - uint64(1))
     count = (64 - _leading_zeros(before_first)) >> 3
-    # Drop the other bytes, then join neighbours: into twos, fours and the eight.
+    # Drop the other bytes. Then join the digits into groups of 2, of 4 and of 8.
     shift = uint64(32 - 4 * count)
     eight = eight << shift << shift
     eight = (eight * uint64(10) + (eight >> uint64(8))) & uint64(0x00FF00FF00FF00FF)
@@ -102,7 +105,7 @@ def is_digit_at(text: Array, place: int) -> bool:
 
 @inlined
 def parse_decimal(text: Array, at: int, mark: int, powers: Powers) -> tuple[float, int]:
-    """The number that starts at `at`, or NaN, and where it ends. The text ends with a line feed."""
+    """Return the number at `at`, or NaN, and its end. The text must end with a line feed."""
     sign = byte_at(text, at)
     at += (sign == _MINUS) | (sign == _PLUS)
     digits, power, start, is_cut = uint64(0), 0, at, False

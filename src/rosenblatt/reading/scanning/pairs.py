@@ -25,19 +25,21 @@ _LINE_FEED, _SPACE, _HASH, _COLON, _POINT, _Q, _I, _D = b"\n #:.qid"
 
 class Parsed(NamedTuple):
     fault: int
-    stop: int  # where in the text the fault is
+    stop: int  # The position of the fault in the text.
     n_lines: int
     is_sorted: bool
     values: Array
     indices: Array
-    rows: Array  # for each: where its pairs end, its label's number, its line from 0
-    labels: Array  # where each distinct label starts and stops in the text
-    undecided: Array  # for each value left to Python: its place in `values`, and in the text
+    rows: Array  # For each row: the end of its pairs, its label's number, and its line from 0.
+    labels: Array  # The start and stop of each distinct label in the text.
+    undecided: (
+        Array  # For each value that Python must parse: its index, and its position in the text.
+    )
 
 
 def parse(block: bytes) -> Parsed:
-    """Parse whole lines. The arrays have room for the densest text; unused pages cost nothing."""
-    if not block.endswith(b"\n"):  # it is what stops every scan
+    """Parse whole lines. The arrays are large, but their unused part takes no memory."""
+    if not block.endswith(b"\n"):  # Every scanning loop stops at a line feed.
         block += b"\n"
     most_pairs, max_rows = len(block) // 3 + 1, len(block) // 2 + 1
     values, indices = np.empty(most_pairs), np.empty(most_pairs, np.int32)
@@ -68,7 +70,7 @@ def _parse(
         if not _ends_line(byte_at(text, at)):
             while not _ends_word(byte_at(text, at)) and byte_at(text, at) != _COLON:
                 at += 1
-            if byte_at(text, at) == _COLON:  # the row has no label
+            if byte_at(text, at) == _COLON:  # The row has no label.
                 at = start
             label = word_number(text, start, at, 0, labels, n_labels)
             if label < 0:

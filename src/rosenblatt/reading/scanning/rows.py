@@ -1,7 +1,7 @@
-"""The compiled scanner of delimited text that has one tidy row on each line.
+"""The compiled scanner of delimited text that has one regular row on each line.
 
-It decides nothing but plain decimals. Other cells go to the table as words, once each, and a block
-with anything else in it is left to the slow path.
+It parses only plain decimals. It returns each other cell as a word, for Python to interpret.
+A block with a comment, a blank row or a row of another width is left to the slow path.
 """
 
 import re
@@ -19,19 +19,19 @@ from rosenblatt.reading.table import Batch, Request, Table
 
 _LINE_FEED, _SPACE, _TAB, _QUOTE, _HASH, _PERCENT, _SLASH, _TICK = b'\n \t"#%/`'
 _DASH, _EQUALS, _UNDERSCORE, _STAR = b"-=_*"
-_ODD_SPACES = b"\v\f\x1c\x1d\x1e\x1f"  # at which `str.split` cuts too
+_RARE_SPACES = b"\v\f\x1c\x1d\x1e\x1f"  # `str.split` splits at these too.
 _WIDE_SPACE = re.compile(r"[^\S \t\n]")
-_UNTIDY = _NOWHERE = -1
-_MAX_ODD_WORDS = 4096  # in the number columns of a block, such as NA
+_IRREGULAR = _NOWHERE = -1
+_MAX_UNPARSED_WORDS = 4096  # Room for words such as NA in the number columns of a block.
 
 
 def parse_block(block: bytes, separator: str, table: Table, request: Request) -> Batch | None:
-    """None if the block is not tidy."""
-    if not block.endswith(b"\n"):  # it is what stops every scan
+    """Return the rows of the block, or None if it needs the slow path."""
+    if not block.endswith(b"\n"):  # Every scanning loop stops at a line feed.
         return None
-    if separator == " " and _has_odd_spaces(block):
+    if separator == " " and _has_rare_spaces(block):
         return None
-    if separator == " " and b'"' in block:  # inside quotes too, as the slow path does
+    if separator == " " and b'"' in block:  # The slow path replaces tabs inside quotes too.
         block = block.replace(b"\t", b" ")
     text = np.frombuffer(block, np.uint8)
     n_rows = np.count_nonzero(text == _LINE_FEED)
@@ -42,12 +42,15 @@ def parse_block(block: bytes, separator: str, table: Table, request: Request) ->
         places[columns, side] = np.arange(len(columns))
     numbers = np.empty((n_rows, len(request.numbers)))
     texts = np.empty((len(request.texts), n_rows), np.int32)
-    words, odd = room_for(texts.size + _MAX_ODD_WORDS), np.empty((numbers.size, 2), np.int32)
+    words = room_for(texts.size + _MAX_UNPARSED_WORDS)
+    unparsed = np.empty((numbers.size, 2), np.int32)
     marks = ord(separator), ord(table.decimal_mark or ".")
-    n_words, n_odd = _scan(text, *marks, powers_of_ten(), places, numbers, texts, words, odd)
-    if n_words == _UNTIDY:
+    n_words, n_unparsed = _scan(
+        text, *marks, powers_of_ten(), places, numbers, texts, words, unparsed
+    )
+    if n_words == _IRREGULAR:
         return None
-    owners = words[0][:n_words, 2]
+    owners = words[0][:n_words, 2]  # The text column of each word.
     cells = [
         _unquoted(block[start:stop].decode()) for start, stop in words[0][:n_words, :2].tolist()
     ]
@@ -55,9 +58,9 @@ def parse_block(block: bytes, separator: str, table: Table, request: Request) ->
     try:
         for word in np.flatnonzero(owners == _NOWHERE):
             values[word] = table.number(clean(cells[word]), 0, 0)
-    except InputError:  # the slow path knows its place
+    except InputError:  # The slow path will report the line and the column.
         return None
-    numbers.reshape(-1)[odd[:n_odd, 0]] = values[odd[:n_odd, 1]]
+    numbers.reshape(-1)[unparsed[:n_unparsed, 0]] = values[unparsed[:n_unparsed, 1]]
     coded = []
     for place, column in enumerate(texts):
         own = np.flatnonzero(owners == place)
@@ -67,9 +70,9 @@ def parse_block(block: bytes, separator: str, table: Table, request: Request) ->
     return None if _may_have_a_blank_row(numbers, coded) else Batch(numbers, coded, np.empty(0))
 
 
-def _has_odd_spaces(block: bytes) -> bool:
+def _has_rare_spaces(block: bytes) -> bool:
     if block.isascii():
-        return any(byte in block for byte in _ODD_SPACES)
+        return any(byte in block for byte in _RARE_SPACES)
     return bool(_WIDE_SPACE.search(block.decode()))
 
 
@@ -89,18 +92,21 @@ def _may_have_a_blank_row(numbers: Array, texts: list[Coded]) -> bool:
 @compiled
 def _scan(
     text: Array, separator: int, mark: int, powers: Powers, places: Array, numbers: Array,
-    texts: Array, words: Words, odd: Array,
+    texts: Array, words: Words, unparsed: Array,
 ) -> tuple[int, int]:  # fmt: skip
-    """`places` has each column's place among the numbers and among the texts. `odd` gets the
-    cell and the word of each number that is not a plain decimal. Returns the words and the odd."""
-    at = n_words = n_odd = 0
+    """Fill the arrays from the text. Return the numbers of distinct words and of unparsed cells.
+
+    `places` gives each column's index in `numbers` and in `texts`. A cell of a number column is
+    unparsed if it is not a plain decimal. `unparsed` gets its flat index and its word's number.
+    """
+    at = n_words = n_unparsed = 0
     for row in range(len(numbers)):
         if _may_be_comment(text, at):
-            return _UNTIDY, 0
+            return _IRREGULAR, 0
         for column in range(len(places)):
             if column:
                 if byte_at(text, at) == _LINE_FEED:
-                    return _UNTIDY, 0
+                    return _IRREGULAR, 0
                 at += separator != _SPACE
             start = at = _skip_padding(text, at, separator)
             number, word = places[uint64(column), 0], places[uint64(column), 1]
@@ -110,8 +116,8 @@ def _scan(
             stop = at
             if quoted or not _ends_cell(byte_at(text, at), separator):
                 stop = _end_of_cell(text, start, separator)
-                if stop == _UNTIDY:
-                    return _UNTIDY, 0
+                if stop == _IRREGULAR:
+                    return _IRREGULAR, 0
                 rest = at + 1 if quoted else _skip_padding(text, at, separator)
                 value = value if rest == stop else np.nan
             at = _skip_padding(text, stop, separator)
@@ -120,25 +126,28 @@ def _scan(
                 if value != value:
                     found = word_number(text, start, stop, _NOWHERE, words, n_words)
                     if found < 0:
-                        return _UNTIDY, 0
-                    odd[n_odd, 0], odd[n_odd, 1] = row * numbers.shape[1] + number, found
-                    n_words, n_odd = max(n_words, found + 1), n_odd + 1
+                        return _IRREGULAR, 0
+                    unparsed[n_unparsed, 0], unparsed[n_unparsed, 1] = (
+                        row * numbers.shape[1] + number,
+                        found,
+                    )
+                    n_words, n_unparsed = max(n_words, found + 1), n_unparsed + 1
             if word != _NOWHERE:
                 found = word_number(text, start, stop, word, words, n_words)
                 if found < 0:
-                    return _UNTIDY, 0
+                    return _IRREGULAR, 0
                 texts[word, row], n_words = found, max(n_words, found + 1)
         while byte_at(text, at) == separator:
             at = _skip_padding(text, at + 1, separator)
         if byte_at(text, at) != _LINE_FEED:
-            return _UNTIDY, 0
+            return _IRREGULAR, 0
         at += 1
-    return n_words, n_odd
+    return n_words, n_unparsed
 
 
 @inlined
 def _may_be_comment(text: Array, at: int) -> bool:
-    """Or a line drawn across the table. Quotes and any kind of padding may come before the mark."""
+    """Return whether the line may be a comment or a ruled line, after any quotes and padding."""
     first = byte_at(text, at)
     while (first <= _QUOTE or first > 127) and first != _LINE_FEED:
         at += 1
@@ -169,12 +178,12 @@ def _end_of_cell(text: Array, at: int, separator: int) -> int:
         while not _ends_cell(byte_at(text, at), separator):
             at += 1
         return at
-    while byte_at(text, at) == _QUOTE:  # a doubled quote closes the cell and opens it again
+    while byte_at(text, at) == _QUOTE:  # A doubled quote closes the cell and opens it again.
         at += 1
         while byte_at(text, at) != _QUOTE:
             if byte_at(text, at) == _LINE_FEED:
-                return _UNTIDY
+                return _IRREGULAR
             at += 1
         at += 1
     follows = at if separator == _SPACE else _skip_padding(text, at, separator)
-    return at if _ends_cell(byte_at(text, follows), separator) else _UNTIDY
+    return at if _ends_cell(byte_at(text, follows), separator) else _IRREGULAR

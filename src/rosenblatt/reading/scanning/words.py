@@ -6,7 +6,8 @@ from rosenblatt.jit import inlined
 from rosenblatt.reading.gathering import Array
 from rosenblatt.reading.scanning.decimals import byte_at
 
-Words = tuple[Array, Array]  # (start, stop, column) for each word; a hash table of their numbers
+# The first array has (start, stop, column) for each word. The second is a hash table of the words.
+Words = tuple[Array, Array]
 
 
 def room_for(count: int) -> Words:
@@ -15,7 +16,7 @@ def room_for(count: int) -> Words:
 
 @inlined
 def word_number(text: Array, start: int, stop: int, column: int, words: Words, seen: int) -> int:
-    """The word's number among those `seen`, which is that if it is new; -1 if there is no room."""
+    """Return the word's number. A new word gets the number `seen`, or -1 if there is no room."""
     places, slots = words
     slot, mask = column, len(slots) - 1
     for at in range(start, stop):
