@@ -120,9 +120,10 @@ THREE_WORDS = RANDOM.choice(["p", "q", "r"], 60)
         (table(WORDS, THREE_WORDS, MEASURED[0], header="happy,Class,delay"), "Class"),
         (table(MEASURED[0], COUNTS[0] % 3, FLAGS[0], header="a,class,b"), "b"),
         (table(MEASURED[0], *FLAGS[:2], THREE_WORDS, header="a,wifi,touch,price"), "price"),
+        (table(MEASURED[0], *FLAGS[:2], THREE_WORDS, header="a,phone,default,job"), "default"),
         (table([0] * 6000 + [1] * 60, [1.5, 2.5] * 3030, [1, 2, 3] * 2020, header="a,b,c"), "a"),
     ],
-    ids=["a size", "a series", "a name", "a coded name", "several flags", "sorted"],
+    ids=["a size", "a series", "a name", "a coded name", "several flags", "an outcome", "sorted"],
 )
 def test_rivals_for_the_label(refusal, text, suggested):
     assert refusal(text).endswith(f"label='{suggested}'")

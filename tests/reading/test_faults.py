@@ -311,3 +311,8 @@ def test_options_that_would_be_misunderstood(read, refusal):
     assert "Add another to `classes`, such as b, c" in refusal(text, classes="a")
     assert "No row has the label 'z'" in refusal(text, classes="a,z", like=read(text).schema)
     assert train("example:book", label=np.int64(3)).report["n_rows"] == 3
+
+
+def test_a_model_with_garbled_names_is_offered_its_encoding(cli):
+    cli("train", "gbk-long.csv", "--encoding", "cp1252", "--epochs", 1, "-o", "m.npz")
+    assert len(follow(cli, cli("predict", "m.npz", "gbk-long.csv")).out.split()) == 501

@@ -42,6 +42,7 @@ def guess_label(table: Table, columns: list[int], classes: Sequence[str] = ()) -
     middle = set(rivals) - {first, last}
     is_last_in_series = table.profile(last).is_like(table.profile(columns[-2:][0]))
     unlikely = {last} if is_last_in_series else middle if len(middle) > 1 else set()
+    unlikely -= {c for c in rivals if names.is_outcome_name(name_of(c))}
     rivals.sort(key=lambda c: (-points[c], c in unlikely, len(table.profile(c).counts)))
     if not sure and last not in rivals[:8] and table.profile(last).can_be_classes:
         rivals = list(dict.fromkeys([*rivals[:7], last, *rivals[7:]]))

@@ -59,9 +59,14 @@ def _by_name(table: Table, like: Schema) -> list[int]:
         found += columns
         absent += [] if columns else [name]
     if absent:
-        raise InputError(
+        # The training file may have been GBK that was read as Windows-1252.
+        garbled = {n.encode("gb18030", "replace").decode("cp1252", "replace") for n in table.names}
+        remedy = {"encoding": "cp1252"} if garbled.issuperset(absent) else {}
+        raise problem(
             f"It lacks {count(len(absent), 'column')} that the model needs: {listing(absent)}. "
-            f"Its own columns are {listing(table.names)}. Add or rename them."
+            f"Its own columns are {listing(table.names)}. Add or rename them.",
+            "The model has these names in another encoding, which --encoding can match.",
+            **remedy,
         )
     return found
 

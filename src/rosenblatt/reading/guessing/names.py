@@ -19,6 +19,8 @@ is_label_name = _folded(
 )
 # These names suggest the label only in the last column.
 is_last_label_name = _folded(r"(class|target).*|.*(label|类别)|type|category|类型|种类|品种")
+# These are often features too, so they only decide which of several equal rivals is suggested.
+is_outcome_name = _folded(r"default.*|fraud.*|status|spam|approved|passed|违约")
 # Sex is the commonest feature with two values. This matches its names and its values.
 is_about_sex = _folded(r"sex|gender|(fe)?male|m|f|性别|男|女")
 is_totals_name = _folded(
