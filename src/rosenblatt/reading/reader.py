@@ -1,4 +1,4 @@
-"""The one way in: tell the format from the content, and hand over to its reader."""
+"""The entry to all reading. It detects each file's format, and calls the right parser."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,11 +14,15 @@ from rosenblatt.reading.dataset import Column, Dataset, Options, check_exact_siz
 from rosenblatt.reading.formats.detection import open_source
 from rosenblatt.reading.formats.frames import is_frame
 from rosenblatt.reading.labels import Labels
-from rosenblatt.reading.opening import (
-    Part,
-)
+from rosenblatt.reading.opening import Part
 from rosenblatt.reading.parser import Contents, Parser
-from rosenblatt.reading.problems import FileProblems, Problem, as_arguments, in_python_terms
+from rosenblatt.reading.problems import (
+    TRIAL_BYTES,
+    FileProblems,
+    Problem,
+    as_arguments,
+    in_python_terms,
+)
 from rosenblatt.reading.records import Records, join
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Table
@@ -36,7 +40,6 @@ class Frame(Protocol):
 File = str | os.PathLike[str] | IO[Any]
 Source = File | Sequence[File] | Frame | Sequence[Mapping[Any, Any]]
 MAX_TRIALS = 12
-TRIAL_BYTES = 64 << 20  # A trial reads at most so far beyond the first problem.
 
 
 def read_dataset(
@@ -181,10 +184,11 @@ class Reader:
         return self.parser.decode(records)._replace(labels=codes)
 
     def decoded(self, batches: Iterator[Records] | None = None) -> Iterator[Records]:
-        """For a model's schema: the batches in its terms. Labels stay numbered as they came."""
+        """Yield the batches with the columns of the model's schema. Labels are not decoded."""
         first = next(batches := batches or self.batches())
         batches, like = chain([first], batches), self.options.like
-        if not (first.is_sparse and like and like.index_base is self.options.index_base is None):
+        is_base_unknown = like and like.index_base is None and self.options.index_base is None
+        if not (first.is_sparse and is_base_unknown):
             yield from map(self.parser.decode, batches)
             return
         # Any line, down to the last, may show whether the indices start at 0.
@@ -227,59 +231,65 @@ class Reader:
             yield
         except FileProblems as error:
             problems = [p._replace(message=f"{name}: {p.message}") for p in error.problems]
-            raise (
-                self._all_problems(problems) if self.advises else FileProblems(*problems)
-            ) from None
+            if self.advises:
+                raise self._all_problems(problems) from None
+            raise FileProblems(*problems) from None
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
 
     def _all_problems(self, first: list[Problem]) -> FileProblems:
-        """These problems and those behind them, with the options that get past all of them."""
-        found, latest, remedy, is_solved = list(first), first, dict[str, Any](), True
-        again = [s.path if isinstance(s, Part) else s for s in self.sources]
-        can_reread = self.size is not None or all(
-            is_frame(s) or (isinstance(s, str) and s.startswith("example:")) for s in again
-        )
+        """Return these problems and those behind them, with the options that get past them all."""
+        found = {problem.message: problem for problem in first}
+        latest, is_solved = first, True
+        remedy: dict[str, Any] = {}
         for _ in range(MAX_TRIALS):
-            usable = [p.remedy for p in latest if p.remedy and self._allows(p.remedy)]
+            usable = self._usable_remedies(latest)
             is_solved &= len(usable) == len(latest)
-            before, remedy = remedy, _merged(remedy, *usable)
-            if remedy == before or not can_reread:
-                return FileProblems(
-                    *found, remedy=remedy if is_solved and remedy != before else None
-                )
+            before, remedy = remedy, _merged([remedy, *usable])
+            if remedy == before:
+                break
             try:
-                trial = Reader(
-                    again,
-                    replace(self.options, **_merged(vars(self.options), remedy)),
-                    advises=False,
-                )
-                trial.names, trial.name = self.names, self.name
-                trial._try(self.bytes_read + TRIAL_BYTES)
-                return FileProblems(*found, remedy=remedy if is_solved else None)
+                if self._can_read_again():
+                    self._read_again(remedy)
+                return FileProblems(*found.values(), remedy=remedy if is_solved else None)
             except FileProblems as error:
                 latest = list(error.problems)
-                found += [problem for problem in latest if problem not in found]
+                found |= {problem.message: problem for problem in latest}
             except InputError as error:
-                return FileProblems(*found, Problem(str(error)))
-        return FileProblems(*found)
+                return FileProblems(*found.values(), Problem(str(error)))
+        return FileProblems(*found.values())
 
-    def _allows(self, remedy: Mapping[str, Any]) -> bool:
+    def _usable_remedies(self, problems: list[Problem]) -> list[Mapping[str, Any]]:
         """A model needs all its columns, and predictions must line up with their rows."""
-        options = self.options
-        if "skip_lines" in remedy:
-            return options.labelled and len(self.sources) == 1
-        if "drop" not in remedy:
-            return True
+        options, usable = self.options, []
         table = self.parser.table if hasattr(self, "parser") else None
-        kept = map(table.find, table.split([*options.keep, *options.features])) if table else ()
-        return not options.like and not (table and table.find(remedy["drop"][0]) in kept)
+        kept = set(table.find_all([*options.keep, *options.features])) if table else set()
+        may_skip = options.labelled and len(self.sources) == 1
+        for _, remedy, _ in problems:
+            if not remedy or ("skip_lines" in remedy and not may_skip):
+                continue
+            drops_kept = table and kept.intersection(table.find_all(remedy.get("drop", ())))
+            if not drops_kept and not ("drop" in remedy and options.like):
+                usable.append(remedy)
+        return usable
 
-    def _try(self, max_bytes: int) -> None:
-        if self.options.exact:
-            self.dataset()
-        elif all(self.bytes_read <= max_bytes for _ in self.batches()):
-            self.finish()
+    def _can_read_again(self) -> bool:
+        """Pipes and open files can be read only once."""
+        return self.size is not None or all(
+            source.path.startswith("example:") if isinstance(source, Part) else is_frame(source)
+            for source in self.sources
+        )
+
+    def _read_again(self, remedy: Mapping[str, Any]) -> None:
+        """Read the files with these further options, and raise their next problems."""
+        sources = [s.path if isinstance(s, Part) else s for s in self.sources]
+        options = replace(self.options, **_merged([vars(self.options), remedy]))
+        trial = Reader(sources, options, advises=False)
+        trial.names, trial.name = self.names, self.name
+        if options.exact:
+            trial.dataset()
+        elif all(trial.bytes_read <= self.bytes_read + TRIAL_BYTES for _ in trial.batches()):
+            trial.finish()
 
 
 def is_file(source: object) -> bool:
@@ -300,13 +310,15 @@ def _name(source: Any) -> str:
     return name if isinstance(name := getattr(source, "name", None), str) else "the open file"
 
 
-def _merged(*options: Mapping[str, Any]) -> dict[str, Any]:
+def _merged(options: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     """Later values replace earlier ones, and lists are joined, as on a command line."""
     merged: dict[str, Any] = {}
+    lists: dict[str, list[Any]] = {}
     for name, value in chain.from_iterable(given.items() for given in options):
-        is_list = isinstance(value, list)
-        merged[name] = list(dict.fromkeys([*merged.get(name, ()), *value])) if is_list else value
-    return merged
+        merged[name] = value
+        if isinstance(value, list):
+            lists.setdefault(name, []).extend(value)
+    return merged | {name: list(dict.fromkeys(items)) for name, items in lists.items()}
 
 
 def _parser(content: Table | Iterator[bytes], options: Options, names: list[str]) -> Parser:
@@ -319,11 +331,9 @@ def _parser(content: Table | Iterator[bytes], options: Options, names: list[str]
 
 def _check_positive(options: Options) -> None:
     like, positive = options.like, options.positive
-    if (
-        like
-        and positive is not None
-        and (len(like.classes), finder(like.classes)(positive)) != (2, 1)
-    ):
+    if not like or positive is None:
+        return
+    if len(like.classes) != 2 or finder(like.classes)(positive) != 1:
         raise InputError(
             f"The model was not trained with {quoted(positive)} as its positive class. "
             "Leave out --positive, or train with it."

@@ -97,11 +97,8 @@ def _reason_to_give_up(learner: Learner, rows: TrainingRows, outcome: Outcome) -
     With no proof, training goes on while it is cheap, or while twice the passes cut the mistakes
     by a tenth.
     """
-    if (
-        outcome.finding
-        and outcome.finding.verdict != "undecided"
-        and not outcome.finding.by_rounding
-    ):
+    finding = outcome.finding
+    if finding and finding.verdict != "undecided" and not finding.by_rounding:
         return NOT_SEPARABLE if finding.verdict == "not separable" else None
     # Counted by the width, so that wide sparse data is never cheap.
     if len(outcome.history) * rows.n_rows * learner.n_features * learner.n_vectors <= MIN_BUDGET:

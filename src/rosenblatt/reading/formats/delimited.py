@@ -15,7 +15,7 @@ from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.gathering import in_order
 from rosenblatt.reading.guessing.layout import Layout, head_of, mark_of, usual_width
 from rosenblatt.reading.lines import Lines
-from rosenblatt.reading.problems import bad_lines
+from rosenblatt.reading.problems import BadRows, FileProblems, bad_lines
 from rosenblatt.reading.table import Batch, Request, Row, Table, sample_size
 
 # In order of preference. A space stands for any run of spaces and tabs, and a full-width
@@ -23,8 +23,8 @@ from rosenblatt.reading.table import Batch, Request, Row, Table, sample_size
 _SEPARATORS = "\t;|,，；、 "
 _ASCII_FORMS = {"，": ",", "；": ";", "、": ","}
 _ONE_COLUMN = "\x1f"
-_SCANNED = "\t;|, " + _ONE_COLUMN  # by the compiled scanner
-_BARE_LINE = re.compile(r"[-+.,0-9A-Za-z]+\n")  # whose cells need no cleaning
+_SCANNED = "\t;|, " + _ONE_COLUMN  # The compiled scanner takes these.
+_BARE_LINE = re.compile(r"[-+.,0-9A-Za-z]+\n")  # Its cells need no cleaning.
 _SINGLE_QUOTED = re.compile(r"(?m)(?:^|[,; \t])'[^'\n]*[^'\n,; \t][,; \t][^'\n]+'(?:[,; \t]|$)")
 _OTHER_SEPARATOR = re.compile(r"\d\s*[\t;|,，；]|[\t;|,，；]\s*[-+.]?\d|\d\s+[-+−.]?\d")
 
@@ -45,14 +45,13 @@ def open_delimited(
     mark = find_decimal_mark((row.cells for row in sample), likely_mark)
     batches = partial(_batches, blocks, part_line, separator, split, layout)
     table = Table(layout.width, layout.header, sample, batches, mark)
-    table.last_row = (
-        sample[-1] if table.is_all_sampled and len(head) < opening.BLOCK_BYTES // 4 else None
-    )
+    if table.is_all_sampled and len(head) < opening.BLOCK_BYTES // 4:  # This is the whole file.
+        table.last_row = sample[-1]
     return table
 
 
 def _find_separator(text: str, quote: str) -> str:
-    """The one that gives the most rows of one width, with the fewest cells left glued together."""
+    """Choose the separator that gives rows of one width, and leaves few cells unsplit."""
     if stated := re.match(r'"?sep=(.)"?\n', text):  # Excel's hint
         return stated[1]
     merits = {_ONE_COLUMN: 0.0}
@@ -66,10 +65,11 @@ def _find_separator(text: str, quote: str) -> str:
         if rows and (usual := usual_width(rows))[0] > 1:
             full = [row for row in rows if len(row.cells) == usual[0]]
             cells = [cell for row in full[-20:] for cell in row.cells[:25] + row.cells[-25:]]
-            glued = sum(bool(_OTHER_SEPARATOR.search(c)) and not is_number(c) for c in cells)
+            unsplit = sum(bool(_OTHER_SEPARATOR.search(c)) and not is_number(c) for c in cells)
             # Rows that only differ by a trailing separator are alike.
             trimmed = [Row(0, row.cells if row.cells[-1] else row.cells[:-1]) for row in rows]
-            merits[separator] = max(usual[1], usual_width(trimmed)[1]) * (1.01 - glued / len(cells))
+            regular_share = max(usual[1], usual_width(trimmed)[1])
+            merits[separator] = regular_share * (1.01 - unsplit / len(cells))
     return max(merits, key=merits.__getitem__)
 
 
@@ -140,31 +140,34 @@ def _batches(
     following = list(islice(rest, 1))
     blocks = chain([head[start:]], following, rest)
     attempts: Iterator[tuple[bytes, Batch | None]] = ((block, None) for block in blocks)
-    if (
-        following
-        and separator in _SCANNED
-        and separator != table.decimal_mark
-        and not request.exact
-    ):
-        from rosenblatt.reading.scanning.rows import (
-            parse_block,  # too slow to import for a small file
-        )
+    can_scan = separator in _SCANNED and separator != table.decimal_mark and not request.exact
+    if following and can_scan:
+        # The scanner is too slow to import for a small file.
+        from rosenblatt.reading.scanning.rows import parse_block
 
         attempts = in_order(lambda b: (b, parse_block(b, separator, table, request)), blocks)
-    rows, lines = 0, Lines(layout)
-    for block, quick in attempts:
-        span = range(line, line + len(quick.numbers)) if quick else ()
-        if quick and not lines.blanks and not any(skipped in span for skipped in layout.skipped):
-            yield quick._replace(lines=np.arange(line, line + len(quick.numbers)))
-            line, rows = line + len(quick.numbers), rows + len(quick.numbers)
+    rows, lines, bad_rows = 0, Lines(layout), BadRows()
+    for block, scanned in attempts:
+        span = range(line, line + len(scanned.numbers)) if scanned else range(0)
+        if scanned and not lines.blanks and not any(skipped in span for skipped in layout.skipped):
+            batches = [scanned._replace(lines=np.arange(span.start, span.stop))]
+            line, rows = span.stop, rows + len(span)
             last = block[block.rfind(b"\n", 0, -1) + 1 :].decode()
             table.last_row = next(split(last, line - 1), table.last_row)
-            continue
-        text = "" if block.isspace() else block.decode()
-        found = list(lines.data_rows(split(text, line)))
-        yield from table.parse_all(iter(found), request)
-        line, rows = line + block.count(b"\n"), rows + len(found)
-        table.last_row = found[-1] if found else table.last_row
+        else:
+            with bad_rows.collecting():
+                text = "" if block.isspace() else block.decode()
+                found = list(lines.data_rows(split(text, line)))
+                batches = list(table.parse_all(iter(found), request))
+                rows += len(found)
+                table.last_row = found[-1] if found else table.last_row
+            line += block.count(b"\n")
+        if not bad_rows.problems:
+            yield from batches
+        elif not bad_rows.may_read_on(len(block)):
+            break
+    if bad_rows.problems:
+        raise FileProblems(*bad_rows.problems)
     if part_line is None:
         table.notes += lines.finish(rows)
     if table.decimal_mark == ",":
