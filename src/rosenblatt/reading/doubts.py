@@ -9,7 +9,7 @@ from rosenblatt.reading.cells import in_ascii, plain_number
 from rosenblatt.reading.guessing import names
 from rosenblatt.reading.problems import bad_lines, problem
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.table import TINY, Row, Table
+from rosenblatt.reading.table import TINY, Profile, Row, Table
 from rosenblatt.reading.wording import listing
 
 FAR = 6  # A column is far if its median is this many standard deviations from the training mean.
@@ -118,12 +118,12 @@ def copies_label(table: Table, column: int, label: int) -> bool:
 
 def doubt_far_columns(table: Table, like: Schema, features: list[int], *, is_guess: bool) -> None:
     """Compare the columns with those of training. `is_guess` means a match by position."""
-    far = []
+    far, rows = [], table.sample[:: len(table.sample) // 200 + 1]
     for name, column in zip(like.features[:100], features, strict=False):
         mean, deviation = like.spreads.get(name, (0.0, 0.0))
-        if deviation and (values := table.profile(column)).numbers:
-            cells = (row.cells[column] for row in table.sample)
-            middle = median(values.numbers[cell] for cell in cells if cell in values.numbers)
+        cells = [row.cells[column] for row in rows]
+        if deviation and (numbers := Profile(Counter(cells), table.decimal_mark).numbers):
+            middle = median(numbers[cell] for cell in cells if cell in numbers)
             if abs(middle - mean) > FAR * deviation:
                 far.append(table.title(column))
     if not far:

@@ -87,7 +87,7 @@ class Table:
 
     def profile(self, column: int) -> "Profile":
         if column not in self._profiles:
-            counts = Counter(row.cells[column] for row in self.sample)
+            counts = Counter([row.cells[column] for row in self.sample])
             self._profiles[column] = Profile(counts, self.decimal_mark)
         return self._profiles[column]
 

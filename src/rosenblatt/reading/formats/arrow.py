@@ -102,7 +102,12 @@ def _words(column: Any) -> list[str]:
         # Arrow stores a time stamp that has a zone in UTC.
         times = (column.view(pa.timestamp(kind.unit)) if zone else column).cast(pa.string())
         return [_ZERO_FRACTION.sub("", time) + zone if time else "" for time in times.to_pylist()]
-    return list(map(cell_text, column.to_pylist()))
+    if (pa.types.is_integer(kind) or pa.types.is_float64(kind)) and not column.null_count:
+        return [repr(x) if x == x else "" for x in np.from_dlpack(column).tolist()]
+    values = column.to_pylist()
+    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        return list(map({word: cell_text(word) for word in set(values)}.get, values))
+    return list(map(cell_text, values))
 
 
 def _stored_type(kind: Any) -> Any:
