@@ -33,13 +33,13 @@ def xor_with_sum(offset=0, dtype=np.float64):
     return np.column_stack([X, X.sum(axis=1)])
 
 
-@pytest.mark.parametrize("command", ["train", "check"])
+@pytest.mark.parametrize("command", ["train --algorithm plain", "check"])
 def test_printed_weights_of_unix_seconds_get_every_row_right(cli, command):
     rng = np.random.default_rng(0)
     X = np.column_stack([1_700_000_000 + rng.integers(100, size=100), rng.normal(size=100)])
     y = (X[:, 0] - 1_700_000_050 + 7 * X[:, 1] > 0).astype(int)
-    out = cli(command, save(X, y.tolist())).out
-    *w, b = map(Fraction, re.findall(r"(?m)^(?:x\d|\(bias\)) +(\S+)$", out))
+    out = cli(*command.split(), save(X, y.tolist())).out
+    b, *w = (Fraction(x) for _, x in sorted(re.findall(r"(?m)^(x\d|\(bias\)) +(\S+)", out)))
     assert ((X.astype(object) @ w + b > 0) == y).all()
 
 

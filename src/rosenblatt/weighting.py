@@ -34,7 +34,7 @@ def class_weights(
             "class_weight 'balanced' is not supported for partial_fit, which never sees all "
             "the labels. Pass a dict, for example from sklearn's compute_class_weight."
         )
-    return counts.sum() / np.maximum(np.count_nonzero(counts) * counts, 1)
+    return counts.sum() / np.where(counts > 0, np.count_nonzero(counts) * counts, 1)
 
 
 def checked_weights(name: str, value: ArrayLike | None, count: int) -> np.ndarray | None:

@@ -53,7 +53,7 @@ def test_weights_are_shown_and_taken_in_the_files_units(cli):
     assert ((scores > 0) == y).all()
     assert_allclose(load_model("m.npz").decision_function(X), scores, atol=1e-9)
     assert_allclose(load_model("m.npz").coef_, [result["w"]])
-    started = cli("train", "a.csv", "--init", "1,1e5,0,-1e4", "--json").json
+    started = cli("train", "a.csv", "--init", "1,1e5,0,-1e4", "--margin", 0, "--json").json
     assert started["n_updates"] == 0
     assert_allclose([*started["w"], started["b"]], [1, 1e5, 0, -1e4])
 
@@ -96,7 +96,9 @@ def test_a_gap_that_rounding_opens_is_not_called_separable(cli):
 
 def test_a_thin_margin_is_explained(cli):
     file = write("a.csv", [[1000], [1001]], [-1, 1])
-    assert "separable, but by so thin a margin" in cli("train", file, "--no-scale").out
+    plain = cli("train", file, "--no-scale", "--algorithm", "plain")
+    assert "separable, but by so thin a margin" in plain.out
+    assert "Train without --no-scale" in cli("train", file, "--no-scale").out.splitlines()[0]
 
 
 @pytest.mark.parametrize("algorithm", ["plain", "averaged", "pocket", "voted", "kernel"])
@@ -118,7 +120,7 @@ def test_evaluate_gives_each_class_its_figures(cli):
     assert result["confusion"] == [[2, 0, 0], [1, 1, 0], [0, 1, 0]]
     figures = [[row["precision"], row["recall"], row["f1"]] for row in result["per_class"]]
     assert figures == [[2 / 3, 1, 0.8], [0.5, 0.5, 0.5], [None, 0, 0]]
-    assert "40.0%" not in (text := cli("evaluate", "m.npz", test).out) and "60.0% (3 of 5)" in text
+    assert "60.0% (3 of 5); always answering no gives 40.0%" in cli("evaluate", "m.npz", test).out
 
 
 @pytest.mark.parametrize(

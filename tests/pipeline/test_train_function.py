@@ -164,7 +164,7 @@ def test_going_on_learns_a_new_class_and_keeps_the_old_model(algorithm):
     assert model.classes_.tolist() == ["setosa", "versicolor", "virginica"]
     assert model.score("example:iris") > 0.85
     assert first.report == before
-    with pytest.raises(InputError, match="`no_scale` cannot be changed with `from_`"):
+    with pytest.raises(InputError, match="`no_scale` does not go with `from_`"):
         train("example:iris", from_=first, no_scale=True)
 
 

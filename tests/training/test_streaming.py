@@ -86,7 +86,9 @@ def test_unshuffled_it_gives_the_same_bits_and_report(cli, monkeypatch, name, op
     expected = cli(*words, "-o", "memory.npz").json
     for size in (7_000, 10**7):
         monkeypatch.setattr(cache, "CHUNK_BYTES", size)
-        assert cli(*words, "--stream", "-o", "stream.npz").json.items() <= expected.items()
+        report = cli(*words, "--stream", "-o", "stream.npz").json
+        assert report.pop("log_loss") == pytest.approx(expected["log_loss"])  # summed by chunks
+        assert report.items() <= expected.items()
         assert saved("stream.npz") == saved("memory.npz")
 
 
@@ -124,7 +126,7 @@ def test_files_pipes_and_parquet_give_one_model(cli, monkeypatch):
     monkeypatch.setattr("rosenblatt.reading.formats.detection.seekable_copy", None)
     assert cli("train", "-", "--stream", "--epochs", 2, "-o", "piped.npz").code == 0
     assert saved("piped.npz") == expected
-    for command in (["predict"], ["evaluate", "--json"]):
+    for command in (["predict"], ["evaluate"]):
         assert cli(*command, "m.npz", *parts).out == cli(*command, "m.npz", "all.csv").out != ""
 
 
@@ -199,7 +201,7 @@ def test_split_test_and_plot(cli):
 def test_a_stall_is_explained_by_rows_of_the_file(cli, options):
     result = cli("train", write("data", *table()), "--stream", *options, "--json").json
     rows = np.array(result["witness_rows"]) - 1
-    assert result["stop_reason"] == "not separable"
+    assert result["verdict"] == "not separable"
     assert cli("check", write("few", *table(X[rows], Y[rows])), "--label", 7, "--json").json[
         "verdict"
     ] == ("not separable")

@@ -14,10 +14,9 @@ from PIL import Image
 from scipy import sparse
 from sklearn.neighbors import KNeighborsClassifier
 
-from rosenblatt import InputError, check_separable, plot, trace
+from rosenblatt import InputError, check_separable, plot, trace, train
 from rosenblatt.views import figure, verdict_plot
 from rosenblatt.views.plane import cut
-from rosenblatt.views.training_plot import plot_training
 
 BOOK = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
 BOX = (0, 4), (0, 2)
@@ -100,17 +99,12 @@ def test_the_confusion_matrix_has_true_classes_in_rows(ax):
 def test_training_pictures_of_large_incomplete_data(tmp_path, width):
     X = np.random.default_rng(0).normal(size=(20_000, width))
     X[::7, 0] = np.nan
-    names, classes = ["$x^$"] * width, [r"$\bad{$", "_b"]
-    asked = []
-
-    def predict(rows):
-        asked.append(rows.shape[1])
-        return (rows[:, 0] > 0).astype(int)
-
-    codes, path = (X[:, 0] > 0).astype(int), tmp_path / "t.svg"
-    plot_training(path, X, codes, names, classes, predict, HISTORY, np.eye(2, dtype=int))
-    assert asked == ([width] if width <= 2 else [])
-    assert ("rows shown" if width <= 2 else "Learning curves") in path.read_text("utf-8")
+    frame = pd.DataFrame(X, columns=[f"$x^${j}" for j in range(width)])
+    frame["label"] = np.where(X[:, 0] > 0, r"$\bad{$", "_b")
+    train(frame, split=0.8, plot=(path := tmp_path / "t.svg"))
+    text = path.read_text("utf-8")
+    assert ("of 16,000 training rows" in text) and ("Decision regions" in text) == (width <= 2)
+    assert "Confusion matrix of 4,000 test rows" in text and "ROC curve of 4,000 test rows" in text
 
 
 @pytest.mark.filterwarnings("error")

@@ -11,6 +11,7 @@ from rosenblatt.model.evaluation import evaluate
 from rosenblatt.model.file import read_model
 from rosenblatt.reading.reader import Reader
 from rosenblatt.views import report
+from rosenblatt.views.terminal import escape_control_characters
 
 
 def run(args: argparse.Namespace) -> None:
@@ -27,10 +28,16 @@ def run(args: argparse.Namespace) -> None:
                 "n_rows": evaluation.n_rows,
                 "accuracy": evaluation.accuracy,
                 "classes": evaluation.classes,
-                "per_class": evaluation.by_class(),
-                **evaluation.confusion_json(),
+                **evaluation.figures(),
             }
         )
         return
-    accuracy = f"Accuracy: {report.accuracy(evaluation)}"
-    print(accuracy, report.by_class(evaluation), report.confusion(evaluation), sep="\n\n")
+    figures = evaluation.figures()
+    lines = {"Accuracy": report.accuracy(evaluation) + report.baseline(figures)}
+    parts = [
+        escape_control_characters(report.warning(model, figures, "rows")),
+        report.facts(lines | report.other_measures(figures)),
+        report.by_class(evaluation, max_classes=100),
+        "" if report.has_room_for_matrix(evaluation) else report.confusion(evaluation),
+    ]
+    print(*filter(None, parts), sep="\n\n")

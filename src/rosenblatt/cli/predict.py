@@ -56,6 +56,9 @@ def _csv_blocks(model: Model, args: argparse.Namespace) -> Iterator[tuple[int, b
     labels, ours = np.array([cell(name) for name in classes], object), ["prediction"]
     if args.scores:
         ours += ["score"] if n_vectors == 1 else [f"score {name}" for name in classes]
+    if args.probabilities:
+        model.logits(np.zeros((0, n_vectors)))  # A model that has none says so at once.
+        ours += [f"p({name})" for name in classes]
     step, gaps, needs_headings = CELLS_AT_ONCE // (len(ours) + len(args.id)) + 1, 0, True
     for path in args.files:
         options = file_options(args, like=model.schema, labelled=False, carry=args.id)
@@ -66,8 +69,12 @@ def _csv_blocks(model: Model, args: argparse.Namespace) -> Iterator[tuple[int, b
             gaps += int(np.count_nonzero(records.missing()))
             columns = [cells(column.tolist()) for column in records.carried]
             columns.append(labels[model.predict_codes(X)].tolist())
-            if args.scores:
-                columns += [list(map(repr, column)) for column in model.scores(X).T.tolist()]
+            if args.scores or args.probabilities:
+                scores = model.scores(X)
+                parts = [scores] * args.scores + (
+                    [model.probabilities(scores)] if args.probabilities else []
+                )
+                columns += [list(map(repr, column)) for column in np.hstack(parts).T.tolist()]
             text = io.BytesIO()
             if needs_headings:
                 theirs = [f"input {n}" if n in ours else n for n in reader.parser.carried_names]

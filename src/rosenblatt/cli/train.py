@@ -16,8 +16,8 @@ def run(args: argparse.Namespace) -> None:
     options = TrainOptions(**{f.name: getattr(args, f.name) for f in fields(TrainOptions)})
     if options.uses_cluster:
         cluster_client().silence_logs()
-    result = fit(args.files, file_options(args), options, Console())
+    result = fit(args.files, file_options(args, weight=args.weight), options, Console())
     if args.json:
         print_json(result.model.report)
     else:
-        print(training_report(result.model, result.trained, result.tested))
+        print(training_report(result.model, result.trained, result.shown[1]))

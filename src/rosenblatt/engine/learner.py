@@ -28,6 +28,14 @@ class PassRecord(TypedDict):
     loss: float
 
 
+def check_size(n_classes: int, n_features: int) -> None:
+    if (n_classes if n_classes > 2 else 1) * n_features > MAX_WEIGHTS:
+        raise InputError(
+            f"{n_classes:,} classes of {n_features:,} features pass the limit of "
+            f"{MAX_WEIGHTS:,} weights. Use fewer features, for example by hashing them."
+        )
+
+
 class Learner(ABC):
     """An algorithm and all that it has learnt. Classes are numbered from 0.
 
@@ -58,11 +66,7 @@ class Learner(ABC):
         self.n_classes, self.n_features = n_classes, n_features
         self.generator = seeds.generator(seed)
         self.n_steps = self.n_updates = 0
-        if self.n_vectors * n_features > MAX_WEIGHTS:
-            raise InputError(
-                f"{n_classes:,} classes of {n_features:,} features pass the limit of "
-                f"{MAX_WEIGHTS:,} weights. Use fewer features, for example by hashing them."
-            )
+        check_size(n_classes, n_features)
         self._initialise()
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -1,5 +1,7 @@
 """The figures that features are learnt from, gathered a batch at a time."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +16,8 @@ class Statistics:
     """Of each column. Rows added in the same order give the same bits, however they are cut up.
 
     `mean` and `squares` count in a power of two near the column's greatest magnitude, so that
-    nothing overflows and a change of that unit rounds nothing. Sparse rows have only `largest`.
+    nothing overflows and a change of that unit rounds nothing. Sparse rows have only `largest`,
+    and the plain sums of `squares`.
     """
 
     def __init__(self, schema: Schema | None = None) -> None:
@@ -25,6 +28,9 @@ class Statistics:
             [np.zeros(len(span), int) for span in schema.category_spans] if schema else []
         )
         self._n_absent = 0
+        self.class_weights: NDArray[Any] = np.zeros(
+            0
+        )  # The sum of the rows' weights, for each label's code.
 
     @property
     def n_missing(self) -> int:
@@ -38,9 +44,19 @@ class Statistics:
     def unit(self) -> Floats:
         return np.ldexp(1.0, np.frexp(self.largest)[1].clip(-1000, 1000))
 
+    def mean_squares(self, centre: Floats, scale: Floats) -> float:
+        """The mean of |(x - centre) / scale|² over the rows."""
+        with np.errstate(all="ignore"):
+            if self.is_sparse:  # Values too large to square are taken to be 1 after scaling.
+                squares = np.nan_to_num(self.squares / scale / scale, nan=1, posinf=1)
+                return float(squares.sum()) / self.n_rows
+            offsets = (self.mean * self.unit - centre) / scale
+            return float(np.square(self.deviation / scale).sum() + np.square(offsets).sum())
+
     def add(self, records: Records) -> None:
         X = records.numbers
         self.n_rows += records.n_rows
+        self.class_weights = _sum(self.class_weights, np.bincount(records.labels, records.weights))
         self._n_absent += int(np.count_nonzero(records.words == ABSENT))
         for counts, codes in zip(self.category_counts, records.words.T, strict=True):
             counts += np.bincount(codes[codes >= 0], minlength=len(counts))
@@ -51,17 +67,22 @@ class Statistics:
             _accumulate(X, 1 / self.unit, self.count, self.mean, self.squares)
         else:
             self.largest = _widened(self.largest, X.shape[1])
-            _largest_sparse(X.data, X.indices.view(f"u{X.indices.itemsize}"), self.largest)
+            self.squares = _widened(self.squares, X.shape[1])
+            _add_sparse(
+                X.data, X.indices.view(f"u{X.indices.itemsize}"), self.largest, self.squares
+            )
 
     def merge(self, other: "Statistics") -> None:
         """Take in other rows' figures, as Chan, Golub and LeVeque (1979) do."""
         self.n_rows += other.n_rows
         self._n_absent += other._n_absent
+        self.class_weights = _sum(self.class_weights, other.class_weights)
         for counts, more in zip(self.category_counts, other.category_counts, strict=True):
             counts += more
         if other.is_sparse:
             self.largest = _widened(self.largest, len(other.largest))
             self.largest = np.maximum(self.largest, _widened(other.largest, len(self.largest)))
+            self.squares = _sum(self.squares, other.squares)
             return
         self._make_room(other.largest)
         mean, squares = other._counted_in(self.unit)
@@ -85,6 +106,10 @@ class Statistics:
 def _converted(mean: Floats, squares: Floats, old: Floats, new: Floats) -> tuple[Floats, Floats]:
     ratio = np.minimum(old, new) / new  # only a column of zeros can have had a larger unit
     return mean * ratio, squares * ratio * ratio
+
+
+def _sum(figures: Floats, more: NDArray[Any]) -> Floats:
+    return _widened(figures, len(more)) + _widened(more, len(figures))
 
 
 def _widened(figures: Floats, width: int) -> Floats:
@@ -112,6 +137,9 @@ def _accumulate(X: Floats, per_unit: Floats, count: Floats, mean: Floats, square
 
 
 @compiled
-def _largest_sparse(data: Floats, indices: NDArray[np.integer], largest: Floats) -> None:
+def _add_sparse(
+    data: Floats, indices: NDArray[np.integer], largest: Floats, squares: Floats
+) -> None:
     for k in range(len(data)):
         largest[indices[k]] = max(largest[indices[k]], abs(data[k]))
+        squares[indices[k]] += data[k] * data[k]

@@ -1,17 +1,21 @@
 """How well predictions match the labels."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 from typing import Any, Self
 
 import numpy as np
 
-from rosenblatt.engine.learner import Learner
-from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
+from rosenblatt.engine.scoring import SCORES_AT_ONCE, winners
 from rosenblatt.errors import InputError
+from rosenblatt.model.calibration import log_softmax
 from rosenblatt.model.inputs import transformed
 from rosenblatt.model.model import Model
+from rosenblatt.model.ranking import Ranking
+from rosenblatt.reading.cells import finder
 from rosenblatt.reading.labels import LabelColumn
 from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.records import Records
@@ -29,6 +33,8 @@ class Evaluation:
     true: Array
     predicted: Array
     counts: Array
+    ranking: Ranking | None = None  # with two classes
+    total_loss: float | None = None  # The sum of -log(probability of the true class).
 
     @classmethod
     def of(
@@ -51,7 +57,14 @@ class Evaluation:
             classes, theirs = list(places), np.array([places[name] for name in other.classes])
             true, predicted = theirs[true], theirs[predicted]
         true, predicted = np.append(self.true, true), np.append(self.predicted, predicted)
-        return Evaluation.of(classes, true, predicted, np.append(self.counts, other.counts))
+        both = Evaluation.of(classes, true, predicted, np.append(self.counts, other.counts))
+        ranking = self.ranking + other.ranking if self.ranking and other.ranking else None
+        loss = (
+            None
+            if self.total_loss is None or other.total_loss is None
+            else self.total_loss + other.total_loss
+        )
+        return replace(both, ranking=ranking, total_loss=loss)
 
     def confusion(self, shown: Array | None = None) -> Array:
         """A row for each true class and a column for each predicted one: all, or those `shown`."""
@@ -71,10 +84,25 @@ class Evaluation:
             (names[self.true[at]], names[self.predicted[at]], int(self.counts[at])) for at in worst
         ]
 
-    def confusion_json(self) -> dict[str, Any]:
+    def class_sizes(self) -> Array:
+        return np.bincount(self.true, self.counts, len(self.classes)).astype(int)
+
+    def figures(self, commonest: int | None = None) -> dict[str, Any]:
+        """For JSON. The baseline always answers the class `commonest`, by default of these rows."""
+        by_class, sizes = self.by_class(), self.class_sizes()
+        commonest = int(sizes.argmax()) if commonest is None else commonest
+        figures = {
+            "baseline_class": self.classes[commonest],
+            "baseline_accuracy": int(sizes[commonest]) / self.n_rows,
+            "balanced_accuracy": float(np.mean([c["recall"] for c in by_class if c["n_rows"]])),
+            "per_class": by_class,
+            "log_loss": None if self.total_loss is None else self.total_loss / self.n_rows,
+        }
+        if self.ranking:
+            figures["auc"] = self.ranking.auc()
         if len(self.classes) > MAX_CLASSES_IN_MATRIX:
-            return {"commonest_errors": list(map(list, self.commonest_errors(100)))}
-        return {"confusion": self.confusion().tolist()}
+            return figures | {"commonest_errors": list(map(list, self.commonest_errors(100)))}
+        return figures | {"confusion": self.confusion().tolist()}
 
     @property
     def n_rows(self) -> int:
@@ -110,30 +138,58 @@ class Evaluation:
         ]
 
 
-def measure(learner: Learner, classes: list[str], block: RowBlock) -> Evaluation:
-    """For rows that the model's features have made."""
-    return Evaluation.of(classes, block.codes, learner.predict(Matrix(block.X)))
+def measure(model: Model, in_full: bool, block: RowBlock) -> Evaluation:
+    """For rows that the model's features have made. `in_full` adds the ranking and the loss."""
+    classes, n_rows = model.schema.classes, len(block.codes)
+    if not in_full:
+        return Evaluation.of(classes, block.codes, model.predict_codes(block.X))
+    if n_rows > (step := SCORES_AT_ONCE // len(classes) + 1):
+        parts = (block.select(slice(start, start + step)) for start in range(0, n_rows, step))
+        return reduce(add, (measure(model, True, part) for part in parts))
+    scores, codes = model.scores(block.X), block.codes
+    result, is_known = (
+        Evaluation.of(classes, codes, winners(scores) * (len(classes) > 1)),
+        codes < len(classes),
+    )
+    if len(classes) == 2:
+        ranked = model.logits(scores) if model.calibration else scores  # So that folds compare.
+        result = replace(
+            result, ranking=Ranking.of(ranked[:, 0].copy(), np.array([codes == 0, codes == 1]))
+        )
+    if model.calibration and is_known.all():
+        logs = log_softmax(model.logits(scores))[np.arange(n_rows), codes]
+        result = replace(result, total_loss=-float(logs.sum()))
+    return result
 
 
 def evaluate(
     model: Model, reader: Reader, batches: Iterator[Records]
 ) -> tuple[Evaluation, list[str]]:
     """The model on the reader's batches, and the summary of how they were read."""
-    # Rows are counted by the label's spelling, since only the last row settles what each means.
-    spelled = Evaluation.of([], *np.empty((2, 0), int))
+    schema, total, places = model.schema, None, list[int]()
+    k, find = len(schema.classes), None
     for records, X in transformed(model.features, reader.decoded(batches)):
-        require_labels(reader)
-        spelled += Evaluation.of([], records.labels, model.predict_codes(X))
+        label = require_labels(reader)
+        find = find or finder(schema.classes, label.mark)
+        # A label that the model lacks is counted by its spelling, until the last row settles it.
+        for word in list(label.places)[len(places) :]:
+            place = find(word)
+            places.append(
+                place if place is not None else 0 if schema.against_rest else k + len(places)
+            )
+        part = measure(model, True, RowBlock(X, np.array(places)[records.labels], records.labels))
+        total = total + part if total else part
     _, labels, summary, *_ = reader.finish()
-    if labels.codes is None:
+    if labels.codes is None or total is None:
         raise _unlabelled(reader)
-    true = labels.codes[spelled.true]
-    if unseen := labels.classes[len(model.schema.classes) :]:
+    true = np.append(np.arange(k), labels.codes)[total.true]
+    if unseen := labels.classes[k:]:
         summary.append(
             "The model was not trained on these labels, so their rows count as wrong: "
             + listing(unseen, 20)
         )
-    return Evaluation.of(labels.classes, true, spelled.predicted, spelled.counts), summary
+    settled = Evaluation.of(labels.classes, true, total.predicted, total.counts)
+    return replace(settled, ranking=total.ranking, total_loss=total.total_loss), summary
 
 
 def require_labels(reader: Reader) -> LabelColumn:

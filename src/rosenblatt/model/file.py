@@ -20,6 +20,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
 from rosenblatt.features.features import Features
 from rosenblatt.features.scaling import Scaling
+from rosenblatt.model.calibration import Calibration
 from rosenblatt.model.migration import from_version_1
 from rosenblatt.model.model import Model
 from rosenblatt.model.vocabulary import pack_words, unpack_words
@@ -28,7 +29,9 @@ from rosenblatt.training.outcome import Outcome
 
 FORMAT, VERSION = "rosenblatt", 2
 # The parts that this release understands. A file that requires another one is refused.
-PARTS = frozenset(["schema", "learner", "scaling", "spreads"])
+PARTS = frozenset(
+    ["schema", "learner", "scaling", "spreads", "calibration", "threshold", "class_weight"]
+)
 MAX_CLASSES_IN_FIGURES = 300  # A larger confusion matrix could outgrow the model.
 # We store arrays as they are, so only an archive that someone packed again can be smaller.
 MAX_EXPANSION = 2000
@@ -38,7 +41,11 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
     learner, outcome, scaling = model.learner, model.outcome, model.features.scaling
     schema, categories, figures = model.schema, model.schema.categories, model.figures
     if len(schema.classes) > MAX_CLASSES_IN_FIGURES:
-        figures = {name: figure for name, figure in figures.items() if name != "confusion"}
+        figures = {
+            name: figure
+            for name, figure in figures.items()
+            if name not in ("confusion", "per_class")
+        }
     history = [[record["mistakes"], record["loss"]] for record in outcome.history]
     arrays: dict[str, Any] = {
         **learner.arrays(),
@@ -51,12 +58,23 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
         arrays["spreads"] = np.array(
             [schema.spreads.get(name, (0.0, 0.0)) for name in schema.features]
         )
+    if model.calibration:
+        arrays["calibration"] = np.append(model.calibration.slope, model.calibration.offsets)
+    if model.threshold is not None:
+        arrays["threshold"] = np.array([model.threshold], float)
+    if model.class_weight is not None:
+        arrays["class_weight"] = model.class_weight
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise InputError("The model's weights have overflowed, so it cannot be saved.")
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "requires": ["schema", "learner", *["scaling"] * bool(scaling), *arrays.keys() & PARTS],
+        "requires": [
+            "schema",
+            "learner",
+            *["scaling"] * bool(scaling),
+            *sorted(arrays.keys() & PARTS),
+        ],
         "arrays": sorted(arrays),
         "schema": schema.to_json() | {"categories": {c: len(categories[c]) for c in categories}},
         "algorithm": learner.name,
@@ -166,7 +184,17 @@ def _assemble(header: dict[str, Any], arrays: Mapping[str, Array]) -> Model:
         outcome.history.append({"mistakes": int(mistakes), "loss": loss})
     origin, figures = dict(header["origin"]), dict(header["figures"])
     params, checkpoint = (header[key] and dict(header[key]) for key in ("params", "checkpoint"))
-    return Model(Features(schema, scaling), learner, outcome, origin, figures, params, checkpoint)
+    model = Model(Features(schema, scaling), learner, outcome, origin, figures, params, checkpoint)
+    if "calibration" in header["requires"]:
+        numbers = checked(arrays, "calibration", float, 1 + learner.n_vectors)
+        model.calibration = Calibration(float(numbers[0]), numbers[1:])
+    if "threshold" in header["requires"]:
+        model.threshold = checked(arrays, "threshold", float, 1).item()
+    if "class_weight" in header["requires"]:
+        model.class_weight = checked(arrays, "class_weight", float, len(schema.classes))
+    if (model.calibration and model.calibration.slope <= 0) or not 0 < (model.threshold or 0.5) < 1:
+        raise ValueError("its probabilities are out of range")
+    return model
 
 
 def _count(value: Any) -> int:

@@ -14,10 +14,12 @@ from rosenblatt.engine.learner import Learner, PassRecord
 from rosenblatt.engine.linear import PlainLearner
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
+from rosenblatt.engine.scoring import winners
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.features.features import Features
 from rosenblatt.labels import as_labels, encode
+from rosenblatt.model.calibration import Calibration, log_softmax
 from rosenblatt.model.inputs import Inputs, Rows
 from rosenblatt.reading.problems import in_python_terms
 from rosenblatt.reading.schema import Schema
@@ -56,6 +58,9 @@ class Model:
     figures: dict[str, Any] = field(default_factory=dict)  # those of the report
     params: dict[str, Any] | None = None  # an estimator's, if this is the model of one
     checkpoint: dict[str, Any] | None = None  # how far an unfinished run had come
+    calibration: Calibration | None = None
+    threshold: float | None = None  # the probability from which the positive class is predicted
+    class_weight: Array | None = None  # what the learner was trained with
 
     @classmethod
     def from_weights(
@@ -93,6 +98,20 @@ class Model:
         scores = np.concatenate([self.scores(part) for part in self._rows(X)])
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
+    def predict_proba(self, X: Rows) -> NDArray[np.float64]:
+        """The probability of each class.
+
+        Parameters
+        ----------
+        X : DataFrame, dict, list of dicts, path, open file, array or sparse matrix
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            The columns are in the order of `classes_`.
+        """
+        return np.concatenate([self.probabilities(self.scores(part)) for part in self._rows(X)])
+
     def score(self, X: Rows, y: ArrayLike | None = None) -> float:
         """The share of rows that are predicted right.
 
@@ -128,26 +147,61 @@ class Model:
         if classes is not None:
             schema = schema.with_labels(encode(as_labels(classes))[0])[0]
         weights = checked_weights("sample_weight", sample_weight, len(codes))
-        examples = Examples(rows, codes, sample_weight=weights)
         learner = copy.deepcopy(self.learner)  # A failure must leave the model whole.
-        if len(schema.classes) > learner.n_classes:
-            learner.add_classes(np.arange(learner.n_classes), len(schema.classes))
-        outcome, features = train_once(learner, examples), replace(self.features, schema=schema)
-        self.__dict__ = vars(Model(features, learner, outcome, self.origin, params=self.params))
+        model = replace(self, learner=learner, figures={}, checkpoint=None).with_schema(schema)
+        examples = Examples(rows, codes, sample_weight=weights, class_weight=model.class_weight)
+        model.outcome = train_once(model.learner, examples)
+        self.__dict__ = vars(model)
         return self
+
+    def with_schema(self, schema: Schema) -> "Model":
+        """The model for a schema that may have more classes. It shares the learner, which grows."""
+        model, n_new = (
+            replace(self, features=replace(self.features, schema=schema)),
+            len(schema.classes) - len(self.classes_),
+        )
+        if n_new:
+            self.learner.add_classes(np.arange(self.learner.n_classes), len(schema.classes))
+            model.calibration = model.threshold = None  # They were for the earlier classes.
+            if self.class_weight is not None:
+                model.class_weight = np.pad(self.class_weight, (0, n_new), constant_values=1)
+        return model
+
+    @property
+    def shift(self) -> float:
+        """What is added to the learner's score, so that a score of 0 is at the threshold."""
+        has_threshold = self.calibration and self.threshold is not None
+        return -self.calibration.score_at(self.threshold) if has_threshold else 0.0  # type: ignore[union-attr,arg-type]
 
     def scores(self, rows: Any) -> Array:
         """For rows that `features` has made. The shape is (n_rows, 1 or n_classes)."""
-        return self._predictor.scores(Matrix(rows))
+        scores = self._predictor.scores(Matrix(rows))
+        return scores if self.threshold is None else scores + self.shift
 
     def predict_codes(self, rows: Any) -> Array:
         """For rows that `features` has made, the places of their classes in `classes_`."""
-        return self._predictor.predict(Matrix(rows)).astype(np.intp)
+        codes = (
+            self._predictor.predict(Matrix(rows))
+            if self.threshold is None
+            else winners(self.scores(rows))
+        )
+        return codes.astype(np.intp)
+
+    def logits(self, scores: Array) -> Array:
+        if self.calibration is None:
+            raise InputError(
+                "This model has no probabilities: it was saved by an earlier release, by check or "
+                "from an estimator, or it has gained a class since. Train it again with train."
+            )
+        return self.calibration.slope * (scores - self.shift) + self.calibration.offsets
+
+    def probabilities(self, scores: Array) -> Array:
+        return np.exp(log_softmax(self.logits(scores)))
 
     def hyperplanes(self) -> tuple[Array, Array] | None:
         """The weights and biases in the file's own units, if the model is linear."""
         planes = self.learner.hyperplanes()
-        return planes and self.features.in_file_units(*planes)
+        return planes and self.features.in_file_units(planes[0], planes[1] + self.shift)
 
     @property
     def report(self) -> dict[str, Any]:
@@ -155,6 +209,8 @@ class Model:
         report = {
             "features": schema.features[:],
             "classes": schema.classes,
+            "label": schema.label,
+            "threshold": self.threshold,
             "algorithm": self.learner.name,
             "converged": self.converged_,
             "stop_reason": self.stop_reason_,

@@ -46,7 +46,7 @@ class Checkpoint:
         if options.resume:
             self.saved = saved
             for name, value in self._options.items():
-                if state["options"].get(name) != value:
+                if state["options"].get(name, getattr(TrainOptions, name)) != value:
                     raise self._mismatch(f"another --{name.replace('_', '-')}")
 
     def with_same_classes(self, reading: Options) -> Options:
@@ -59,8 +59,8 @@ class Checkpoint:
             else reading
         )
 
-    def begin(self, model: Model, source: Source) -> Model:
-        """The model as the saved run left it, or this one if there is no saved run."""
+    def with_same_features(self, model: Model, source: Source) -> Model:
+        """Check that the saved run had these rows, and give the model its features."""
         assert isinstance(source, StreamSource) and source.contents.labels.codes is not None
         cache, codes = source.cache, source.contents.labels.codes.tolist()
         schema = source.contents.schema.to_json()
@@ -74,16 +74,24 @@ class Checkpoint:
             )
             if (n_chunks := next(fits, None)) is None:
                 raise self._mismatch("other data")
-            saved.learner.seeks_separation = model.learner.seeks_separation
-            model = replace(model, features=saved.features, learner=saved.learner)
+            model = replace(
+                model,
+                features=saved.features,
+                class_weight=saved.class_weight,
+                threshold=saved.threshold,
+            )
             self._position = Position(saved.outcome.history, *state["position"])
             self._position.chunks = self._position.chunks * cache.n_chunks // n_chunks
-        self._model = replace(model)  # The end of the fit may give `model` another learner.
         return model
 
-    def follow(self, rows: TrainingRows) -> None:
-        """Start the passes where the saved run was, and save after chunks from now on."""
+    def follow(self, model: Model, rows: TrainingRows) -> None:
+        """Bring the learner and the passes to where the saved run was, and save from now on."""
         assert isinstance(rows, Chunks)
+        if self.saved:
+            model.learner = self.saved.learner
+            # In version 1, `auto` had the plain rule's `tol`, and stopped as that rule does.
+            model.learner.seeks_separation |= model.learner.settings.tol is not None
+        self._model = replace(model)  # The end of the fit may give `model` another learner.
         self._rows, rows.position, rows.after_chunk = rows, self._position, self._save_if_due
         self.save()
 

@@ -18,21 +18,27 @@ CHOICES = {
     "order": ("first", "cyclic", "random"),
     "multiclass": ("joint", "ovr"),
     "kernel": ("linear", "poly", "rbf"),
+    "class_weight": ("balanced",),
     "device": ("cpu", "cuda"),
 }
 KERNEL_OPTIONS = ("kernel", "gamma", "degree", "coef0", "device")
 # The result depends on these, and on the data.
 DECISIVE = (
     "algorithm", "epochs", "max_updates", "eta", "init", "margin", "multiclass", "seed",
-    "no_scale", "no_shuffle", "split",
+    "no_scale", "no_shuffle", "split", "tune", "class_weight", "threshold",
 )  # fmt: skip
 CHECKS: dict[str, settings.Check] = {
     **{name: one_of(*choices) for name, choices in CHOICES.items()},
     **dict.fromkeys(("epochs", "max_updates", "degree", "workers"), COUNT),
-    **dict.fromkeys(("no_scale", "no_shuffle", "stream"), FLAG),
+    **dict.fromkeys(("no_scale", "no_shuffle", "stream", "tune"), FLAG),
     **dict.fromkeys(("eta", "gamma"), POSITIVE),
     "coef0": NUMBER,
-    "margin": settings.Settings.CHECKS["margin"],
+    "cv": (lambda k: isinstance(k, Integral) and int(k) >= 2, "a whole number, at least 2"),
+    "threshold": (
+        lambda p: isinstance(p, Real) and 0 < float(p) < 1,
+        "between 0 and 1, such as 0.3",
+    ),
+    "margin": settings.either(one_of("auto"), settings.Settings.CHECKS["margin"]),
     "seed": (
         lambda seed: isinstance(seed, Integral) and int(seed) >= 0,
         "a whole number, at least 0",
@@ -59,7 +65,7 @@ class TrainOptions:
     order: str | None = None
     eta: float | None = None
     init: Sequence[float] | None = None
-    margin: float | Sequence[float] | None = None
+    margin: float | Sequence[float] | str | None = None
     multiclass: str | None = None
     seed: int = 0
     no_scale: bool = False
@@ -69,6 +75,10 @@ class TrainOptions:
     degree: int | None = None
     coef0: float | None = None
     device: str | None = None
+    tune: bool = False
+    cv: int | None = None
+    class_weight: Any = None
+    threshold: float | None = None
     split: float | None = None
     test: Any = None
     test_sheet: str | int | None = None
@@ -84,7 +94,8 @@ class TrainOptions:
     def __post_init__(self) -> None:
         """Refuse what can be refused before any work, and fill in what other options imply."""
         for name, (passes, wanted) in CHECKS.items():
-            value = getattr(self, name)
+            if isinstance(value := getattr(self, name), np.ndarray):
+                setattr(self, name, value := value.tolist())
             if (value is not None or getattr(TrainOptions, name) is not None) and not passes(value):
                 raise InputError(f"--{name.replace('_', '-')} should be {wanted}. Got {value!r}.")
         if given := [name for name in KERNEL_OPTIONS if getattr(self, name) is not None]:
@@ -93,6 +104,12 @@ class TrainOptions:
                     f"--{given[0]} goes with --algorithm kernel, not {self.algorithm}."
                 )
             self.algorithm = "kernel"
+        chosen = ("algorithm", "epochs", "max_updates", "order", "eta", "init", "margin")
+        if self.tune and (given := list(given_options(self, (*KERNEL_OPTIONS, *chosen)))):
+            option = given[-1].replace("_", "-")
+            raise InputError(f"--tune chooses the rule itself. Leave out --{option}, or --tune.")
+        if self.cv and (self.stream or self.checkpoint or self.resume or self.uses_cluster):
+            raise InputError("--cv needs all the rows in memory. On large data, use --split.")
         if self.split and self.test is not None:
             raise InputError("--split and --test both give rows to test on. Keep one.")
         if self.workers and self.scheduler:
@@ -118,6 +135,9 @@ class TrainOptions:
         same = ("max_updates", "order", "margin", "multiclass", *KERNEL_OPTIONS)
         given = {name: getattr(self, name) for name in same} | {"eta0": self.eta}
         given = {name: value for name, value in given.items() if value is not None}
+        given = {
+            name: value for name, value in given.items() if (name, value) != ("margin", "auto")
+        }
         given |= {"shuffle": False} if self.no_shuffle else {}
         return given | ({"max_iter": self.epochs, "tol": None} if self.epochs else {})
 

@@ -18,6 +18,7 @@ from rosenblatt.training.sources import free_memory
 from rosenblatt.training.sources.memory import MemorySource
 from rosenblatt.training.sources.source import Source
 from rosenblatt.training.sources.stream import StreamSource
+from rosenblatt.training.split import stratified_split
 
 ROWS_AT_ONCE = 2048  # of those that were in memory when streaming began
 
@@ -29,7 +30,7 @@ def open_source(
     """Rows stay in memory for as long as they fit: a pipe or a .gz does not tell its size."""
     if options.uses_cluster:
         return _on_cluster(reader, options, kind, settings, observer, stack)
-    may_stream = kind.can_stream and settings.order == "cyclic"
+    may_stream = kind.can_stream and settings.order == "cyclic" and not options.cv
     if options.stream and not may_stream:
         option = f"--order {settings.order}" if kind.can_stream else f"--algorithm {kind.name}"
         raise InputError(
@@ -44,7 +45,12 @@ def open_source(
         if not may_stream or free_memory.fits(reader.parser.n_bytes()):
             contents = reader.finish()
             held = reader.decode(held, contents.labels)
-            return MemorySource(contents, held, options.split, options.seed)
+            rows = (
+                stratified_split(held.labels, options.split, options.seed)[0]
+                if options.split
+                else None
+            )
+            return MemorySource(contents, held, rows)
     if not options.stream:
         observer.remark("The data is too large for the free memory, so it is streamed.")
     batches = chain(held.slices(held.n_rows if options.stream else ROWS_AT_ONCE), batches)

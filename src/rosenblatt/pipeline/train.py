@@ -29,6 +29,11 @@ def train(
     index_base: Literal[0, 1] | None = None,
     encoding: str | None = None,
     sheet: Column | None = None,
+    weight: Column | None = None,
+    class_weight: Literal["balanced"] | None = None,
+    threshold: float | None = None,
+    tune: bool = False,
+    cv: int | None = None,
     split: float | None = None,
     test: Source | None = None,
     test_sheet: Column | None = None,
@@ -39,7 +44,7 @@ def train(
     order: Literal["cyclic", "first", "random"] | None = None,
     eta: float | None = None,
     init: Sequence[float] | None = None,
-    margin: float | Sequence[float] | None = None,
+    margin: float | Sequence[float] | Literal["auto"] | None = None,
     multiclass: Literal["joint", "ovr"] | None = None,
     seed: int = 0,
     no_scale: bool = False,
@@ -68,6 +73,16 @@ def train(
     label, positive, features, drop, keep, classes, header, comments, skip_lines, index_base, \
 encoding, sheet : optional
         How to read the data, as in `read_dataset`. `no_header=True` is `header=False`.
+    weight : str or int, optional
+        The column that holds each row's weight.
+    class_weight : "balanced", optional
+        Make every class count as much as the others.
+    threshold : float, optional
+        Of two classes, predict the positive one from this probability up.
+    tune : bool
+        Choose among linear margins and kernels, by cross-validation on the training rows.
+    cv : int, optional
+        Also measure the whole procedure, by cross-validation in so many folds.
     split : float, optional
         Train on this share of each class, and test on the rest.
     test, test_sheet : optional
@@ -75,7 +90,7 @@ encoding, sheet : optional
     from_ : Model or path, optional
         Go on from this model, with its features and settings. It is not changed.
     algorithm : {"auto", "plain", "averaged", "pocket", "voted", "kernel"}
-        "auto" gets every row right if the rule converges, and else takes the averaged weights.
+        "auto" is the averaged rule with a margin, which aims at new data.
     epochs, max_updates : int, optional
         Make so many passes, unless one is clean; stop after so many updates.
     order : {"cyclic", "first", "random"}, optional
@@ -84,7 +99,7 @@ encoding, sheet : optional
         The learning rate.
     init : sequence of float, optional
         The starting weights w1, …, wn, b, in the data's own units.
-    margin : float or pair of float, optional
+    margin : float, pair of float or "auto", optional
         Also update rows whose score is at most this. A pair is (negative, positive).
     multiclass : {"joint", "ovr"}, optional
     seed : int

@@ -55,6 +55,7 @@ class Options:
     exact: bool = False
     labelled: bool = True
     carry: Sequence[Column] = ()
+    weight: Column | None = None  # the column that holds the weights of training rows
     for_training: bool = True  # whether the rows are to be learnt from
     is_complete: bool = True  # whether exact values must have no gaps; if not, a gap is 0
     two_classes: bool = False  # whether the work takes no more

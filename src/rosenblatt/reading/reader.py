@@ -249,7 +249,7 @@ class Reader:
             if remedy == before:
                 break
             try:
-                if self._can_read_again():
+                if self.can_read_again():
                     self._read_again(remedy)
                 return FileProblems(*found.values(), remedy=remedy if is_solved else None)
             except FileProblems as error:
@@ -273,7 +273,7 @@ class Reader:
                 usable.append(remedy)
         return usable
 
-    def _can_read_again(self) -> bool:
+    def can_read_again(self) -> bool:
         """Pipes and open files can be read only once."""
         return self.size is not None or all(
             source.path.startswith("example:") if isinstance(source, Part) else is_frame(source)

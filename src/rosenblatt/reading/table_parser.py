@@ -22,7 +22,7 @@ from rosenblatt.reading.parser import Contents, Parser, Tally
 from rosenblatt.reading.problems import Checks, bad_lines
 from rosenblatt.reading.records import ABSENT, Records, file_rows
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.table import TINY, Profile, Request, Table
+from rosenblatt.reading.table import TINY, Batch, Profile, Request, Table
 from rosenblatt.reading.wording import count, listing, quoted
 
 _NUMBER = -3  # In place of a word's code: the cell was read as a number.
@@ -43,6 +43,10 @@ class TableParser(Parser):
         self.texts = [column for column in roles.features if column in roles.texts]
         self.typed: dict[int, list[str]] = {column: [] for column in self.numeric}
         self.kept = set(table.find_all([*options.keep, *options.features]))
+        self.weight = table.require_all(
+            [options.weight] if options.weight is not None and options.for_training else [],
+            "--weight",
+        )
         self.carried = table.require_all(options.carry, "--id")
         self.carried_names = [table.names[column] for column in self.carried]
         if (label := roles.label) is not None and options.labelled:
@@ -81,13 +85,16 @@ class TableParser(Parser):
         label = self.roles.label if self.label or self.options.classes else None
         wanted = list(dict.fromkeys(self.texts + ([] if label is None else [label]) + self.carried))
         own, known_last = self._columns(content), content.last_row
-        numbers, texts = ([own[column] for column in some] for some in (self.numeric, wanted))
+        numbers, texts = (
+            [own[column] for column in some] for some in (self.numeric + self.weight, wanted)
+        )
         for batch in content.batches(content, Request(numbers, texts, self.options.exact)):
             labels = None if label is None else batch.texts[wanted.index(label)]
             if (rows := self.wanted_rows(labels, batch.lines)) is not None:
                 batch = batch.take(rows)
             if not (n_rows := len(batch.numbers)):
                 continue
+            batch = self._with_weights(batch, content, own) if self.weight else batch
             self.n_rows, lines = self.n_rows + n_rows, self.marks(batch.lines, file)
             coded = dict(zip(wanted, batch.texts, strict=True))
             words, codes = np.empty((n_rows, len(self.texts)), np.int32), np.zeros(n_rows, np.int32)
@@ -114,6 +121,15 @@ class TableParser(Parser):
             refuse_totals(content, content.last_row)
         if content is not self.table:
             self.table.notes += [note for note in content.notes if note not in self.table.notes]
+
+    def _with_weights(self, batch: Batch, table: Table, own: Sequence[int]) -> Batch:
+        """The batch with its last number column as the weights."""
+        weights = batch.numbers[:, -1].copy()
+        if len(bad := batch.lines[~(weights >= 0)].tolist()):
+            place = table.place(bad[0], own[self.weight[0]])
+            raise bad_lines(f"{place}: the weight is missing or negative. Correct it.", bad)
+        weights *= 1 if batch.weights is None else batch.weights
+        return batch._replace(numbers=batch.numbers[:, :-1], weights=weights)
 
     def _columns(self, table: Table) -> Sequence[int]:
         """Where each column of the first table stands in this one."""

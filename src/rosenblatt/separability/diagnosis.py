@@ -31,12 +31,20 @@ class Finding:
 
 
 def diagnose(
-    X: Any, codes: np.ndarray, n_classes: int, *, joint: bool, fit_intercept: bool, budget: float
+    X: Any,
+    codes: np.ndarray,
+    n_classes: int,
+    *,
+    joint: bool,
+    fit_intercept: bool,
+    budget: float,
+    n_pairs: int | None = None,
 ) -> Finding:
     """Prove whether a perceptron can get every row right, within `budget` multiply-adds.
 
     X is a finite float array or canonical CSR, and is never copied whole. With more than two
     classes, `joint` asks about the joint rule; otherwise each class is set against the rest.
+    For the joint rule, at most `n_pairs` of classes are first searched for an overlap.
     """
     whole = System(X, codes, n_classes if joint else 2, fit_intercept)
     if min_work(System(X, codes, 2, fit_intercept)) > budget:
@@ -46,7 +54,7 @@ def diagnose(
         if n_classes > 2 and not joint:
             sides = (System(X, codes == code, 2, fit_intercept) for code in range(n_classes))
             return _examine(sides, work)
-        if n_classes > 2 and (proof := overlapping_pair(whole, work, None)):
+        if n_classes > 2 and (proof := overlapping_pair(whole, work, n_pairs)):
             return _refuted(whole, proof)
         return _examine([whole], work)
     except OutOfBudget:

@@ -17,7 +17,7 @@ from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import SCORES_AT_ONCE, functional_margins, linear_scores
-from rosenblatt.training.rows import RowBlock, TrainingRows
+from rosenblatt.training.rows import RowBlock, TrainingRows, scattered
 
 if TYPE_CHECKING:
     from rosenblatt.separability import Finding
@@ -94,8 +94,7 @@ def _hard_rows(planes: tuple[Array, Array], goal: Goal, size: int, block: RowBlo
 
 
 def _kept(block: RowBlock, margins: Array, size: int) -> HardRows:
-    # Multiplying by an odd number scatters the row numbers, and no two get the same key.
-    keys = block.numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    keys = scattered(block.numbers)
     chosen = np.union1d(_least(margins, block.numbers, size), _least(keys, block.numbers, size))
     chosen = chosen[np.argsort(block.numbers[chosen])]
     return HardRows(block.select(chosen), margins[chosen], size)

@@ -135,20 +135,22 @@ def _stall_test(learner: Learner, rows: TrainingRows) -> Callable[[PassRecord], 
     return stalled
 
 
-def look_for_proof(learner: Learner, rows: TrainingRows, n_passes: int) -> "Finding":
+def look_for_proof(
+    learner: Learner, rows: TrainingRows, n_passes: int, n_pairs: int | None = None
+) -> "Finding":
     """Look for a proof either way, with no more work than the passes took."""
     budget = n_passes * rows.n_values * learner.n_vectors
     is_at_hand, finding = isinstance(rows, InMemory), None
     if not is_at_hand or (hard_rows.can_decide(learner, rows) and learner.hyperplanes()):
-        diagnose = partial(_diagnose, learner, max(MIN_BUDGET, budget / 4))
+        diagnose = partial(_diagnose, learner, max(MIN_BUDGET, budget / 4), n_pairs)
         finding = hard_rows.diagnose_hard_rows(learner, rows, diagnose)
         if finding.verdict == "not separable" or not is_at_hand:
             return finding
-    whole = rows.total(partial(_diagnose, learner, max(MIN_BUDGET, budget)))
+    whole = rows.total(partial(_diagnose, learner, max(MIN_BUDGET, budget), n_pairs))
     return finding if finding and whole.verdict == "undecided" else whole
 
 
-def _diagnose(learner: Learner, budget: float, block: RowBlock) -> "Finding":
+def _diagnose(learner: Learner, budget: float, n_pairs: int | None, block: RowBlock) -> "Finding":
     from rosenblatt.separability import diagnose  # slow to import, and often not needed
 
     if block.weights is not None and not block.weights.all():
@@ -160,5 +162,6 @@ def _diagnose(learner: Learner, budget: float, block: RowBlock) -> "Finding":
         joint=learner.goal.joint,
         fit_intercept=bool(learner.settings.fit_intercept),
         budget=budget,
+        n_pairs=n_pairs,
     )
     return replace(finding, rows=tuple(block.numbers[list(finding.rows)].tolist()))

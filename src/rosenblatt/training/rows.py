@@ -1,6 +1,7 @@
 """The training rows as the loop sees them, wherever they are kept."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -24,11 +25,13 @@ class RowBlock(NamedTuple):
 
     @classmethod
     def of(cls, examples: Examples, numbers: Array) -> "RowBlock":
-        """Rows that training does not visit get the weight 0."""
+        """The weights are the rows' own, and 0 for those that training does not visit."""
         weights = None
         if len(examples.visits) < len(examples.codes) or len(examples.sample_weight):
             weights = np.zeros(len(examples.codes))
-            weights[examples.visits] = examples.weights()[examples.visits]
+            weights[examples.visits] = (
+                examples.sample_weight[examples.visits] if len(examples.sample_weight) else 1
+            )
         return cls(examples.matrix.X, examples.codes, numbers, weights)
 
     @property
@@ -36,6 +39,9 @@ class RowBlock(NamedTuple):
         X = self.X
         arrays = (X.data, X.indices, X.indptr) if is_sparse(X) else (X,)
         return sum(array.nbytes for array in (*arrays, self.codes, self.numbers))
+
+    def __add__(self, other: "RowBlock") -> "RowBlock":  # type: ignore[override]
+        return RowBlock.join([self, other])
 
     def select(self, rows: Array | slice) -> "RowBlock":
         weights = None if self.weights is None else self.weights[rows]
@@ -81,3 +87,34 @@ class InMemory:
     def total(self, job: Callable[[RowBlock], Total]) -> Total:
         numbers = np.arange(len(self.examples.codes)) if self._numbers is None else self._numbers
         return job(RowBlock.of(self.examples, numbers))
+
+
+def scattered(numbers: Array, seed: int = 0) -> Array:
+    """A key from 0 to 1 for each row, which looks random and depends only on its number."""
+    keys = (numbers.astype(np.uint64) + np.uint64(seed % 2**32 << 32)) * np.uint64(
+        0x9E3779B97F4A7C15
+    )
+    keys = (keys ^ keys >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
+    return keys * 2.0**-64
+
+
+def drawn(share: float, seed: int, block: RowBlock) -> RowBlock:
+    """About this share of the rows."""
+    return (
+        block
+        if share >= 1
+        else block.select(np.flatnonzero(scattered(block.numbers, seed) < share))
+    )
+
+
+def sample_of(rows: TrainingRows, n_rows: int, seed: int, *, is_exact: bool = False) -> RowBlock:
+    """About so many of the rows that count. With `is_exact`, the same ones from every source."""
+    quick = None if is_exact else getattr(rows, "quick_sample", None)
+    block = (
+        quick(min(n_rows, rows.n_rows))
+        if quick
+        else rows.total(partial(drawn, n_rows / rows.n_rows, seed))
+    )
+    if block.weights is not None and not block.weights.all():
+        block = block.select(np.flatnonzero(block.weights))
+    return block

@@ -4,7 +4,7 @@ from typing import Any
 
 from rosenblatt.model.model import Model
 from rosenblatt.reading.wording import as_options, count, listing
-from rosenblatt.views import report
+from rosenblatt.views import report, weights
 from rosenblatt.views.terminal import table
 
 MAX_COLUMNS_SHOWN = 40
@@ -17,7 +17,7 @@ def as_json(model: Model) -> dict[str, Any]:
     described |= {"label": model.schema.label, "settings": vars(model.learner.settings)}
     described["columns"] = [_column(model, name) for name in model.schema.features]
     if model.learner.hyperplanes():
-        order, effects = report.strongest(model, MAX_STRONGEST)
+        order, effects, _ = weights.strongest(model, MAX_STRONGEST)
         pairs = zip(order.tolist(), effects.tolist(), strict=True)
         described["strongest"] = [{"name": model.schema.names[j], "effect": e} for j, e in pairs]
     return described
@@ -46,6 +46,10 @@ def as_text(model: Model) -> str:
         if f"{key}_accuracy" in figures:
             share = report.percentage(figures[f"{key}_accuracy"])
             lines[title] = f"{share} of {count(figures[f'n_{key}'], 'row')}"
+    if "cv_accuracy" in figures:
+        lines["Cross-validation"] = report.cross_validation(figures)
+    lines["Probabilities"] = "calibrated" if model.calibration else "none"
+    lines |= report.decisions(model) | report.tuning(figures)
     parts = [report.facts({title: text for title, text in lines.items() if text})]
     if schema.named or schema.roles:
         columns = (_column(model, name) for name in schema.features[:MAX_COLUMNS_SHOWN])
@@ -55,16 +59,8 @@ def as_text(model: Model) -> str:
             table(["column", "type", "in training"], rows, "<<<")
             + f"\nand {more:,} more" * (more > 0)
         )
-    if planes := model.learner.hyperplanes():
-        order, effects = report.strongest(model, MAX_STRONGEST)
-        rows = [[schema.names[j], f"{e:+.4g}"] for j, e in zip(order, effects, strict=True)]
-        headings = ["feature", "effect"]
-        if len(planes[1]) > 1:
-            headings.append("on the class")
-            for row, best in zip(rows, abs(planes[0][:, order]).argmax(axis=0), strict=True):
-                row.append(schema.classes[best])
-        title = "Strongest features: the change in the score for one standard step, or a category"
-        parts.append(f"{title}\n{table(headings, rows, '<><')}")
+    if model.learner.hyperplanes():
+        parts.append(weights.as_text(model, MAX_STRONGEST))
     return "\n\n".join(parts)
 
 

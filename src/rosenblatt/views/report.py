@@ -1,17 +1,13 @@
 """The reports of `train` and `evaluate`."""
 
-import numpy as np
+from typing import Any
 
-from rosenblatt.engine.rows import Array
-from rosenblatt.exact import ALL_DIGITS, FEW_DIGITS, spell_float
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
-from rosenblatt.reading.wording import count
+from rosenblatt.reading.wording import brief, count, listing
 from rosenblatt.training.outcome import CLEAN_PASS, MAX_ITER, MAX_UPDATES, NOT_SEPARABLE, STALL
 from rosenblatt.views.terminal import escape_control_characters, table
 
-MAX_WEIGHTS_SHOWN = 40
-MAX_CANCELLATION = 100  # of the terms of a score; past this, weights are shown with all digits
 MAX_CLASSES_SHOWN = 20
 
 
@@ -44,7 +40,7 @@ def why_it_stopped(model: Model) -> str:
         CLEAN_PASS: "a pass made no mistake",
         STALL: "the mistakes stopped falling",
         NOT_SEPARABLE: "no number of passes would converge",
-        MAX_ITER: "reached the cap on passes (--epochs)",
+        MAX_ITER: "made the planned passes (--epochs)",
         MAX_UPDATES: "reached the cap on updates (--max-updates)",
     }[outcome.stop_reason]
     work = count(model.learner.n_updates, "update"), count(len(outcome.history), "pass")
@@ -52,72 +48,127 @@ def why_it_stopped(model: Model) -> str:
     return f"{reason}, after {work[0]}{in_passes}"
 
 
-def confusion(evaluation: Evaluation, title: str = "Confusion matrix") -> str:
+def warning(model: Model, figures: dict[str, Any], rows: str) -> str:
+    """What makes the model useless for all its accuracy, with the option that helps."""
+    never = [
+        c["class"]
+        for c in figures["per_class"][: len(model.classes_)]
+        if c["n_rows"] and c["precision"] is None
+    ]
+    accuracy = sum(c["n_rows"] * (c["recall"] or 0) for c in figures["per_class"]) / sum(
+        c["n_rows"] for c in figures["per_class"]
+    )
+    options = model.origin.get("options", {})
+    # With class weights or a threshold, accuracy is given up on purpose.
+    is_uneven = "class_weight" in options or "threshold" in options
+    is_poor = accuracy <= figures["baseline_accuracy"] + 1e-12 < 1
+    if is_uneven:
+        is_poor = figures["balanced_accuracy"] <= 1 / len(model.classes_)
+    if not never and not is_poor:
+        return ""
+    fault = f"does no better on the {rows} than always answering {figures['baseline_class']}"
+    if never:
+        fault = f"never predicts {listing(never)} on the {rows}"
+    sizes = [c["n_rows"] for c in figures["per_class"] if c["n_rows"]]
+    is_rare = max(sizes) > 2 * min(sizes)
+    remedies = ["--class-weight balanced"] * (is_rare and "class_weight" not in options)
+    remedies += ["another --threshold" if "threshold" in options else "a --threshold"] * (
+        is_rare and len(model.classes_) == 2
+    )
+    if "no_scale" in options and not remedies:
+        return f"Warning: the model {fault}. Train without --no-scale."
+    remedies = remedies or ["--tune" if "tune" not in options else "other features"]
+    return f"Warning: the model {fault}. Train with {' or '.join(remedies)}."
+
+
+def baseline(figures: dict[str, Any]) -> str:
+    share = percentage(figures["baseline_accuracy"])
+    return f"; always answering {brief(figures['baseline_class'])} gives {share}"
+
+
+def cross_validation(figures: dict[str, Any]) -> str:
+    spread = f"{percentage(figures['cv_accuracy'])} ± {100 * figures['cv_std']:.1f}"
+    return f"{spread} in {len(figures['cv_accuracies'])} folds"
+
+
+def other_measures(figures: dict[str, Any]) -> dict[str, str]:
+    measures = {"AUC": figures.get("auc"), "Log loss": figures.get("log_loss")}
+    return {name: f"{value:.3f}" for name, value in measures.items() if value is not None}
+
+
+def decisions(model: Model) -> dict[str, str]:
+    """How uneven classes are dealt with, if they are."""
+    options, parts = model.origin.get("options", {}), []
+    if model.class_weight is not None:
+        parts.append(
+            "classes count alike"
+            if "class_weight" in options
+            else "the rare class is weighted up in training"
+        )
+    if model.threshold is not None:
+        positive = brief(model.schema.classes[1])
+        parts.append(f"{positive} is predicted from a probability of {model.threshold:g}")
+    return {"Uneven classes": "; ".join(parts)} if parts else {}
+
+
+def tuning(figures: dict[str, Any]) -> dict[str, str]:
+    if not (chosen := figures.get("chosen")):
+        return {}
+    kinds = []
+    for noun, is_kernel in (("linear margin", False), ("RBF kernel", True)):
+        found = [c["accuracy"] for c in figures["tried"] if ("gamma" in c) == is_kernel]
+        kinds += [f"{count(len(found), noun)} (best {percentage(found[0])})"] if found else []
+    tried = f"{' and '.join(kinds)}, in 3 folds of {count(figures['n_tuning_rows'], 'row')}"
+    rule = f"--kernel rbf --gamma {chosen['gamma']:g}" if "gamma" in chosen else "linear,"
+    return {
+        "Tried": tried + ("; the data is too large for a kernel" if len(kinds) == 1 else ""),
+        "Chose": f"{rule} --margin {chosen['margin']:.3g} --epochs {chosen['epochs']}",
+    }
+
+
+def has_room_for_matrix(evaluation: Evaluation) -> bool:
+    return sum(len(name) + 6 for name in evaluation.classes) <= 50
+
+
+def by_class(evaluation: Evaluation, rows: str = "rows", max_classes: int = 12) -> str:
+    """Each class's figures. With few classes, the confusion matrix stands beside them."""
+    every, names = evaluation.by_class(), evaluation.classes
+    shown = every
+    if len(every) > max_classes:
+        shown = sorted(every, key=lambda c: (c["recall"] is None, c["recall"]))[: max_classes // 2]
+    lines = [
+        [
+            c["class"],
+            f"{c['n_rows']:,}",
+            *("-" if c[f] is None else f"{c[f]:.3f}" for f in ("precision", "recall", "f1")),
+        ]
+        for c in shown
+    ]
+    headings = ["class", rows, "precision", "recall", "F1"]
+    if has_room_for_matrix(evaluation):
+        headings += [f"as {name}" for name in names]
+        for line, counts in zip(lines, evaluation.confusion().tolist(), strict=True):
+            line += [f"{n:,}" for n in counts]
+        return table(headings, lines, "<")
+    text = table(headings, lines, "<")
+    if shown is not every:
+        text += f"\nThese have the lowest recall of {len(every):,} classes; --json has all."
+    errors = [
+        f"{brief(true)} as {brief(said)} ({n:,})"
+        for true, said, n in evaluation.commonest_errors(4)
+    ]
+    return (
+        f"{text}\nCommonest errors: {escape_control_characters(', '.join(errors))}"
+        if errors
+        else text
+    )
+
+
+def confusion(evaluation: Evaluation) -> str:
+    """The whole matrix, or its largest errors."""
     names = evaluation.classes
     if len(names) <= MAX_CLASSES_SHOWN:
         rows = [[n, *row] for n, row in zip(names, evaluation.confusion().tolist(), strict=True)]
-        return f"{title}\n" + table(["true \\ predicted", *names], rows, "<")
+        return "Confusion matrix\n" + table(["true \\ predicted", *names], rows, "<")
     rows = list(map(list, evaluation.commonest_errors(MAX_CLASSES_SHOWN)))
-    return f"{title}: the commonest errors\n" + table(["true", "predicted", "rows"], rows, "<<")
-
-
-def by_class(evaluation: Evaluation) -> str:
-    figures = ("precision", "recall", "f1")
-    rows = [
-        [
-            row["class"],
-            row["n_rows"],
-            *("-" if row[f] is None else f"{row[f]:.3f}" for f in figures),
-        ]
-        for row in evaluation.by_class()
-    ]
-    return table(["class", "rows", "precision", "recall", "F1"], rows, "<")
-
-
-def strongest(model: Model, n_features: int) -> tuple[Array, Array]:
-    """The features of a linear model that move a score most, and by how much."""
-    w, _, steps = _scaled(model)
-    effects = w[np.abs(w).argmax(axis=0), np.arange(w.shape[1])] * steps
-    order = np.argsort(-np.abs(effects), kind="stable")[:n_features]
-    return order, effects[order]
-
-
-def _scaled(model: Model) -> tuple[Array, Array, Array]:
-    """The learner's weights, and each feature's mean and standard step, divided by its scale."""
-    planes, schema, scaling = model.learner.hyperplanes(), model.schema, model.features.scaling
-    assert planes
-    scale = scaling.scale if scaling else np.ones(schema.width)
-    means, steps = np.zeros(schema.width), scale.copy()
-    if schema.spreads:  # They hold the figures of an unscaled model too.
-        numeric = (name for name in schema.features if name not in schema.categories)
-        columns = schema.number_columns
-        means[columns], steps[columns] = np.transpose([schema.spreads[name] for name in numeric])
-    return planes[0], means / scale, steps / scale
-
-
-def _digits(model: Model) -> int:
-    """A feature far from 0, such as Unix time, cancels with the bias, and the first digits go."""
-    w, means, steps = map(np.abs, _scaled(model))
-    with np.errstate(over="ignore"):
-        return ALL_DIGITS if (w @ means > MAX_CANCELLATION * (w @ steps)).any() else FEW_DIGITS
-
-
-def weights(model: Model, w: Array, b: Array) -> str:
-    """`w` and `b` are in the file's own units."""
-    title, names = "Weights, in the file's own units", model.schema.names
-    shown = np.arange(w.shape[1])
-    if len(shown) > MAX_WEIGHTS_SHOWN:
-        shown = strongest(model, MAX_WEIGHTS_SHOWN)[0]
-        title += f": the {len(shown)} strongest of {w.shape[1]:,} (--json has all)"
-    if len(b) > MAX_CLASSES_SHOWN:
-        title += f", for the first {MAX_CLASSES_SHOWN} classes"
-        w, b = w[:MAX_CLASSES_SHOWN], b[:MAX_CLASSES_SHOWN]
-    lines = [*((names[j], w[:, j]) for j in shown.tolist()), ("(bias)", b)]
-    digits = _digits(model)
-    rows = [[name, *(spell_float(value, digits) for value in values)] for name, values in lines]
-    headings = model.schema.classes[: len(b)] if len(b) > 1 else ["weight"]
-    text = f"{title}\n" + table(["feature", *headings], rows, "<")
-    if not np.isfinite(w).all():
-        text += "\nA weight of inf is too large for a float, since its feature's values are tiny."
-        text += "\nThe model holds it scaled, and predicts as reported."
-    return text
+    return "The commonest errors\n" + table(["true", "predicted", "rows"], rows, "<<")

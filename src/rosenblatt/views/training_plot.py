@@ -1,5 +1,6 @@
 """Pictures of a trained model: decision regions, learning curves and the confusion matrix."""
 
+import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -9,9 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from rosenblatt.layouts import as_dense, is_sparse
+from rosenblatt.model.evaluation import MAX_CLASSES_IN_MATRIX, Evaluation
+from rosenblatt.model.model import Model
+from rosenblatt.model.ranking import Ranking
 from rosenblatt.views import figure as style
 from rosenblatt.views.figure import COLOURS, INK, plain_text, shorten
+from rosenblatt.views.weights import as_pictures
 
+_RARE_SHARE = 0.2
 _GRID = 500  # cells along each side
 _MAX_NAMED_CLASSES = 30
 _MAX_COUNTED_CLASSES = 15
@@ -19,28 +25,110 @@ _MAX_COUNTED_CLASSES = 15
 History = Sequence[Mapping[str, Any]]
 
 
+def rows_named(name: str, n_shown: int, n_rows: int) -> str:
+    return f"{n_shown:,} of " * (n_shown < n_rows) + f"{max(n_rows, n_shown):,} {name} rows"
+
+
 def plot_training(
-    path: str | os.PathLike[str],
-    X: Any,
-    codes: Any,
-    names: Sequence[str],
-    classes: Sequence[object],
-    predict_codes: Callable[[Any], Any],
-    history: History,
-    confusion: Any,
+    path: str | os.PathLike[str], model: Model, points: tuple[Any, Any, int] | None,
+    axis: tuple[str, Sequence[float]], errors: Mapping[str, Sequence[float]], shown_rows: str,
+    shown: Evaluation,
+) -> None:  # fmt: skip
+    """Draw the result of `train`. Each panel's title names its rows.
+
+    `points` are training rows of one or two features, their classes, and how many there are in all.
+    `errors` has a curve for each set of rows, along `axis`. `shown` is of the `shown_rows`.
+    """
+    pictures, rows = as_pictures(model), rows_named(shown_rows, shown.n_rows, shown.n_rows)
+    has_ranking = shown.ranking is not None and shown.ranking.rates() is not None
+    n_panels = 2 + has_ranking + (points is not None or pictures is not None)
+    n_down, n_across = (2, 2) if n_panels == 4 else (1, n_panels)
+    with style.picture(path, (5.5 * n_across, 4.6 * n_down)) as figure:
+        panels = iter(figure.subplots(n_down, n_across).flat)
+        if points is not None:
+            X, codes, n_rows = points
+
+            def predict_codes(grid: Any) -> Any:
+                return model.predict_codes(model.features.scale(grid))
+
+            draw_regions(
+                ax := next(panels),
+                X,
+                codes,
+                model.schema.names,
+                model.schema.classes,
+                predict_codes,
+            )
+            drawn = rows_named("training", min(len(codes), style.MAX_POINTS), n_rows)
+            ax.set_title(f"Decision regions, with {drawn}")
+        elif pictures is not None:
+            _draw_weights(next(panels), pictures[:20], model.schema.classes[-len(pictures) :])
+        _draw_errors(ax := next(panels), *axis, errors)
+        ax.set_title("Error as training goes" + ", before the threshold" * bool(model.threshold))
+        n_classes = min(len(shown.classes), MAX_CLASSES_IN_MATRIX)
+        draw_confusion(
+            ax := next(panels), shown.confusion(np.arange(n_classes)), shown.classes[:n_classes]
+        )
+        ax.set_title(f"Confusion matrix of {rows}")
+        if shown.ranking and has_ranking:
+            _draw_ranking(next(panels), shown.ranking, rows)
+
+
+def _draw_errors(
+    ax: Axes, unit: str, places: Sequence[float], errors: Mapping[str, Sequence[float]]
 ) -> None:
-    """Draw the confusion matrix beside decision regions (1 or 2 features) or learning curves."""
-    with style.picture(path, (12, 5)) as figure:
-        halves = figure.add_gridspec(1, 2, width_ratios=(7, 5))
-        left, right = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
-        if X.shape[1] <= 2:
-            draw_regions(left.subplots(), X, codes, names, classes, predict_codes)
-        else:
-            top, bottom = left.subplots(2, sharex=True)
-            draw_curve(top, history, "mistakes")
-            draw_curve(bottom, history, "loss")
-            top.set(xlabel="", title="Learning curves")
-        draw_confusion(right.subplots(), confusion, classes[: len(confusion)])
+    for (rows, shares), colour, line in zip(
+        errors.items(), COLOURS[1::4], ("-", "--"), strict=False
+    ):
+        marker = "o" if len(places) <= 25 else ""
+        ax.plot(
+            places,
+            100 * np.array(shares),
+            line,
+            color=colour,
+            marker=marker,
+            markersize=4,
+            label=rows,
+            clip_on=False,
+        )
+    ax.set(xlabel=unit, ylabel="rows wrong (%)")
+    ax.set_ylim(0, 110 * max(map(max, errors.values())) or 1)
+    style.whole_ticks(ax.xaxis)
+    ax.legend(frameon=False)
+
+
+def _draw_ranking(ax: Axes, ranking: Ranking, rows: str) -> None:
+    """The ROC curve. It flatters a rare positive class, which gets precision and recall."""
+    negatives, positives = ranking.counts.cumsum(axis=1)
+    share = positives[-1] / (positives[-1] + negatives[-1])
+    if share < _RARE_SHARE:
+        curve, chance = (
+            (positives / positives[-1], positives / np.maximum(positives + negatives, 1)),
+            (share, share),
+        )
+        ax.set(title=f"Precision and recall on {rows}", xlabel="recall", ylabel="precision")
+    else:
+        curve, chance = tuple(np.asarray(ranking.rates())), (0, 1)
+        ax.set(
+            title=f"ROC curve of {rows}", xlabel="false positive rate", ylabel="true positive rate"
+        )
+    ax.plot(*curve, color=COLOURS[1], clip_on=False, label=f"the model (AUC {ranking.auc():.3f})")
+    ax.plot((0, 1), chance, ":", color=COLOURS[6], label="guessing")
+    ax.set(xlim=(0, 1), ylim=(0, 1))
+    ax.legend(frameon=False, loc="upper right" if share < _RARE_SHARE else "lower right")
+
+
+def _draw_weights(ax: Axes, pictures: Any, names: Sequence[str]) -> None:
+    n_across = math.ceil(math.sqrt(len(pictures)))
+    n_down, limit = -(-len(pictures) // n_across), np.quantile(np.abs(pictures), 0.99) or 1
+    for place, (picture, name) in enumerate(zip(pictures, names, strict=False)):
+        down, across = divmod(place, n_across)
+        box = (across + 0.05) / n_across, 1 - (down + 1) / n_down, 0.9 / n_across, 0.8 / n_down
+        tile = ax.inset_axes(box, xticks=[], yticks=[])
+        tile.imshow(picture, cmap="RdBu", vmin=-limit, vmax=limit)
+        tile.set_title(shorten(name, 12), size=9, pad=2, **plain_text())
+    ax.set_title("Weights: blue pixels speak for a class, red against")
+    ax.set_axis_off()
 
 
 def draw_regions(

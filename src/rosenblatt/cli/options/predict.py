@@ -19,6 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="copy this column of FILE to the output; may be repeated",
     )
     parser.add_argument("--scores", action="store_true", help="add each row's score, w·x + b")
+    parser.add_argument(
+        "--probabilities", action="store_true", help="add a column p(LABEL) for each class"
+    )
     add_file_options(parser)
     parser.epilog = """examples:
   rosenblatt predict model.npz new.csv

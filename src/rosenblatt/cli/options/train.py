@@ -8,6 +8,7 @@ from rosenblatt.pipeline.options import CHOICES
 
 EXAMPLES = """examples:
   rosenblatt train example:iris --split 0.6 -o model.npz
+  rosenblatt train example:digits --tune --cv 5
   rosenblatt train train.libsvm --test test.libsvm --algorithm averaged --epochs 5
   rosenblatt train part1.csv part2.csv --stream --checkpoint run.npz -o model.npz
   rosenblatt train example:book --algorithm plain --order first --no-scale
@@ -18,7 +19,9 @@ def numbers(text: str) -> list[float]:
     return [float(part) for part in text.replace("，", ",").split(",")]
 
 
-def margin(text: str) -> float | list[float]:
+def margin(text: str) -> str | float | list[float]:
+    if text == "auto":
+        return text
     return found[0] if len(found := numbers(text)) == 1 else found
 
 
@@ -31,24 +34,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--plot", metavar="PICTURE", help="draw the result as PNG, SVG or PDF")
     add_json_option(parser)
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--split", type=float, metavar="TRAIN_FRACTION", help="test on the other rows")
+    add(
+        "--split",
+        type=float,
+        metavar="TRAIN_FRACTION",
+        help="the share to train on; the rest is tested",
+    )
     add("--test", metavar="FILE", help="test on this file")
     parser.add_argument("--test-sheet", metavar="SHEET", help="of the --test workbook (as --sheet)")
+    parser.add_argument("--cv", type=int, metavar="K", help="also cross-validate, in K folds")
     add_file_options(parser)
+
+    add = parser.add_argument_group("uneven classes").add_argument
+    add("--class-weight", choices=CHOICES["class_weight"], help="make every class count alike")
+    add(
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="predict the positive class from this probability",
+    )
+    add("--weight", metavar="COLUMN", help="the column that holds each row's weight")
 
     add = parser.add_argument_group("training").add_argument
     add(
         "--algorithm",
         choices=CHOICES["algorithm"],
         default="auto",
-        help="auto: weights that get every row right if the rule converges, else averaged ones",
+        help="auto: the averaged rule with a margin, which aims at new data",
     )
+    add("--tune", action="store_true", help="choose the best of linear margins and kernels")
     add("--epochs", type=int, metavar="N", help="make N passes, unless one is clean")
     add("--max-updates", type=int, metavar="N", help="stop after N updates")
     add("--order", choices=CHOICES["order"], help="which mistake is next (cyclic)")
     add("--eta", type=float, help="the learning rate (1)")
     add("--init", type=numbers, metavar="w1,...,wn,b", help="the starting weights (0)")
-    add("--margin", type=margin, metavar="M[,M]", help="update up to this score: negative,positive")
+    add("--margin", type=margin, metavar="M[,M]", help="update up to this score, or auto")
     add("--multiclass", choices=CHOICES["multiclass"], help="for more than two classes (joint)")
     add("--seed", type=int, default=0, help="for the split and the order (0)")
     add("--no-scale", action="store_true", help="do not standardise the features")

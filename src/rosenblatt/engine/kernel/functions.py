@@ -200,6 +200,9 @@ class _Precomputed(Space):
         self._gram, self.tile = X, self.device.tile
         return Points(np.arange(X.shape[0]))
 
+    def gram(self, points: Points) -> Array:
+        return self._gram if points is self.points and self.dense else super().gram(points)
+
     def _values(self, A: Points, B: Points) -> Any:
         return as_dense(self._gram[np.ix_(A.rows, B.rows)]).astype(np.float64, copy=False)
 

@@ -201,10 +201,11 @@ def _check_options(options: Options) -> None:
     has_columns = (
         options.label not in (None, 1, "1") or options.drop or options.keep or options.features
     )
-    if options.carry or (has_columns and not options.like):
+    has_weights = options.weight is not None and options.for_training
+    if options.carry or has_weights or (has_columns and not options.like):
         raise InputError(
             "It is a LIBSVM file, which has no columns to pick. Leave out --label, --drop, "
-            "--keep, --features and --id."
+            "--keep, --features, --weight and --id."
         )
 
 

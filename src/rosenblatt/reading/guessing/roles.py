@@ -30,6 +30,8 @@ def find_roles(table: Table, options: Options) -> Roles:
     chosen, label = table.require_all(options.features, "--features"), given_label(table, options)
     kept = {*table.require_all(options.keep, "--keep"), *chosen}
     left_out = dict.fromkeys(table.require_all(options.drop, "--drop"), "--drop")
+    if options.weight is not None:
+        left_out[table.require(options.weight, "--weight")] = "the weights"
     if clash := [c for c in (*left_out, *chosen) if c == label or (c in left_out and c in kept)]:
         raise InputError(f"You gave {table.title(clash[0])} two roles. Choose one.")
     columns = [c for c in range(table.width) if c not in left_out and not table.is_padding(c)]

@@ -1,5 +1,6 @@
 """Passes over cached rows, a chunk at a time."""
 
+import math
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -9,9 +10,10 @@ from operator import add
 
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import Learner, PassRecord, Progress
+from rosenblatt.engine.rows import Array
 from rosenblatt.reading.cache import Cache, Spans
 from rosenblatt.reading.gathering import in_order
-from rosenblatt.training.rows import RowBlock, Total
+from rosenblatt.training.rows import RowBlock, Total, drawn
 
 
 @dataclass
@@ -28,10 +30,16 @@ class Chunks:
     """Training rows in a cache. Two threads read and prepare the next chunks meanwhile."""
 
     def __init__(
-        self, cache: Cache, load: Callable[[Spans], RowBlock], n_values: int, seed: int
+        self,
+        cache: Cache,
+        load: Callable[[Spans], RowBlock],
+        n_values: int,
+        seed: int,
+        class_weight: Array | None,
     ) -> None:
         self.cache, self.load, self.seed = cache, load, seed
         self.n_rows, self.n_values = cache.n_rows, n_values
+        self.class_weight = class_weight
         self.position, self._passes = Position(), 0
         self.after_chunk: Callable[[], None] | None = None
 
@@ -62,6 +70,20 @@ class Chunks:
         ) as results:
             return reduce(add, results)
 
+    def quick_sample(self, n_rows: int) -> RowBlock:
+        """Shuffled chunks are samples already, so a few of them spare a pass over all."""
+        n_chunks = math.ceil(n_rows / self.n_rows * self.cache.n_chunks)
+        block = RowBlock.join(
+            list(map(self.load, islice(self.cache.chunks([self.seed]), n_chunks)))
+        )
+        return drawn(n_rows / len(block.codes), self.seed, block)
+
     def _examples(self, spans: Spans) -> Examples:
         block = self.load(spans)
-        return Examples(block.X, block.codes, sample_weight=block.weights, n_jobs=1)
+        return Examples(
+            block.X,
+            block.codes,
+            sample_weight=block.weights,
+            class_weight=self.class_weight,
+            n_jobs=1,
+        )

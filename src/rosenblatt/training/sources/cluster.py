@@ -74,14 +74,14 @@ class ClusterSource(Source):
     def sample(self) -> Records:
         return cluster.each(_sample, [self._partitions[self._counts.sum(axis=1).argmax()]])[0]
 
-    def training_rows(self, transform: Transform) -> cluster.Shards:
+    def training_rows(self, transform: Transform, class_weight: Array | None) -> cluster.Shards:
         """The transformed rows take the place of the records."""
         sent, partitions, self._partitions = cluster.shared(transform), self._partitions, []
         self._held_out = cluster.keep(
             cluster.task(partial(_block, True), sent, p) for p in partitions
         )
         blocks = [cluster.task(partial(_block, False), sent, p) for p in partitions]
-        shards = cluster.Shards(blocks, self._counts)
+        shards = cluster.Shards(blocks, self._counts, class_weight)
         traded = ", which traded rows to even out the classes" if shards.dealt else ""
         self._remark(f"Training on {count(len(shards.kept), 'partition')}{traded}.")
         return shards

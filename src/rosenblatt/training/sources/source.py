@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
+from rosenblatt.engine.rows import Array
 from rosenblatt.features.statistics import Statistics
 from rosenblatt.reading.parser import Contents
 from rosenblatt.reading.records import Records
@@ -20,7 +21,7 @@ class Source(ABC):
     n_missing: int  # in all rows
 
     @abstractmethod
-    def training_rows(self, transform: Transform) -> TrainingRows:
+    def training_rows(self, transform: Transform, class_weight: Array | None) -> TrainingRows:
         """The rows for the training loop. Call it once, before `total_held_out`."""
 
     @abstractmethod

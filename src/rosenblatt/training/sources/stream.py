@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
 from rosenblatt.features.features import DENSE_RATIO
 from rosenblatt.features.statistics import Statistics
@@ -56,9 +57,15 @@ class StreamSource(Source):
             self.statistics = Statistics(schema)
             for records in self._each(self.cache, lambda records: records):
                 self.statistics.add(records)
-        elif self.cache.is_sparse:  # These figures were gathered by the file's own indices.
-            largest = self.statistics.largest[schema.index_base :][: schema.width]
-            self.statistics.largest = np.pad(largest, (0, schema.width - len(largest)))
+        else:  # These figures were gathered by the file's own labels and indices.
+            statistics, codes = self.statistics, self.contents.labels.codes
+            if codes is not None:
+                statistics.class_weights = np.bincount(
+                    codes[: len(statistics.class_weights)], statistics.class_weights
+                )
+            for name in ("largest", "squares") if self.cache.is_sparse else ():
+                figures = getattr(statistics, name)[schema.index_base :][: schema.width]
+                setattr(statistics, name, np.pad(figures, (0, schema.width - len(figures))))
         self.n_missing = self.statistics.n_missing
         if self._held_out and not self.cache.is_sparse:
             self.n_missing += int(sum(self._each(self._held_out, lambda r: r.missing().sum())))
@@ -78,7 +85,7 @@ class StreamSource(Source):
             yield records.take(rows)._replace(carried=[rows + n_rows])
             n_rows += records.n_rows
 
-    def training_rows(self, transform: Transform) -> Chunks:
+    def training_rows(self, transform: Transform, class_weight: Array | None) -> Chunks:
         self._transform, cache = transform, self.cache
         # A table's rows all have the same number of values.
         row = (
@@ -87,11 +94,11 @@ class StreamSource(Source):
             else None
         )
         n_values = cache.n_values if row is None else cache.n_rows * row.size
-        return Chunks(cache, partial(self._block, cache), n_values, self._seed)
+        return Chunks(cache, partial(self._block, cache), n_values, self._seed, class_weight)
 
     def total_held_out(self, job: Callable[[RowBlock], Total]) -> Total:
         assert self._held_out
-        return Chunks(self._held_out, partial(self._block, self._held_out), 0, 0).total(job)
+        return Chunks(self._held_out, partial(self._block, self._held_out), 0, 0, None).total(job)
 
     def sample(self) -> Records:
         return self._read(self.cache, next(self.cache.chunks([self._seed])))

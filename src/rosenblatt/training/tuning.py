@@ -1,0 +1,129 @@
+"""Choosing among linear margins and RBF kernels, by cross-validation on a sample of the rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.kernel.learner import KernelLearner
+from rosenblatt.engine.kernel.settings import SHRINKING_ROWS, KernelSettings
+from rosenblatt.engine.learner import Learner, Progress
+from rosenblatt.engine.linear import AveragedLearner
+from rosenblatt.engine.matrix import Matrix
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.support import inner_products
+from rosenblatt.reading.gathering import in_order
+from rosenblatt.training.folds import assign_folds, fit_part
+from rosenblatt.training.rows import RowBlock
+
+N_FOLDS = 3
+MAX_ROWS = 3000  # Their matrix of distances takes 36 MB.
+MAX_LINEAR_ROWS = 50_000  # if no kernel is tried
+MIN_JUDGED_ROWS = 1500  # Small data is dealt into folds several times, to steady the choice.
+MAX_KERNEL_WORK = 4e12  # rows² × values in a row, of the final fit
+MARGIN_FACTORS = (1.0, 1 / 8, 8.0)  # of the default rule's margin
+GAMMA_FACTORS = (1.0, 1 / 4, 4.0)
+# The margin, as a share of K(x, x), and the passes. Their ratio acts as an SVM's C does.
+KERNEL_PLANS = ((1 / 2, 8), (1.0, 3), (1 / 4, 20))
+
+
+@dataclass(frozen=True)
+class Candidate:
+    kind: type[Learner]
+    settings: Settings
+    accuracy: float = 0.0
+
+    def described(self) -> dict[str, Any]:
+        settings = self.settings
+        kernel = (
+            {"kernel": "rbf", "gamma": settings.gamma}
+            if isinstance(settings, KernelSettings)
+            else {}
+        )
+        plan = {"margin": settings.margin, "epochs": settings.max_iter, "accuracy": self.accuracy}
+        return {"algorithm": self.kind.name, **kernel, **plan}
+
+
+def can_try_kernels(n_rows: int, n_values: int) -> bool:
+    """Whether a kernel could be fitted to all the rows in some minutes."""
+    return n_rows * (n_values + 30 * n_rows) <= MAX_KERNEL_WORK
+
+
+def tune(
+    sample: RowBlock,
+    linear: Settings,
+    n_classes: int,
+    n_rows: int,
+    seed: int,
+    progress: Progress,
+    *,
+    kernels: bool,
+) -> list[Candidate]:
+    """Every candidate with its accuracy, the best first. A tie goes to the simpler one.
+
+    `linear` holds the default rule's settings, and `n_rows` is the size of the final fit.
+    """
+    n_repeats = int(np.clip(MIN_JUDGED_ROWS // len(sample.codes), 1, 3))
+    deals = [assign_folds(sample.codes, N_FOLDS, seed + repeat) for repeat in range(n_repeats)]
+    parts = [folds != fold for folds in deals for fold in range(N_FOLDS)]
+
+    def accuracy(trial: tuple[Candidate, Examples]) -> Candidate:
+        (candidate, examples), right = trial, 0.0
+        settings, weights = candidate.settings, examples.weights()
+        if isinstance(settings, KernelSettings):
+            settings = replace(settings, kernel="precomputed", shrinking=False, device="cpu")
+        for is_used in parts:
+            learner = candidate.kind(settings, n_classes, examples.matrix.n_features, seed)
+            predicted = fit_part(learner, examples, is_used).predict(examples.matrix)
+            right += weights[~is_used & (predicted == examples.codes)].sum()
+        return replace(candidate, accuracy=float(right / (n_repeats * weights.sum())))
+
+    total = len(MARGIN_FACTORS) + kernels * len(GAMMA_FACTORS) * len(KERNEL_PLANS)
+    tried = []
+    for candidate in in_order(accuracy, _trials(sample, linear, n_rows, kernels)):
+        tried.append(candidate)
+        progress(len(tried) / total)
+    return sorted(tried, key=lambda candidate: -round(candidate.accuracy, 12))
+
+
+def _trials(
+    sample: RowBlock, linear: Settings, n_rows: int, kernels: bool
+) -> Iterator[tuple[Candidate, Examples]]:
+    """Each candidate, with the rows to try it on. For a kernel, those are the Gram matrix."""
+    examples = Examples(sample.X, sample.codes, sample_weight=sample.weights)
+    for factor in MARGIN_FACTORS:
+        yield Candidate(AveragedLearner, replace(linear, margin=linear.margin * factor)), examples
+    if not kernels:
+        return
+    distances, typical = _squared_distances(Matrix(sample.X))
+    weight = float(examples.weights().mean())
+    for factor in GAMMA_FACTORS if 0 < typical < np.inf else ():
+        gram = np.exp(distances * np.float32(-2 * factor))
+        examples = Examples(gram, sample.codes, sample_weight=sample.weights)
+        for margin, n_passes in KERNEL_PLANS:
+            settings = KernelSettings(
+                gamma=float(f"{2 * factor / typical:.3g}"),
+                margin=margin * weight,
+                max_iter=n_passes,
+                shuffle=linear.shuffle,
+                multiclass=linear.multiclass,
+                shrinking=linear.shuffle and n_rows > SHRINKING_ROWS,
+            )
+            yield Candidate(KernelLearner, settings), examples
+
+
+def _squared_distances(matrix: Matrix) -> tuple[Array, float]:
+    """Between all rows, in units of their mean; and that mean."""
+    X = matrix.X - matrix.X.mean(axis=0) if matrix.dense else matrix.X
+    with np.errstate(all="ignore"):
+        products = inner_products(X, X)
+        norms = products.diagonal().copy()
+        typical = float(2 * (norms.mean() - products.mean()))
+        distances = np.multiply(products, -2 / (typical or 1), dtype=np.float32)
+        norms = (norms / (typical or 1)).astype(np.float32)
+        distances += norms
+        distances += norms[:, None]
+    return np.maximum(distances, 0, out=distances), typical

@@ -1,0 +1,117 @@
+"""The weights of a linear model, as a reader can take them in: the strongest, or a picture."""
+
+import math
+
+import numpy as np
+
+from rosenblatt.engine.rows import Array
+from rosenblatt.exact import ALL_DIGITS, FEW_DIGITS, spell_float
+from rosenblatt.model.model import Model
+from rosenblatt.views.terminal import escape_control_characters, table
+
+MAX_WHOLE = 13  # So many features are all shown.
+MAX_STRONGEST = 8
+MAX_WEIGHT_COLUMNS = 4
+MAX_CANCELLATION = 100  # of the terms of a score; past this, weights are shown with all digits
+PICTURE_CELLS, PICTURES_IN_A_ROW = 8, 10
+_SHADES = " .+#"
+
+
+def effects(model: Model) -> Array:
+    """How much each score moves for one standard deviation of a number, or for a category."""
+    w, _, steps = _scaled(model)
+    return w * steps
+
+
+def strongest(model: Model, n_features: int) -> tuple[Array, Array, Array]:
+    """The features with the largest effects, those effects, and the score that each is on."""
+    every = effects(model)
+    vectors = np.abs(every).argmax(axis=0)
+    largest = every[vectors, np.arange(every.shape[1])]
+    order = np.argsort(-np.abs(largest), kind="stable")[:n_features]
+    return order, largest[order], vectors[order]
+
+
+def as_pictures(model: Model) -> Array | None:
+    """The effects in the shape (scores, side, side), if the features are a square of pixels."""
+    schema, side = model.schema, math.isqrt(model.schema.width)
+    if side < 8 or side * side != schema.width or schema.categories or not schema.spreads:
+        return None
+    if not model.learner.hyperplanes():
+        return None
+    # In pictures, a pixel is on average like the one below it, and more so than further on.
+    means = np.array([schema.spreads[name][0] for name in schema.features])
+    below, between = (
+        np.abs(means[step:] - means[:-step]).mean() for step in (side, side + side // 2)
+    )
+    return effects(model).reshape(-1, side, side) if below < 0.7 * between else None
+
+
+def as_text(model: Model, n_shown: int = MAX_STRONGEST) -> str:
+    """The model must be linear."""
+    if (pictures := as_pictures(model)) is not None:
+        return _shaded(pictures[:PICTURES_IN_A_ROW], model.schema.classes[-len(pictures) :])
+    planes, schema = model.hyperplanes(), model.schema
+    assert planes
+    (w, b), is_whole, digits = planes, schema.width <= MAX_WHOLE, _digits(model)
+    order, largest, vectors = strongest(model, MAX_WHOLE if is_whole else n_shown)
+    headings = ["weight"] if len(b) == 1 else schema.classes * (len(b) <= MAX_WEIGHT_COLUMNS)
+    rows = [
+        [
+            schema.names[j],
+            *(spell_float(x, digits) for x in w[: len(headings), j]),
+            f"{effect:+.3g}",
+        ]
+        + ([f"on {schema.classes[vector]}"] if len(b) > 1 else [])
+        for j, effect, vector in zip(order.tolist(), largest, vectors, strict=True)
+    ]
+    extra = ["effect", ""][: 1 + (len(b) > 1)]
+    if is_whole and headings:
+        rows.append(["(bias)", *(spell_float(x, digits) for x in b), *[""] * len(extra)])
+    title = "Features" if is_whole else f"The {len(order)} strongest of {schema.width:,} features"
+    title += " (effect: the change in the score for one standard deviation"
+    title += ",\nor for having the category)" if schema.categories else ")"
+    text = f"{title}\n" + table(
+        ["feature", *headings, *extra], rows, "<" + ">" * (len(headings) + 1) + "<" * (len(b) > 1)
+    )
+    if not np.isfinite(w).all():
+        text += "\nA weight of inf is too large for a float, since its feature's values are tiny."
+        text += "\nThe model holds it scaled, and predicts as reported."
+    return text
+
+
+def _shaded(pictures: Array, names: list[str]) -> str:
+    """Small pictures side by side, in characters."""
+    side = pictures.shape[1]
+    width = PICTURE_CELLS - (len(pictures) > 8)
+    for axis, n_cells in ((1, PICTURE_CELLS), (2, width)):
+        starts = np.arange(n_cells) * side // n_cells
+        pictures = np.add.reduceat(pictures, starts, axis)
+    top = np.maximum(pictures.max(axis=(1, 2), keepdims=True), 1e-300)
+    shades = np.rint(np.maximum(pictures, 0) / top * (len(_SHADES) - 1)).astype(int)
+    lines = [
+        "|".join("".join(_SHADES[s] for s in p[row]) for p in shades)
+        for row in range(PICTURE_CELLS)
+    ]
+    titles = (escape_control_characters(name)[:width].ljust(width) for name in names[: len(shades)])
+    return "\n".join(["The pixels that speak for each class", " ".join(titles).rstrip(), *lines])
+
+
+def _scaled(model: Model) -> tuple[Array, Array, Array]:
+    """The learner's weights, and each feature's mean and standard step, divided by its scale."""
+    planes, schema, scaling = model.learner.hyperplanes(), model.schema, model.features.scaling
+    assert planes
+    scale = scaling.scale if scaling else np.ones(schema.width)
+    means, steps = np.zeros(schema.width), scale.copy()
+    if schema.spreads:  # They hold the figures of an unscaled model too.
+        numeric = (name for name in schema.features if name not in schema.categories)
+        columns = schema.number_columns
+        means[columns], steps[columns] = np.transpose([schema.spreads[name] for name in numeric])
+    return planes[0], means / scale, steps / scale
+
+
+def _digits(model: Model) -> int:
+    """A feature far from 0, such as Unix time, cancels with the bias, and the first digits go."""
+    w, means, steps = map(np.abs, _scaled(model))
+    with np.errstate(over="ignore"):
+        return ALL_DIGITS if (w @ means > MAX_CANCELLATION * (w @ steps)).any() else FEW_DIGITS
