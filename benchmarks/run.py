@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 HERE = Path(__file__).parent
 PAGE, CHART = HERE.parent / "docs/performance.md", HERE.parent / "docs/images/speed.png"
 SUITES = [
-    "training", "shapes", "calls", "algorithms", "kernel", "separability", "reading", "records",
-    "streaming", "cluster", "textbook",
+    "quality", "training", "shapes", "calls", "algorithms", "kernel", "separability", "reading",
+    "records", "streaming", "cluster", "textbook",
 ]  # fmt: skip
 LIBRARIES = [
     "numba",
@@ -41,7 +41,7 @@ TOP = """# Performance
 
 `pip install ".[bench]"`, then `python benchmarks/run.py` rewrites this page. Each section comes
 from the script of its name in `benchmarks/`. Fashion-MNIST is Debian's
-`dataset-fashion-mnist`, and `UCI_DATA` names a folder with the UCI files of `algorithms.py`.
+`dataset-fashion-mnist`, and `UCI_DATA` names a folder with the public files that the scripts name.
 
 Contenders take turns in one run, on the same data and the same passes, and the best time of each
 counts. Times are of whole calls or whole processes, with compiled code already in the disk cache.
