@@ -1,6 +1,8 @@
 """Numba compilation with the settings that all our loops share."""
 
+import hashlib
 import logging
+import pickle
 import re
 import zlib
 from collections.abc import Callable
@@ -12,8 +14,10 @@ from typing import Any
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
+
+from rosenblatt.errors import InputError
 
 # Our loops allocate nothing, so they do not need Numba's runtime and its reference counts.
 OPTIONS: dict[str, Any] = {"fastmath": False, "error_model": "numpy", "_nrt": False}
@@ -23,6 +27,8 @@ _IMPORT = re.compile(r"\n(?:from (\.[\w.]*|rosenblatt[\w.]*) )?import (\([^)]*|.
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile a loop that Python calls: on first use, cached on disk, without the GIL."""
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return _refuse_to_run
     # Numba's cache watches only the function's own file. With this name it watches its imports.
     function.__qualname__ += "_" + _fingerprint(function.__module__)
     dispatcher: Any = numba.njit(nogil=True, **OPTIONS)(function)
@@ -31,19 +37,58 @@ def compiled(function: Callable[..., Any]) -> Any:
     return dispatcher
 
 
+def _refuse_to_run(*args: Any) -> None:
+    raise InputError(
+        "NUMBA_DISABLE_JIT is set, but rosenblatt's loops work only when they are compiled. "
+        "Unset that variable."
+    )
+
+
 class _QuickCache(FunctionCache):
     """Loads machine code without importing the compiler, which takes a third of a short command."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            loaded = self._load_overload(sig, target_context)
-            # Processes that compile at once can give one file name to code for different types.
-            return loaded if loaded and loaded.signature.args == tuple(sig) else None
+        return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # on a full disk, the next process just compiles again
             super().save_overload(sig, data)
+
+
+class _CheckedFiles(IndexDataCacheFile):
+    """One file for each key, which holds the argument types and the processor.
+
+    Numba's own files are numbered in an index, so processes that write at once can swap them.
+    These need no index. Each starts with a checksum of its key and its code, so a file that is
+    damaged or out of date is compiled again.
+    """
+
+    def load(self, key: Any) -> Any:
+        try:
+            content = self._path(key).read_bytes()
+        except OSError:
+            return None
+        checksum, code = content[:32], content[32:]
+        return pickle.loads(code) if checksum == self._checksum(key, code) else None
+
+    def save(self, key: Any, data: Any) -> None:
+        code = self._dump(data)
+        with self._open_for_write(self._path(key)) as file:
+            file.write(self._checksum(key, code) + code)
+
+    def _path(self, key: Any) -> Path:
+        name = zlib.crc32(repr((key, self._version)).encode())
+        return Path(self._cache_path, self._index_name).with_suffix(f".{name:08x}.nbc")
+
+    def _checksum(self, key: Any, code: bytes) -> bytes:
+        label = repr((key, self._version, self._source_stamp)).encode()
+        return hashlib.sha256(label + code).digest()
 
 
 def inlined(function: Callable[..., Any]) -> Any:
