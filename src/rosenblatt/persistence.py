@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Any
 
+from rosenblatt.locking import reads
 from rosenblatt.model.file import read_model, write_model
 from rosenblatt.model.model import Model
 
@@ -19,11 +20,12 @@ def save_model(estimator: "Model | BasePerceptron", path: str | os.PathLike[str]
     path : path
         If writing fails, a file that is already there stays whole.
     """
-    if not isinstance(estimator, Model):
-        from rosenblatt.estimators.conversion import as_model
+    if isinstance(estimator, Model):
+        reads(write_model)(estimator, path)
+    else:
+        from rosenblatt.estimators.conversion import write_estimator
 
-        estimator = as_model(estimator)
-    write_model(estimator, path)
+        write_estimator(estimator, path)
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:

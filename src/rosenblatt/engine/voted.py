@@ -54,10 +54,8 @@ class VotedLearner(PlainLearner):
 
     def stored(self) -> tuple[Any, Array]:
         """Return the rows that caused updates, and each change's (clock, row, vector, step)."""
-        self._keep_rows()
-        if len(self._rows) > 1:
-            self._rows, self._changes = [support.stack(self._rows)], [np.vstack(self._changes)]
-        return self._rows[0], self._changes[0]
+        rows, changes = self._parts()
+        return support.stack(rows), np.vstack(changes)
 
     def finish(self) -> None:
         self._keep_rows()
@@ -68,16 +66,18 @@ class VotedLearner(PlainLearner):
 
     def scores(self, matrix: Matrix) -> Array:
         """Return the share of votes for minus against. Under the joint rule, each class's share."""
-        rows, changes = self.stored()
+        rows, parts = self._parts()
+        changes = np.vstack(parts) if len(parts) > 1 else parts[0]
         first_scores = linear_scores(matrix, *self.start, self.settings.n_jobs)
         votes = np.zeros_like(first_scores)
-        size = min(max(PRODUCTS_AT_ONCE // (rows.shape[0] + 1), 8), 256)
+        size = min(max(PRODUCTS_AT_ONCE // (sum(part.shape[0] for part in rows) + 1), 8), 256)
         for start in range(0, matrix.n_rows, size):
             block = slice(start, start + size)
             running = first_scores[block].T.copy()
             tally = np.zeros_like(running)
             with np.errstate(over="ignore", invalid="ignore"):
-                products = support.inner_products(rows, matrix.X[block])
+                each = [support.inner_products(part, matrix.X[block]) for part in rows]
+            products = np.vstack(each) if len(each) > 1 else each[0]
             _count_votes(
                 changes, max(self.n_steps, 1), products, float(self.settings.fit_intercept),
                 self.goal.joint, running, tally, np.empty(running.shape[1]),
@@ -106,15 +106,16 @@ class VotedLearner(PlainLearner):
         self._rows, self._changes, self._n_rows = [rows], [changes], rows.shape[0]
 
     def _mix(self, mixing: Array) -> None:
+        self._keep_rows()
         super()._mix(mixing)
         self.start = mixing @ self.start[0], mixing @ self.start[1]
-        old = self.stored()[1]
+        rows, old = self.stored()
         shares = mixing.T[old[:, VECTOR].astype(np.intp)]
         lines, vectors = np.nonzero(shares)
         changes = old[lines]
         changes[:, VECTOR] = vectors
         changes[:, STEP] *= shares[lines, vectors]
-        self._changes = [changes]
+        self._rows, self._changes = [rows], [changes]
 
     def _record(self, examples: Examples, journal: Array) -> None:
         if self._source is not examples.matrix.X:
@@ -122,16 +123,24 @@ class VotedLearner(PlainLearner):
         self._source = examples.matrix.X
         self._unsorted.append(journal.copy())
 
-    def _keep_rows(self) -> None:
-        """Store one copy of each row that the latest changes refer to."""
+    def _parts(self) -> tuple[list[Any], list[Array]]:
+        """Return all the rows and changes, with one copy of each row of the latest changes."""
         if not self._unsorted:
-            return
+            return self._rows, self._changes
         changes = np.vstack(self._unsorted)
         used, places = np.unique(changes[:, ROW].astype(np.intp), return_inverse=True)
         changes[:, ROW] = self._n_rows + places
-        self._rows.append(self._source[used].astype(np.float64))
-        self._changes.append(changes)
-        self._n_rows += len(used)
+        return [*self._rows, self._source[used].astype(np.float64)], [*self._changes, changes]
+
+    def _keep_rows(self) -> None:
+        """Store the latest changes. Parts of similar size are joined, so that there are few."""
+        if not self._unsorted:
+            return
+        rows, changes = self._parts()
+        n_rows = self._n_rows + rows[-1].shape[0]
+        while len(rows) > 1 and len(changes[-2]) <= 8 * len(changes[-1]):
+            rows[-2:], changes[-2:] = [support.stack(rows[-2:])], [np.vstack(changes[-2:])]
+        self._rows, self._changes, self._n_rows = rows, changes, n_rows
         self._unsorted, self._source = [], None
 
 

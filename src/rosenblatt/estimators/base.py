@@ -27,6 +27,7 @@ from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.parameters import Parameters
 from rosenblatt.layouts import Labels, MatrixLike, as_dense
+from rosenblatt.locking import reads, writes
 from rosenblatt.training import loop
 from rosenblatt.training.outcome import MAX_ITER, Outcome
 from rosenblatt.training.split import stratified_split
@@ -73,6 +74,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         y = labels.as_labels(y, DataConversionWarning)
         return self._fit(partial(self._load, X, y, sample_weight), coef_init, intercept_init)
 
+    @writes
     def partial_fit(
         self,
         X: MatrixLike,
@@ -117,15 +119,16 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         if learner is None:
             learner = self._learner_type(settings, len(known), X.shape[1], self._seed())
         elif len(known) > learner.n_classes:
-            learner = copy.deepcopy(learner)  # here and below, so that an error changes nothing
+            learner = self._copy(learner)  # here and below, so that an error changes nothing
             learner.add_classes(np.asarray(labels.indices(self.classes_, known)), len(known))
         elif settings is not learner.settings or examples.may_overflow(settings.eta0):
-            learner = copy.deepcopy(learner)
+            learner = self._copy(learner)
         learner.settings = settings
         self._publish(learner, known, loop.train_once(learner, examples))
         self.__dict__["_checked"] = settings
         return self
 
+    @reads
     def decision_function(self, X: MatrixLike) -> Array:
         """Score each row.
 
@@ -141,6 +144,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         scores = self._scores(self._matrix(X))
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
+    @reads
     def predict(self, X: MatrixLike) -> Array:
         """Predict the class of each row. A score of exactly 0 predicts the positive class.
 
@@ -163,6 +167,21 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
             y, predicted = y == predicted, np.ones(len(y), bool)
         return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
+    @writes
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters by name, and return the estimator."""
+        return super().set_params(**params)
+
+    @reads
+    def __getstate__(self) -> dict[str, Any]:
+        """Copy what training changes in place, since pickle reads it after the lock is released."""
+        state = super().__getstate__().copy()
+        state.pop("_checked", None)
+        state.pop("_ready", None)
+        changing = state.keys() & {"_learner", "coef_", "intercept_"}
+        return state | self._copy({name: state[name] for name in changing})
+
+    @writes
     def __setattr__(self, name: str, value: Any) -> None:
         """Set an attribute, and drop what `partial_fit` has cached between calls."""
         self.__dict__.pop("_checked", None)
@@ -174,6 +193,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         tags.input_tags.sparse = True
         return tags
 
+    @writes
     def _fit(self, load: Load, coef: Any = None, intercept: Any = None) -> Self:
         """Fit on any source of rows. After an error, the estimator is as it was before.
 
@@ -201,7 +221,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         capped = outcome.stop_reason == MAX_ITER and not outcome.converged
         if capped and (advice := self._advice_at_cap(outcome)):
             message = f"Stopped at max_iter={len(outcome.history)} with training rows still wrong."
-            warnings.warn(f"{message} {advice}", ConvergenceWarning, stacklevel=3)
+            warnings.warn(f"{message} {advice}", ConvergenceWarning, stacklevel=4)
         return self
 
     def _load(
@@ -223,6 +243,12 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
             share = 1 - settings.validation_fraction
             examples.hold_out(*stratified_split(codes[examples.visits], share, seed))
         return classes, loop.InMemory(examples)
+
+    def _copy(self, value: Any) -> Any:
+        """Return a deep copy. A kernel function stays the same object, or it would seem changed."""
+        return copy.deepcopy(
+            value, {id(kept): kept for kept in vars(self).values() if callable(kept)}
+        )
 
     def _settings(self) -> Settings:
         """Return the parameters as settings. They are checked again after any attribute is set."""

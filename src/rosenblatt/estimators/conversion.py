@@ -5,10 +5,13 @@ from inspect import signature
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from rosenblatt.atomic import Name
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.estimators.lookup import estimator_class
 from rosenblatt.features.features import Features
+from rosenblatt.locking import reads
+from rosenblatt.model.file import write_model
 from rosenblatt.model.model import Model
 from rosenblatt.reading.schema import Schema
 from rosenblatt.training.outcome import Outcome
@@ -32,12 +35,17 @@ def as_estimator(model: Model) -> BasePerceptron:
     return estimator
 
 
-def as_model(estimator: BasePerceptron) -> Model:
+def write_estimator(estimator: BasePerceptron, path: Name) -> None:
     if not isinstance(estimator, BasePerceptron):
         raise InputError(
             "save_model(estimator, path) takes a Model or one of rosenblatt's estimators, "
             f"not a {type(estimator).__name__}."
         )
+    # The model shares the estimator's arrays, so training must wait until they are written.
+    reads(lambda _: write_model(as_model(estimator), path))(estimator)
+
+
+def as_model(estimator: BasePerceptron) -> Model:
     check_is_fitted(estimator, "classes_")
     learner = estimator._resumed()
     assert learner is not None

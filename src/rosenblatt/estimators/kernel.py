@@ -13,6 +13,7 @@ from rosenblatt.engine.kernel.settings import KernelName
 from rosenblatt.engine.rows import Array
 from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.estimators.parameters import Margin, inherit_help
+from rosenblatt.locking import reads
 from rosenblatt.training.outcome import Outcome
 
 
@@ -94,6 +95,7 @@ class KernelPerceptron(BasePerceptron):
     device: Literal["cpu", "cuda"] = "cpu"
 
     @property
+    @reads
     def alpha_(self) -> Array:
         alpha = np.zeros(self._fitted.n_rows)
         np.add.at(alpha, self.support_, np.abs(self.dual_coef_).max(axis=0))
@@ -108,14 +110,17 @@ class KernelPerceptron(BasePerceptron):
         return self._fitted.expansion.rows.astype(np.float64)
 
     @property
+    @reads
     def dual_coef_(self) -> Array:
         return self._fitted.coefficients()[0].T
 
     @property
+    @reads
     def intercept_(self) -> Array:
         return self._fitted.coefficients()[1]
 
     @property
+    @reads
     def coef_(self) -> Array:
         if (planes := self._fitted.hyperplanes()) is None:
             raise AttributeError("coef_ is only available with the linear kernel.")

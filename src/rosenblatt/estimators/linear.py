@@ -13,6 +13,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, linear_winners
 from rosenblatt.estimators.base import BasePerceptron, start_from
 from rosenblatt.layouts import as_dense
+from rosenblatt.locking import writes
 from rosenblatt.training.outcome import Outcome
 
 
@@ -36,6 +37,7 @@ class LinearPerceptron(BasePerceptron):
     _scores_any_order = True
     warm_start: bool = False
 
+    @writes
     def sparsify(self) -> Self:
         """Make `coef_` a sparse matrix, and forget the rest of the training state."""
         check_is_fitted(self, "coef_")
@@ -43,6 +45,7 @@ class LinearPerceptron(BasePerceptron):
         self._learner = None
         return self
 
+    @writes
     def densify(self) -> Self:
         """Make `coef_` an array again."""
         check_is_fitted(self, "coef_")

@@ -20,10 +20,6 @@ class NextRow:
         self.engine, self.given_classes = SingleRowPass(estimator._learner), given_classes
         self.codes = {label: code for code, label in enumerate(estimator.classes_.tolist())}
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle as None, since a copied estimator may not share its arrays with its learner."""
-        return type(None), ()
-
     def learn(self, estimator: Any, X: Any, y: Any, classes: Any) -> bool:
         """Learn the row. Return False, and change nothing, if it needs the general path."""
         if type(y) is np.ndarray and y.shape == (1,) and y.dtype.kind not in "Mm":

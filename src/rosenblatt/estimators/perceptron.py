@@ -10,6 +10,7 @@ from rosenblatt.estimators.linear import LinearPerceptron
 from rosenblatt.estimators.next_row import NextRow
 from rosenblatt.estimators.parameters import PenaltyParameters, inherit_help
 from rosenblatt.layouts import Labels, MatrixLike
+from rosenblatt.locking import writes
 
 
 @inherit_help
@@ -33,6 +34,7 @@ class Perceptron(LinearPerceptron, PenaltyParameters):
     _aims_to_converge = True
     tol: float | None = 1e-3
 
+    @writes
     def partial_fit(
         self,
         X: MatrixLike,

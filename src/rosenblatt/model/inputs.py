@@ -90,7 +90,7 @@ class Inputs:
         names = [name for name in self.schema.features if name not in categories]
         numbers = [_number(record[name]) for record in dicts for name in names]
         words = [
-            known.code(value if type(value := record[name]) is str else cell_text(value))
+            known.find(value if type(value := record[name]) is str else cell_text(value))
             for record in dicts
             for name, known in categories.items()
         ]

@@ -18,6 +18,7 @@ from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.features.features import Features
 from rosenblatt.labels import as_labels, encode
+from rosenblatt.locking import reads, writes
 from rosenblatt.model.inputs import Inputs, Rows
 from rosenblatt.reading.problems import in_python_terms
 from rosenblatt.reading.schema import Schema
@@ -66,6 +67,7 @@ class Model:
         learner.start_from(np.array(weights, float, ndmin=2), np.array(bias, float, ndmin=1))
         return cls(Features(schema), learner, Outcome(CLEAN_PASS, converged=True))
 
+    @reads
     def predict(self, X: Rows) -> Array:
         """The class of each row. A score of exactly 0 predicts the positive class.
 
@@ -77,8 +79,9 @@ class Model:
         -------
         ndarray of shape (n_rows,)
         """
-        return self.classes_[np.concatenate([self.predict_codes(part) for part in self._rows(X)])]
+        return self.classes_[np.concatenate(list(map(self.predict_codes, self._rows(X))))]
 
+    @reads
     def decision_function(self, X: Rows) -> NDArray[np.float64]:
         """The scores of each row.
 
@@ -90,9 +93,10 @@ class Model:
         -------
         ndarray of shape (n_rows,) for `classes_[1]`, or else (n_rows, n_classes)
         """
-        scores = np.concatenate([self.scores(part) for part in self._rows(X)])
+        scores = np.concatenate(list(map(self.scores, self._rows(X))))
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
+    @reads
     def score(self, X: Rows, y: ArrayLike | None = None) -> float:
         """The share of rows that are predicted right.
 
@@ -105,6 +109,7 @@ class Model:
         rows, codes, _ = self._labelled(X, y)
         return float(np.mean(self.predict_codes(rows) == codes))
 
+    @writes
     def partial_fit(
         self,
         X: Rows,
@@ -144,12 +149,14 @@ class Model:
         """For rows that `features` has made, the places of their classes in `classes_`."""
         return self._predictor.predict(Matrix(rows)).astype(np.intp)
 
+    @reads
     def hyperplanes(self) -> tuple[Array, Array] | None:
         """The weights and biases in the file's own units, if the model is linear."""
         planes = self.learner.hyperplanes()
         return planes and self.features.in_file_units(*planes)
 
     @property
+    @reads
     def report(self) -> dict[str, Any]:
         schema = self.schema
         report = {
@@ -212,8 +219,11 @@ class Model:
         sizes = f"{len(self.schema.features):,} features, {len(self.classes_):,} classes"
         return f"<rosenblatt.Model: {self.learner.name}, {sizes}>"
 
+    @writes
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        state = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        # Another thread's first prediction may add cached values to them while pickle reads them.
+        return state | {"features": copy.deepcopy(self.features)}
 
     @cached_property
     def _predictor(self) -> Learner:

@@ -18,14 +18,18 @@ class Categories:
         self._find = finder(categories, mark)
         self.unseen: dict[str, None] = {}
 
-    def code(self, word: str) -> int:
+    def find(self, word: str) -> int:
+        """Return the word's code, and remember nothing."""
         if (place := self._spelled.get(word)) is not None:
             return place
         if (word := clean(word)) in MISSING and word not in self._spelled:
             return self._spelled.get(f"'{word}'", ABSENT)
-        if (place := self._find(word)) is None and len(self.unseen) < limits.CATEGORIES:
-            self.unseen[word] = None
-        return UNSEEN if place is None else place
+        return UNSEEN if (place := self._find(word)) is None else place
+
+    def code(self, word: str) -> int:
+        if (place := self.find(word)) == UNSEEN and len(self.unseen) < limits.CATEGORIES:
+            self.unseen[clean(word)] = None
+        return place
 
     def codes(self, words: Sequence[str]) -> Array:
         return np.array(list(map(self.code, words)), np.int32)
