@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,12 @@ from typing import BinaryIO
 from rosenblatt.errors import InputError
 
 Name = str | os.PathLike[str]
+RETRY_PAUSES = (0.01, 0.02, 0.05, *[0.1] * 50)  # seconds
+_IN_USE = (5, 32)  # Windows' codes for "access denied" and "sharing violation"
+
+
+class FileInUseError(PermissionError):
+    """Windows does not replace a file while another program has it open."""
 
 
 def refuse_read_only(path: str | os.PathLike[str]) -> None:
@@ -38,11 +45,24 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, target)
+        _replace(draft, target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
+        kind = FileInUseError if isinstance(error, FileInUseError) else OSError
+        raise kind(error.errno, error.strerror or str(error), os.fspath(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Replace the target, and wait a little if it is in use. Most readers soon close it."""
+    for pause in (*RETRY_PAUSES, 0):
+        try:
+            return os.replace(draft, target)
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+        time.sleep(pause)
+    raise FileInUseError(errno.EACCES, "Access is denied. Close any program that has the file open")
 
 
 def check_output(output: Name | None, *others: Name | None) -> None:

@@ -50,7 +50,7 @@ EXAMPLES = """examples:
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            _set_encoding(stream)
     log, handler = logging.getLogger("rosenblatt"), logging.StreamHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
@@ -90,6 +90,12 @@ def console_main() -> int:
     code = main()
     gc.freeze()  # or the exit walks them once more
     return code
+
+
+def _set_encoding(stream: io.TextIOWrapper) -> None:
+    """Write UTF-8 to a pipe or a file, unless the system's own encoding has Chinese too."""
+    keep = stream.isatty() or "误".encode(stream.encoding, "ignore")
+    stream.reconfigure(encoding=None if keep else "utf-8", errors="backslashreplace")
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rosenblatt.atomic import FileInUseError
 from rosenblatt.errors import InputError
 from rosenblatt.model.file import read_model, write_model
 from rosenblatt.model.model import Model
@@ -29,6 +30,7 @@ class Checkpoint:
         assert options.checkpoint
         self.path, self._due = options.checkpoint, 0.0
         self._options = {n: np.asarray(getattr(options, n), object).tolist() for n in DECISIVE}
+        self._observer = observer
         self.saved: Model | None = None  # The run to go on with, if there is one.
         if not os.path.exists(self.path):
             if options.resume:
@@ -88,9 +90,11 @@ class Checkpoint:
             "position": [at.chunks, at.mistakes, at.loss],
             "finished": finished,
         }
-        write_model(
-            replace(self._model, outcome=Outcome(history=at.history), checkpoint=state), self.path
-        )
+        model = replace(self._model, outcome=Outcome(history=at.history), checkpoint=state)
+        try:
+            write_model(model, self.path)
+        except FileInUseError:  # The earlier checkpoint is whole, and the run is worth more.
+            self._observer.remark(f"{self.path} is open in another program, so it was not updated.")
 
     def _save_if_due(self) -> None:
         if (start := time.monotonic()) >= self._due:
