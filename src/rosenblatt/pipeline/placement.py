@@ -9,7 +9,6 @@ from types import ModuleType
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
-from rosenblatt.pipeline.checkpoint import Checkpoint
 from rosenblatt.pipeline.observer import Observer
 from rosenblatt.pipeline.options import TrainOptions
 from rosenblatt.reading.opening import Part
@@ -25,7 +24,7 @@ ROWS_AT_ONCE = 2048  # of those that were in memory when streaming began
 
 def open_source(
     reader: Reader, options: TrainOptions, kind: type[Learner], settings: Settings,
-    checkpoint: Checkpoint | None, observer: Observer, stack: ExitStack,
+    observer: Observer, stack: ExitStack,
 ) -> Source:  # fmt: skip
     """Rows stay in memory for as long as they fit: a pipe or a .gz does not tell its size."""
     if options.uses_cluster:
@@ -50,15 +49,8 @@ def open_source(
         observer.remark("The data is too large for the free memory, so it is streamed.")
     batches = chain(held.slices(held.n_rows if options.stream else ROWS_AT_ONCE), batches)
     del held
-    resumed = checkpoint.saved.features if checkpoint and checkpoint.saved else None
     return StreamSource(
-        reader,
-        batches,
-        stack,
-        options.split,
-        options.seed,
-        checksums=bool(checkpoint),
-        resumed=resumed,
+        reader, batches, stack, options.split, options.seed, checksums=bool(options.checkpoint)
     )
 
 
@@ -88,10 +80,14 @@ def _on_cluster(
 
     require_mixable(kind, settings)
     paths = [_for_workers(source, is_remote=bool(address)) for source in reader.sources]
-    stack.enter_context(
-        client.joined_client(address) if address else client.local_client(options.workers)
-    )
-    return ClusterSource(paths, reader.options, options.split, options.seed, observer.remark)
+    with observer.working("Joining the cluster" if address else "Starting the workers"):
+        stack.enter_context(
+            client.joined_client(address) if address else client.local_client(options.workers)
+        )
+    with observer.working("Reading") as progress:
+        return ClusterSource(
+            paths, reader.options, options.split, options.seed, observer.remark, progress
+        )
 
 
 def _for_workers(source: object, *, is_remote: bool) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.engine.learner import Progress
 from rosenblatt.engine.rows import Array
 from rosenblatt.features.statistics import Statistics
 from rosenblatt.reading.dataset import Options
@@ -20,8 +21,8 @@ from rosenblatt.reading.records import Records, join
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.wording import count
 from rosenblatt.training.cluster import shards as cluster
-from rosenblatt.training.cluster.mixing import RowBlock, Shard, one_in
-from rosenblatt.training.sources.source import Source, Total, Transform
+from rosenblatt.training.rows import RowBlock, Total
+from rosenblatt.training.sources.source import Source, Transform
 from rosenblatt.training.split import stratified_split
 
 PLOTTED_ROWS = 5_000
@@ -47,9 +48,10 @@ class ClusterSource(Source):
 
     def __init__(
         self, paths: list[str], options: Options, split: float | None, seed: int,
-        remark: Callable[[str], None],
+        remark: Callable[[str], None], progress: Progress,
     ) -> None:  # fmt: skip
-        groups, tallies = _survey_all(paths, options)
+        # The files are read twice, and each time counts as half.
+        groups, tallies = _survey_all(paths, options, lambda share: progress(share / 2))
         self.contents, step, self._remark = settle(paths, tallies, options), len(groups), remark
         labels = self.contents.labels
         schema = replace(self.contents.schema, classes=labels.classes, class_values=labels.values)
@@ -59,6 +61,7 @@ class ClusterSource(Source):
             cluster.task(partial(read, seed + first, group, first_rows[first::step]))
             for first, group in enumerate(groups)
         )
+        cluster.wait(self._partitions, lambda share: progress((1 + share) / 2))
         self.statistics, self.n_missing, counts = Statistics(schema), 0, []
         for statistics, n_missing, by_class in cluster.each(
             partial(_measure, schema), self._partitions
@@ -78,20 +81,19 @@ class ClusterSource(Source):
             cluster.task(partial(_block, True), sent, p) for p in partitions
         )
         blocks = [cluster.task(partial(_block, False), sent, p) for p in partitions]
-        self._shards = shards = cluster.Shards(blocks, self._counts)
+        shards = cluster.Shards(blocks, self._counts)
         traded = ", which traded rows to even out the classes" if shards.dealt else ""
         self._remark(f"Training on {count(len(shards.kept), 'partition')}{traded}.")
         return shards
 
-    def total(self, measure: Callable[[Any, Array], Total], *, held_out: bool) -> Total:
-        job = partial(_measured, measure)
-        if held_out:
-            sent = cluster.shared(job)
-            return cluster.summed([cluster.task(call, sent, block) for block in self._held_out])
-        return self._shards.sum_near(job)
+    def total_held_out(self, job: Callable[[RowBlock], Total]) -> Total:
+        sent = cluster.shared(job)
+        return cluster.summed([cluster.task(call, sent, block) for block in self._held_out])
 
 
-def _survey_all(paths: list[str], options: Options) -> tuple[list[list[Part]], list[Any]]:
+def _survey_all(
+    paths: list[str], options: Options, progress: Progress
+) -> tuple[list[list[Part]], list[Any]]:
     """The parts of each partition, and the tallies of all parts in the files' order."""
     cut = {
         path: [Part(path)] if options.skip_lines else split_file(path, PART_BYTES) for path in paths
@@ -103,7 +105,7 @@ def _survey_all(paths: list[str], options: Options) -> tuple[list[list[Part]], l
         groups = [parts[first::step] for first in range(step)]
         tasks = [cluster.task(partial(_survey, group, paths[0], options)) for group in groups]
         try:
-            found = cluster.fetch(tasks)
+            found = cluster.fetch(tasks, progress)
         except Miscut as miscut:
             cut[miscut.args[0]] = [Part(miscut.args[0])]
         else:
@@ -142,8 +144,8 @@ def _measure(schema: Schema, partition: Partition) -> tuple[Statistics, int, Arr
 
 
 def _sample(partition: Partition) -> Records:
-    n_rows = partition.training.n_rows
-    return partition.training.take(one_in(math.ceil(n_rows / PLOTTED_ROWS), np.arange(n_rows)))
+    rows = np.random.default_rng(0).permutation(partition.training.n_rows)[:PLOTTED_ROWS]
+    return partition.training.take(np.sort(rows))
 
 
 def _as_block(X: Any, records: Records) -> RowBlock:
@@ -153,10 +155,3 @@ def _as_block(X: Any, records: Records) -> RowBlock:
 def _block(is_held_out: bool, transform: Transform, partition: Partition) -> RowBlock:
     records = partition.held_out if is_held_out else partition.training
     return _as_block(transform(records), records)
-
-
-def _measured(
-    measure: Callable[[Any, Array], Total], rows: RowBlock | Shard, index: int = 0
-) -> Total:
-    block = rows.block if isinstance(rows, Shard) else rows
-    return measure(block.X, block.codes)
