@@ -12,6 +12,45 @@ settings.load_profile("seeded")
 # A background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Modules and tests that `pytest -m "not slow"` leaves out, so that it takes under half a minute.
+SLOW = {
+    "test_any_size.py",
+    "test_cluster_command.py",
+    "test_cluster_fit.py",
+    "test_cluster_versions.py",
+    "test_cluster_workers.py",
+    "test_compile_cache.py",
+    "test_decoding.py",
+    "test_diagnosis.py",
+    "test_extreme_numbers.py",
+    "test_joint.py",
+    "test_kernel.py",
+    "test_long_files.py",
+    "test_plots.py",
+    "test_random_tables.py",
+    "test_scanner.py",
+    "test_status.py",
+    "test_stream_parts.py",
+    "test_streaming.py",
+    "test_survival.py",
+    "test_trace_page.py",
+    "test_a_row_of_totals",
+    "test_a_small_witness_is_found_in_wide_data",
+    "test_everything_agrees_with_the_exact_oracle",
+    "test_fuzzing_with_bounds_checks",
+    "test_latex_compiles_and_fits_the_page",
+    "test_memory_follows_the_file_and_not_the_categories",
+    "test_mutated_contents_give_a_result_or_a_message",
+    "test_only_the_first_run_compiles_and_none_imports_scikit_learn",
+    "test_scikit_learns_checks",
+}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW & {item.path.name, item.name.partition("[")[0]}:
+            item.add_marker(pytest.mark.slow)
+
 
 @dataclass
 class Outcome:

@@ -1,6 +1,7 @@
 """A real cluster: worker processes on loopback."""
 
 import ipaddress
+import os
 import sys
 
 import dask
@@ -33,6 +34,9 @@ def collections(by_label=False, rows=40_000, parts=10):
     return da.from_array(X[order], (rows // parts, -1)), da.from_array(y[order], rows // parts)
 
 
+@pytest.mark.skipif(
+    os.name == "nt" and "WINEPREFIX" in os.environ, reason="under Wine, psutil finds no ports"
+)
 def test_every_port_is_on_loopback(client):
     ours = [psutil.Process(), *psutil.Process().children(recursive=True)]
     ports = [c.laddr for p in ours for c in p.net_connections() if c.status == psutil.CONN_LISTEN]
