@@ -261,3 +261,10 @@ def test_a_missing_extra_names_the_install_command():
     code = "import sys; sys.modules['distributed'] = None; import rosenblatt.dask"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert 'pip install ".[dask]"' in done.stderr
+
+
+def test_the_automatic_margin_is_that_of_all_the_rows():
+    X, y = data(300)
+    margin = float(f"{np.square(X).sum(axis=1).mean():.5g}")
+    auto, fixed = (fit(AveragedPerceptron(margin=m), *chunked(X, y, 100)) for m in ("auto", margin))
+    assert np.array_equal(auto.coef_, fixed.coef_)

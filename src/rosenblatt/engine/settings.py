@@ -72,7 +72,7 @@ class Settings:
         "order": one_of(*get_args(Order)),
         "shuffle": FLAG,
         "eta0": POSITIVE,
-        "margin": (_margin, "a number, at least 0, or a pair of them (negative, positive)"),
+        "margin": (_margin, "a number, at least 0, a pair (negative, positive), or 'auto'"),
         "fit_intercept": FLAG,
         "multiclass": one_of(*get_args(Multiclass)),
         "max_iter": COUNT,

@@ -29,6 +29,7 @@ from rosenblatt.estimators.parameters import Parameters
 from rosenblatt.layouts import Labels, MatrixLike, as_dense
 from rosenblatt.locking import reads, writes
 from rosenblatt.training import loop
+from rosenblatt.training.margin import typical_update_of
 from rosenblatt.training.outcome import MAX_ITER, Outcome
 from rosenblatt.training.split import stratified_split
 from rosenblatt.weighting import checked_weights, class_weights
@@ -116,6 +117,14 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         examples = Examples(
             X, codes, sample_weight=weights, class_weight=by_class, n_jobs=settings.n_jobs
         )
+        if self._measures_margin and not settings.margins[1] and len(examples.visits):
+            margin = learner.settings.margin if learner else 0
+            margin = (
+                margin
+                if np.any(margin)
+                else settings.eta0 * typical_update_of(loop.InMemory(examples))
+            )
+            settings = replace(settings, margin=margin)
         if learner is None:
             learner = self._learner_type(settings, len(known), X.shape[1], self._seed())
         elif len(known) > learner.n_classes:
@@ -207,6 +216,8 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
                 settings = replace(settings, tol=Settings.tol)
             classes, rows = load(settings, seed)
             settings = settings.planned(rows.n_rows)
+            if self._measures_margin:
+                settings = replace(settings, margin=settings.eta0 * typical_update_of(rows))
             learner = self._learner_type(settings, len(classes), self.n_features_in_, seed)
             if getattr(self, "warm_start", False) and hasattr(self, "coef_"):
                 coef = self.coef_ if coef is None else coef
@@ -252,7 +263,16 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
 
     def _settings(self) -> Settings:
         """Return the parameters as settings. They are checked again after any attribute is set."""
-        return self.__dict__.get("_checked") or self._learner_type.settings_type.pick(vars(self))
+        if checked := self.__dict__.get("_checked"):
+            return checked
+        unknown = {"margin": 0.0} if self._measures_margin else {}
+        return self._learner_type.settings_type.pick(vars(self) | unknown)
+
+    @property
+    def _measures_margin(self) -> bool:
+        """Whether the margin is "auto", and the learner has no rule of its own for that."""
+        is_auto = isinstance(self.margin, str) and self.margin == "auto"
+        return is_auto and self._learner_type.settings_type.margin != "auto"
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
@@ -331,7 +351,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
                 f"Use {others}"
             )
         if finding.verdict == "separable":
-            bound = None if np.any(self.margin) else finding.mistake_bound
+            bound = None if self._measures_margin or np.any(self.margin) else finding.mistake_bound
             needs = f", by a margin that may take {bound:,} updates" if bound else ""
             return (
                 f"The data is linearly separable{needs}. Raise max_iter, standardise the features, "

@@ -87,7 +87,7 @@ class KernelPerceptron(BasePerceptron):
     coef0: float = 0.0
     _: KW_ONLY
     average: bool = True
-    margin: Margin | Literal["auto"] = "auto"  # type: ignore[assignment]
+    margin: Margin | Literal["auto"] = "auto"
     max_iter: int | None = None  # type: ignore[assignment]
     intercept_step: float | Literal["auto"] = "auto"
     budget: int | None = None

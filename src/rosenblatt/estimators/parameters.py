@@ -2,7 +2,7 @@
 
 import inspect
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from numpy.random import RandomState
 
@@ -39,8 +39,8 @@ class Parameters:
         The share of the rows that `early_stopping` holds out.
     eta0 : float
         The learning rate.
-    margin : float, or a pair of floats for the negative and the positive class
-        A row is a mistake if y·score is not above this.
+    margin : float, "auto", or a pair of floats for the negative and the positive class
+        A row is a mistake if y·score is not above this. "auto" is `eta0` times the mean of ‖x‖².
     order : {"cyclic", "first", "random"}
         Which mistake is corrected next.
     shuffle : bool
@@ -85,7 +85,7 @@ class Parameters:
     early_stopping: bool = False
     validation_fraction: float = 0.1
     eta0: float = 1.0
-    margin: Margin = 0.0
+    margin: Margin | Literal["auto"] = 0.0
     order: Order = "cyclic"
     shuffle: bool = True
     random_state: int | RandomState | None = 0

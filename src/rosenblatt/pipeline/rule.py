@@ -13,6 +13,7 @@ from rosenblatt.features.features import Features
 from rosenblatt.features.statistics import Statistics
 from rosenblatt.model.model import Model
 from rosenblatt.pipeline.options import TrainOptions
+from rosenblatt.training.margin import typical_update
 from rosenblatt.training.sources.source import Source
 from rosenblatt.weighting import class_weights
 
@@ -108,7 +109,7 @@ def _with_threshold(model: Model, options: TrainOptions) -> Model:
 
 
 def _typical_update(features: Features, statistics: Statistics) -> float:
-    """What an update adds to its own row's score: the mean of |x|², times the mean weight."""
+    """It comes from the statistics, which spares a pass over the rows."""
     assert features.scaling
     schema = features.schema
     scaling = (
@@ -117,5 +118,4 @@ def _typical_update(features: Features, statistics: Statistics) -> float:
         else features.scaling
     )
     size = statistics.mean_squares(scaling.centre, scaling.scale) + len(schema.categories)
-    # Rounded, so that it does not depend on the order in which the rows were summed.
-    return float(f"{min(size, 1e300) * statistics.class_weights.sum() / statistics.n_rows:.5g}")
+    return typical_update(size, statistics.class_weights.sum() / statistics.n_rows)

@@ -53,7 +53,7 @@ class KernelSettings(Settings):
         "degree": COUNT,
         "coef0": settings.NUMBER,
         "average": FLAG,
-        "margin": either(_AUTO, Settings.CHECKS["margin"]),
+        "margin": (either(_AUTO, Settings.CHECKS["margin"])[0], Settings.CHECKS["margin"][1]),
         "intercept_step": either(_AUTO, POSITIVE),
         "max_iter": settings.optional(COUNT),
         "shrinking": FLAG,

@@ -106,7 +106,7 @@ def _words(column: Any) -> list[str]:
         return [repr(x) if x == x else "" for x in np.from_dlpack(column).tolist()]
     values = column.to_pylist()
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
-        return list(map({word: cell_text(word) for word in set(values)}.get, values))
+        return list(map({word: cell_text(word) for word in set(values)}.__getitem__, values))
     return list(map(cell_text, values))
 
 
