@@ -64,6 +64,7 @@ def test_the_report_and_the_model_are_those_of_train(cli, on_threads, form):
     for key in ("n_rows", "n_filled", "features", "classes", "algorithm", "verdict"):
         assert mixed[key] == alone[key]
     assert mixed["train_accuracy"] > alone["train_accuracy"] - 0.005
+    assert mixed["log_loss"] < alone["log_loss"] + 0.02
     checked = [cli("evaluate", "model.npz", file, "--json").json for file in files]
     n_right = sum(part["accuracy"] * part["n_rows"] for part in checked)
     assert n_right == pytest.approx(mixed["train_accuracy"] * 12_000)
