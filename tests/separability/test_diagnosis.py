@@ -102,3 +102,12 @@ def test_wide_data_is_undecided_without_being_read():
 )
 def test_in_words(finding, english, chinese):
     assert english in one_line(finding) and chinese in one_line(finding, "zh")
+
+
+def test_very_many_classes_take_no_memory_for_all_their_pairs():
+    X, codes = np.random.default_rng(0).normal(size=(40_000, 2)), np.arange(40_000) % 10_000
+    tracemalloc.start()
+    finding = diagnose(X, codes, 10_000, joint=True, fit_intercept=True, budget=1e11)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert finding.verdict == "not separable" and peak < 100e6

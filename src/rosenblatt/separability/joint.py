@@ -35,13 +35,16 @@ def overlapping_pair(whole: System, budget: Budget, limit: int | None) -> Cancel
 
 
 def _nearest_pairs(whole: System, budget: Budget) -> np.ndarray:
-    """Return all pairs of classes. Those with the nearest means, which may overlap, are first."""
-    budget.spend(whole.n_classes**2 * (whole.X.shape[1] + SORTING_WORK))
+    """Return pairs of classes. Those with the nearest means, which may overlap, are first."""
     ids = whole.spread(min(SAMPLED_ROWS, BLOCK_CELLS // whole.X.shape[1] + 1))
-    belongs = whole.codes[whole.rows(ids)] == np.arange(whole.n_classes)[:, None]
+    codes = whole.codes[whole.rows(ids)]
+    # Of very many classes, only the sampled ones: all pairs would fill the memory.
+    classes = np.arange(whole.n_classes) if whole.n_classes <= SAMPLED_ROWS else np.unique(codes)
+    budget.spend(len(classes) ** 2 * (whole.X.shape[1] + SORTING_WORK))
+    belongs = codes == classes[:, None]
     with np.errstate(all="ignore"):
         centres = belongs @ whole.floats(ids) / belongs.sum(axis=1, keepdims=True)
         products = centres @ centres.T
         apart = products.diagonal() + products.diagonal()[:, None] - 2 * products
-    pairs = np.column_stack(np.triu_indices(whole.n_classes, 1))
-    return pairs[np.argsort(apart[*pairs.T], kind="stable")]
+    pairs = np.column_stack(np.triu_indices(len(classes), 1))
+    return classes[pairs[np.argsort(apart[*pairs.T], kind="stable")]]
