@@ -10,7 +10,7 @@ from rosenblatt.estimators.linear import LinearPerceptron
 from rosenblatt.estimators.next_row import NextRow
 from rosenblatt.estimators.parameters import PenaltyParameters, inherit_help
 from rosenblatt.layouts import Labels, MatrixLike
-from rosenblatt.locking import writes
+from rosenblatt.locking import locks_of
 
 
 @inherit_help
@@ -34,7 +34,6 @@ class Perceptron(LinearPerceptron, PenaltyParameters):
     _aims_to_converge = True
     tol: float | None = 1e-3
 
-    @writes
     def partial_fit(
         self,
         X: MatrixLike,
@@ -42,9 +41,10 @@ class Perceptron(LinearPerceptron, PenaltyParameters):
         classes: Labels | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> Self:
-        ready = self.__dict__.get("_ready")
-        if ready and sample_weight is None and ready.learn(self, X, y, classes):
-            return self
-        super().partial_fit(X, y, classes, sample_weight)
-        self.__dict__["_ready"] = NextRow(self, classes) if NextRow.suits(self) else None
+        locks = locks_of(self)
+        with locks.entry:  # `writes` would add a fifth to the cost of one row
+            ready = None if locks.readers else self.__dict__.get("_ready")
+            if not (ready and sample_weight is None and ready.learn(self, X, y, classes)):
+                super().partial_fit(X, y, classes, sample_weight)
+                self.__dict__["_ready"] = NextRow(self, classes) if NextRow.suits(self) else None
         return self
