@@ -17,7 +17,14 @@ from rosenblatt import InputError, Perceptron
 from rosenblatt.training.cluster import shards
 from rosenblatt.training.cluster.versions import same_version
 
-LACKING = "import sys; sys.modules['rosenblatt'] = None"
+# None in `sys.modules` would not do: Python 3.15 then fails as it formats the traceback.
+LACKING = """import sys
+class Absent:
+    def find_spec(name, *_):
+        if name == "rosenblatt":
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+sys.meta_path.insert(0, Absent)
+"""
 OLD = "import rosenblatt; rosenblatt.__version__ = '0.0.1'"
 SCHEDULER = "Scheduler(dashboard_address='127.0.0.1:0', scheduler_file='found.json', port=0, {})"
 LOOPBACK = "host='127.0.0.1'"
