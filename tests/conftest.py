@@ -15,6 +15,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # Modules and tests that `pytest -m "not slow"` leaves out, so that it takes under half a minute.
 SLOW = {
     "test_any_size.py",
+    "test_auto_margin.py",
     "test_check.py",
     "test_cluster_command.py",
     "test_cluster_fit.py",
@@ -30,6 +31,7 @@ SLOW = {
     "test_libsvm.py",
     "test_long_files.py",
     "test_plots.py",
+    "test_quality.py",
     "test_random_tables.py",
     "test_scanner.py",
     "test_status.py",
