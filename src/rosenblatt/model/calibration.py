@@ -19,7 +19,8 @@ from rosenblatt.training.rows import RowBlock
 
 N_FOLDS = 3
 ENOUGH_ROWS = 1000  # Once so many have been scored, the other folds are not fitted.
-MAX_SCORES = 2**18  # that the fit holds, a dozen times over
+ENOUGH_RARE_ROWS = 100  # Of two classes, the smaller must have so many among them.
+MAX_SCORES = 2**18  # The fit keeps about a dozen arrays of this size.
 MIN_SLOPE = 1e-3  # for scores of size 1. Scores that tell nothing get nearly even probabilities.
 
 
@@ -49,12 +50,13 @@ def calibrate(
     The learners' scores differ in size, so each one's are divided by their size on its own
     training rows. Without an offset, the likeliest class is always the one with the best score.
     """
-    codes, max_rows = sample.codes, MAX_SCORES // final.n_vectors + 100
+    codes, has_offset = sample.codes, has_offset and final.n_vectors == 1
     examples = Examples(sample.X, codes, sample_weight=sample.weights, class_weight=class_weight)
-    folds, has_offset = assign_folds(codes, N_FOLDS, seed), has_offset and final.n_vectors == 1
-    scored = np.random.default_rng(seed).permutation(len(codes))[:max_rows]
-    matrix = examples.matrix if len(scored) == len(codes) else Matrix(sample.X[scored])
-    scored = np.arange(len(codes)) if len(scored) == len(codes) else scored
+    folds = assign_folds(codes, N_FOLDS, seed)
+    scored, matrix = np.arange(len(codes)), examples.matrix
+    if len(codes) > (max_rows := MAX_SCORES // final.n_vectors + 100):
+        scored = np.random.default_rng(seed).permutation(len(codes))[:max_rows]
+        matrix = Matrix(sample.X[scored])
     rows, standard, n_rarest = [], [], np.bincount(codes).clip(1).min()
     for fold in range(min(N_FOLDS, len(codes))):
         scores = fit_part(new_learner(), examples, folds != fold).scores(matrix)
@@ -62,7 +64,7 @@ def calibrate(
         centre, size = _centre_and_size(scores[~is_new], has_offset)
         rows.append(scored[is_new])
         standard.append((scores[is_new] - centre) / size)
-        is_enough = final.n_vectors > 1 or n_rarest * len(rows) >= 100 * N_FOLDS
+        is_enough = final.n_vectors > 1 or n_rarest * len(rows) / N_FOLDS >= ENOUGH_RARE_ROWS
         if sum(map(len, rows)) >= ENOUGH_ROWS and is_enough:
             break
     # Class weights made the learner see other shares of the classes than the data has.
@@ -90,10 +92,15 @@ def _fit(
     scores: Array, codes: Array, weights: Array, offsets: Array, has_offset: bool
 ) -> tuple[float, float]:
     """The slope and the offset of the greatest likelihood, by Newton's method."""
-    terms = np.array([_for_each_class(t) for t in (scores, np.ones_like(scores))[: 1 + has_offset]])
+    # In the sums below, p and q count the parameters, i the rows and j the classes.
+    inputs = [scores, np.ones_like(scores)] if has_offset else [scores]
+    terms = np.array([_for_each_class(part) for part in inputs])
     fixed, (n_rows, n_classes) = _for_each_class(offsets[None]), terms[0].shape
     # Platt's targets stop short of 1, so that few rows cannot claim certainty.
-    doubt = 1 / (np.bincount(codes)[codes] + 2)
+    # A row of the lightest class counts as one. The others may each stand for many.
+    totals, sizes = np.bincount(codes, weights), np.bincount(codes)
+    unit = (totals[sizes > 0] / sizes[sizes > 0]).min()
+    doubt = 1 / (totals[codes] / unit + 2)
     targets = np.repeat(doubt[:, None] / (n_classes - 1), n_classes, axis=1)
     targets[np.arange(n_rows), codes] = 1 - doubt
     weights = weights / (weights.sum() or 1)

@@ -10,13 +10,20 @@ import numpy as np
 from rosenblatt.engine.kernel.settings import TOY_ROWS
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.linear import PlainLearner
+from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
 from rosenblatt.model.calibration import calibrate
 from rosenblatt.model.model import Model
 from rosenblatt.pipeline.observer import Observer
 from rosenblatt.pipeline.options import TrainOptions
 from rosenblatt.training import loop, tuning
-from rosenblatt.training.rows import InMemory, TrainingRows, sample_of
+from rosenblatt.training.rows import (
+    InMemory,
+    RowBlock,
+    TrainingRows,
+    sample_of,
+    sample_with_rare_classes,
+)
 from rosenblatt.training.sources.chunks import Chunks
 from rosenblatt.training.sources.source import Source
 
@@ -31,12 +38,11 @@ def tune(model: Model, rows: TrainingRows, options: TrainOptions, observer: Obse
     learner = model.learner
     kernels = isinstance(rows, InMemory) and tuning.can_try_kernels(rows.n_rows, rows.n_values)
     n_rows = tuning.MAX_ROWS if kernels else min(tuning.MAX_LINEAR_ROWS, _max_sample_rows(rows))
-    sample = sample_of(rows, n_rows, options.seed)
-    if model.class_weight is not None:
-        weights = model.class_weight[sample.codes]
-        sample = sample._replace(
-            weights=weights if sample.weights is None else weights * sample.weights
-        )
+    if model.class_weight is None:
+        sample = sample_of(rows, n_rows, options.seed)
+    else:
+        sample = sample_with_rare_classes(rows, n_rows, learner.n_classes, options.seed)
+        sample = sample.weighted(model.class_weight)
     with observer.working("Tuning") as progress:
         tried = tuning.tune(
             sample,
@@ -65,9 +71,10 @@ def learner_like(learner: Learner) -> Callable[[], Learner]:
 
 def separate_if_small(model: Model, rows: TrainingRows, options: TrainOptions) -> None:
     """A few rows are an exercise, so `auto` gives way to the plain rule if that gets all right."""
-    learner, is_free = model.learner, not (options.epochs or options.max_updates or options.tune)
-    is_auto = options.algorithm == "auto" and options.from_ is None and is_free
-    if not is_auto or model.outcome.converged or rows.n_rows > TOY_ROWS or model.threshold:
+    learner = model.learner
+    is_default = options.algorithm == "auto" and options.from_ is None and not options.tune
+    is_limited = options.epochs or options.max_updates or model.threshold
+    if not is_default or is_limited or model.outcome.converged or rows.n_rows > TOY_ROWS:
         return
     if isinstance(rows, Chunks):  # Start afresh, and leave the checkpoint alone.
         rows = Chunks(rows.cache, rows.load, rows.n_values, rows.seed, rows.class_weight)
@@ -82,24 +89,36 @@ def separate_if_small(model: Model, rows: TrainingRows, options: TrainOptions) -
 def add_probabilities(
     model: Model, new_learner: Callable[[], Learner], rows: TrainingRows, source: Source, seed: int
 ) -> None:
-    if model.calibration and rows.n_rows < MIN_ROWS_TO_RECALIBRATE:  # It goes on from a saved one.
+    totals = source.statistics.class_weights
+    if model.calibration and not _should_recalibrate(model, rows.n_rows, totals):
         return
-    shares = source.statistics.class_weights / source.statistics.class_weights.sum()
-    wanted = max(
-        MIN_SAMPLE_ROWS,
-        SAMPLE_SHARE * rows.n_rows,
-        SAMPLE_ROWS_PER_CLASS / np.median(shares[shares > 0]),
-    )
-    if len(shares) == 2:
-        wanted = max(wanted, SAMPLE_ROWS_PER_CLASS / max(shares.min(), 1e-9))
-    # With a threshold, the sample moves the boundary, so it must be the same for every source.
-    is_exact = bool(model.threshold) or not model.learner.settings.shuffle
-    sample = sample_of(rows, min(int(wanted), _max_sample_rows(rows)), seed, is_exact=is_exact)
+    sample = _calibration_sample(model, rows, totals / totals.sum(), seed)
     has_offset = model.threshold is not None or model.class_weight is not None
     final = model.learner.for_prediction()
     model.calibration = calibrate(
         final, new_learner, sample, model.class_weight, seed, has_offset=has_offset
     )
+
+
+def _should_recalibrate(model: Model, n_rows: int, class_totals: Array) -> bool:
+    """Whether the new rows of a model that goes on can give it better probabilities."""
+    if np.count_nonzero(class_totals) < len(model.classes_):  # They are no fair sample.
+        return False
+    n_new_updates = sum(record["mistakes"] for record in model.history_)
+    return n_rows >= MIN_ROWS_TO_RECALIBRATE or n_new_updates > model.n_updates_ / 2
+
+
+def _calibration_sample(model: Model, rows: TrainingRows, shares: Array, seed: int) -> RowBlock:
+    """`shares` are those of the classes in the training rows."""
+    shares, max_rows = shares[shares > 0], _max_sample_rows(rows)
+    is_binary = len(model.classes_) == 2
+    for_classes = SAMPLE_ROWS_PER_CLASS / (shares.min() if is_binary else np.median(shares))
+    if is_binary and model.class_weight is not None and for_classes > max_rows:
+        return sample_with_rare_classes(rows, max_rows, 2, seed)
+    wanted = max(MIN_SAMPLE_ROWS, SAMPLE_SHARE * rows.n_rows, for_classes)
+    # With a threshold, the sample moves the boundary, so it must be the same for every source.
+    is_exact = bool(model.threshold) or not model.learner.settings.shuffle
+    return sample_of(rows, int(min(wanted, max_rows)), seed, is_exact=is_exact)
 
 
 def _max_sample_rows(rows: TrainingRows) -> int:

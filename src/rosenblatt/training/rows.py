@@ -14,6 +14,8 @@ from rosenblatt.layouts import is_sparse
 
 Total = TypeVar("Total")
 
+RARE_PART = 0.2  # of an even share of a sample. A class with fewer rows in it is rare.
+
 
 class RowBlock(NamedTuple):
     """Some of the learner's rows, with their classes."""
@@ -46,6 +48,11 @@ class RowBlock(NamedTuple):
     def select(self, rows: Array | slice) -> "RowBlock":
         weights = None if self.weights is None else self.weights[rows]
         return RowBlock(self.X[rows], self.codes[rows], self.numbers[rows], weights)
+
+    def weighted(self, class_weight: Array) -> "RowBlock":
+        """With each row's weight multiplied by that of its class."""
+        factors = class_weight[self.codes]
+        return self._replace(weights=factors if self.weights is None else factors * self.weights)
 
     @staticmethod
     def join(blocks: Sequence["RowBlock"]) -> "RowBlock":
@@ -109,12 +116,41 @@ def drawn(share: float, seed: int, block: RowBlock) -> RowBlock:
 
 def sample_of(rows: TrainingRows, n_rows: int, seed: int, *, is_exact: bool = False) -> RowBlock:
     """About so many of the rows that count. With `is_exact`, the same ones from every source."""
-    quick = None if is_exact else getattr(rows, "quick_sample", None)
-    block = (
-        quick(min(n_rows, rows.n_rows))
-        if quick
-        else rows.total(partial(drawn, n_rows / rows.n_rows, seed))
-    )
-    if block.weights is not None and not block.weights.all():
-        block = block.select(np.flatnonzero(block.weights))
-    return block
+    if not is_exact and (quick_sample := getattr(rows, "quick_sample", None)):
+        return _with_weight(quick_sample(min(n_rows, rows.n_rows)))
+    return _with_weight(rows.total(partial(drawn, n_rows / rows.n_rows, seed)))
+
+
+def sample_with_rare_classes(
+    rows: TrainingRows, n_rows: int, n_classes: int, seed: int
+) -> RowBlock:
+    """Like `sample_of`, but a rare class is drawn more often, so that it can be judged.
+
+    Each row is then weighted by the number of rows that it stands for.
+    """
+    share = n_rows / rows.n_rows
+    sizes = np.maximum(rows.total(partial(_class_sizes, n_classes)), 1)
+    least = np.minimum(sizes, n_rows * RARE_PART / n_classes)  # rows that each class should have
+    is_rare = least > share * sizes
+    if not is_rare.any():
+        return sample_of(rows, n_rows, seed, is_exact=True)
+    others = (n_rows - least[is_rare].sum()) / sizes[~is_rare].sum()
+    shares = np.where(is_rare, least / sizes, others)
+    return _with_weight(rows.total(partial(_drawn_by_class, shares, seed)))
+
+
+def _class_sizes(n_classes: int, block: RowBlock) -> Array:
+    codes = block.codes if block.weights is None else block.codes[block.weights > 0]
+    return np.bincount(codes, minlength=n_classes)
+
+
+def _drawn_by_class(shares: Array, seed: int, block: RowBlock) -> RowBlock:
+    kept = block.select(np.flatnonzero(scattered(block.numbers, seed) < shares[block.codes]))
+    return kept.weighted(1 / shares)
+
+
+def _with_weight(block: RowBlock) -> RowBlock:
+    """The rows whose weight is not 0."""
+    if block.weights is None or block.weights.all():
+        return block
+    return block.select(np.flatnonzero(block.weights))

@@ -71,7 +71,8 @@ def tune(
     parts = [folds != fold for folds in deals for fold in range(N_FOLDS)]
 
     def accuracy(trial: tuple[Candidate, Examples]) -> Candidate:
-        (candidate, examples), right = trial, 0.0
+        candidate, examples = trial
+        right = 0.0
         settings, weights = candidate.settings, examples.weights()
         if isinstance(settings, KernelSettings):
             settings = replace(settings, kernel="precomputed", shrinking=False, device="cpu")
@@ -99,7 +100,9 @@ def _trials(
     if not kernels:
         return
     distances, typical = _squared_distances(Matrix(sample.X))
-    weight = float(examples.weights().mean())
+    # As in the default rule, the margin follows the updates of the heaviest class.
+    totals, sizes = np.bincount(sample.codes, examples.weights()), np.bincount(sample.codes)
+    weight = float((totals / np.maximum(sizes, 1)).max())
     for factor in GAMMA_FACTORS if 0 < typical < np.inf else ():
         gram = np.exp(distances * np.float32(-2 * factor))
         examples = Examples(gram, sample.codes, sample_weight=sample.weights)
