@@ -147,12 +147,10 @@ def measure(model: Model, in_full: bool, block: RowBlock) -> Evaluation:
         parts = (block.select(slice(start, start + step)) for start in range(0, n_rows, step))
         return reduce(add, (measure(model, True, part) for part in parts))
     scores, codes = model.scores(block.X), block.codes
-    result, is_known = (
-        Evaluation.of(classes, codes, winners(scores) * (len(classes) > 1)),
-        codes < len(classes),
-    )
+    predicted = winners(scores) if len(classes) > 1 else np.zeros(n_rows, np.intp)
+    result, is_known = Evaluation.of(classes, codes, predicted), codes < len(classes)
     if len(classes) == 2:
-        ranked = model.logits(scores) if model.calibration else scores  # So that folds compare.
+        ranked = model.logits(scores) if model.calibration else scores  # Logits suit every fold.
         result = replace(
             result, ranking=Ranking.of(ranked[:, 0].copy(), np.array([codes == 0, codes == 1]))
         )

@@ -162,10 +162,8 @@ class Model:
 
     def with_schema(self, schema: Schema) -> "Model":
         """The model for a schema that may have more classes. It shares the learner, which grows."""
-        model, n_new = (
-            replace(self, features=replace(self.features, schema=schema)),
-            len(schema.classes) - len(self.classes_),
-        )
+        model = replace(self, features=replace(self.features, schema=schema))
+        n_new = len(schema.classes) - len(self.classes_)
         if n_new:
             self.learner.add_classes(np.arange(self.learner.n_classes), len(schema.classes))
             model.calibration = model.threshold = None  # They were for the earlier classes.
@@ -176,8 +174,9 @@ class Model:
     @property
     def shift(self) -> float:
         """What is added to the learner's score, so that a score of 0 is at the threshold."""
-        has_threshold = self.calibration and self.threshold is not None
-        return -self.calibration.score_at(self.threshold) if has_threshold else 0.0  # type: ignore[union-attr,arg-type]
+        if self.calibration is None or self.threshold is None:
+            return 0.0
+        return -self.calibration.score_at(self.threshold)
 
     def scores(self, rows: Any) -> Array:
         """For rows that `features` has made. The shape is (n_rows, 1 or n_classes)."""
@@ -196,8 +195,9 @@ class Model:
     def logits(self, scores: Array) -> Array:
         if self.calibration is None:
             raise InputError(
-                "This model has no probabilities: it was saved by an earlier release, by check or "
-                "from an estimator, or it has gained a class since. Train it again with train."
+                "This model has no probabilities: it is an unfinished run, or it was saved by an "
+                "earlier release, by check or from an estimator, or it has gained a class since. "
+                "Train it again with train."
             )
         return self.calibration.slope * (scores - self.shift) + self.calibration.offsets
 

@@ -111,6 +111,12 @@ class Checkpoint:
         except FileInUseError:  # The earlier checkpoint is whole, and the run is worth more.
             self._observer.remark(f"{self.path} is open in another program, so it was not updated.")
 
+    def keep_calibration(self, model: Model) -> None:
+        """Let the finished checkpoint predict as the model does."""
+        if model.learner is self._model.learner:
+            self._model.calibration = model.calibration
+            self.save(finished=True)
+
     def _save_if_due(self) -> None:
         if (start := time.monotonic()) >= self._due:
             self.save()

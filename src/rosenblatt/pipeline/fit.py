@@ -49,9 +49,9 @@ class Result:
         """The evaluation that tells most about new rows, and what its rows are called."""
         if self.tested:
             return "test", self.tested
-        return (
-            ("cross-validation", self.validated) if self.validated else ("training", self.trained)
-        )
+        if self.validated:
+            return "cross-validation", self.validated
+        return "training", self.trained
 
 
 def fit(data: Any, reading: Options, options: TrainOptions, observer: Observer) -> Result:
@@ -71,6 +71,8 @@ def fit(data: Any, reading: Options, options: TrainOptions, observer: Observer) 
         if base and (new := model.schema.classes[len(base.classes_) :]):
             observer.remark(f"Added the new labels as classes: {listing(new)}.")
         model.origin = _origin(reader, options, model.origin)
+        if model.threshold is None:  # That of a saved model may no longer apply.
+            model.origin["options"].pop("threshold", None)
         test_reader = partial(_test_reader, model, reader, options)
         if test and test.size is not None:  # Wrong columns in it should cost no training.
             next((trial := test_reader()).batches())
@@ -129,6 +131,8 @@ def _learn(
         write_model(model, options.output)
     with observer.working("Calibrating"):
         learning.add_probabilities(model, new_learner, rows, source, options.seed)
+    if checkpoint:
+        checkpoint.keep_calibration(model)
     return model, rows
 
 
@@ -137,10 +141,10 @@ def _cross_validate(
 ) -> Evaluation:
     """All of the learning is done anew for each fold. The figures go into `model`."""
     assert isinstance(source, MemorySource) and options.cv
-    n_folds = options.cv
-    if options.cv > (records := source.sample()).n_rows:
+    n_folds, records = options.cv, source.sample()
+    if n_folds > records.n_rows:
         raise InputError(
-            f"--cv is {options.cv}, but there are {records.n_rows} training rows. Use fewer folds."
+            f"--cv is {n_folds}, but there are {records.n_rows} training rows. Use fewer folds."
         )
     options = copy.copy(options)
     options.output = None
@@ -155,8 +159,8 @@ def _cross_validate(
     model.figures |= {
         "cv_accuracy": float(np.mean(accuracies)),
         "cv_std": float(np.std(accuracies)),
+        "cv_accuracies": accuracies,
     }
-    model.figures["cv_accuracies"] = accuracies
     return reduce(add, results)
 
 
@@ -230,7 +234,8 @@ def _evaluate(
     model: Model, rows: TrainingRows, source: Source, options: TrainOptions, observer: Observer
 ) -> tuple[Evaluation, Evaluation | None]:
     """On the training rows, and on those that `split` held out."""
-    are_shown, done = not (options.split or options.cv or options.test is not None), [0]
+    are_shown = not (options.split or options.cv or options.test is not None)
+    done = [0]
     with observer.working("Measuring") as progress:
         jobs: list[Any] = [partial(measure, model, in_full) for in_full in (are_shown, True)]
         if not options.uses_cluster:
@@ -255,12 +260,8 @@ def _in_steps(
 
 
 def _add_figures(result: Result, source: Source) -> None:
-    model, trained, tested, (rows, shown) = (
-        result.model,
-        result.trained,
-        result.tested,
-        result.shown,
-    )
+    model, trained, tested = result.model, result.trained, result.tested
+    rows, shown = result.shown
     if model.threshold is not None:  # The learner judged by its own boundary.
         model.outcome.converged = trained.accuracy == 1
     model.figures |= {

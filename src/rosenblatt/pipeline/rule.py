@@ -7,9 +7,11 @@ import numpy as np
 from rosenblatt.engine.algorithms import LEARNERS
 from rosenblatt.engine.learner import Learner, check_size
 from rosenblatt.engine.linear import AveragedLearner, PlainLearner
+from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.features.features import Features
+from rosenblatt.features.scaling import Scaling
 from rosenblatt.features.statistics import Statistics
 from rosenblatt.model.model import Model
 from rosenblatt.pipeline.options import TrainOptions
@@ -18,7 +20,7 @@ from rosenblatt.training.sources.source import Source
 from rosenblatt.weighting import class_weights
 
 PLANNED_STEPS, MIN_PASSES, MAX_PASSES = 100_000, 10, 100
-# Of two classes, one with a smaller share is rare. Its rows would count too little in the mean.
+# Of two classes, one with a smaller share is rare. Without weights, the rule nearly ignores it.
 RARE_SHARE, MIN_RARE_ROWS = 0.1, 10
 
 
@@ -45,16 +47,13 @@ def new_model(source: Source, options: TrainOptions) -> Model:
     n_classes, width = len(features.schema.classes), features.schema.width
     if not statistics.class_weights.sum():
         raise InputError("Every training row has a weight of zero. Give some a positive one.")
-    counts = np.pad(statistics.class_weights, (0, n_classes - len(statistics.class_weights)))
-    is_rare = n_classes == 2 and statistics.n_rows * counts.min() >= MIN_RARE_ROWS * counts.sum()
-    is_rare = is_rare and options.algorithm == "auto" and counts.min() < RARE_SHARE * counts.sum()
+    counts = _class_totals(statistics, n_classes)
+    is_rare = options.algorithm == "auto" and _has_rare_class(counts, statistics.n_rows)
     class_weight = class_weights(
         "balanced" if is_rare else options.class_weight, features.schema.class_values, counts
     )
     if (options.algorithm == "auto" and options.margin is None) or options.margin == "auto":
-        heaviest = 1 if class_weight is None else class_weight[counts > 0].max()
-        margin = settings.eta0 * heaviest * _typical_update(features, statistics)
-        settings = replace(settings, margin=margin if kind.is_linear_rule else "auto")
+        settings = _with_auto_margin(kind, settings, features, statistics, class_weight)
     if options.algorithm == "auto" and not options.epochs:
         n_passes = np.clip(PLANNED_STEPS // statistics.n_rows, MIN_PASSES, MAX_PASSES)
         settings = replace(settings, max_iter=int(n_passes))
@@ -68,7 +67,7 @@ def new_model(source: Source, options: TrainOptions) -> Model:
                 "then b."
             )
         learner.start_from(*features.from_file_units(start[None, :-1], start[-1:]))
-    # The weights above only serve to learn a rare class. The threshold undoes them in deciding.
+    # Class weights that nobody asked for must not move the decision, so it is made at 0.5.
     threshold = 0.5 if is_rare and not options.class_weight else None
     return _with_threshold(
         Model(features, learner, class_weight=class_weight, threshold=threshold), options
@@ -91,11 +90,44 @@ def continued_model(base: Model, source: Source, options: TrainOptions) -> Model
         schema
     )
     if options.class_weight:
-        counts = source.statistics.class_weights
-        counts = np.pad(counts, (0, len(schema.classes) - len(counts)))
+        counts = _class_totals(source.statistics, len(schema.classes))
         model.class_weight = class_weights(options.class_weight, schema.class_values, counts)
         model.threshold = None
+    if options.margin == "auto":
+        learner.settings = _with_auto_margin(
+            type(learner), settings, model.features, source.statistics, model.class_weight
+        )
+    if options.class_weight or options.eta or options.margin is not None:
+        model.calibration = None  # The scores will have another size or centre.
     return _with_threshold(model, options)
+
+
+def _class_totals(statistics: Statistics, n_classes: int) -> Array:
+    """The sum of the rows' weights in each class."""
+    return np.pad(statistics.class_weights, (0, n_classes - len(statistics.class_weights)))
+
+
+def _has_rare_class(totals: Array, n_rows: int) -> bool:
+    """Whether one of two classes is rare, but has enough rows to learn from."""
+    least, whole = totals.min(), totals.sum()
+    is_enough = n_rows * least >= MIN_RARE_ROWS * whole
+    return bool(len(totals) == 2 and is_enough and least < RARE_SHARE * whole)
+
+
+def _with_auto_margin(
+    kind: type[Learner],
+    settings: Settings,
+    features: Features,
+    statistics: Statistics,
+    class_weight: Array | None,
+) -> Settings:
+    if not kind.is_linear_rule:  # A kernel computes its own.
+        return replace(settings, margin="auto")
+    heaviest = 1.0
+    if class_weight is not None:
+        heaviest = float(class_weight[_class_totals(statistics, len(class_weight)) > 0].max())
+    margin = settings.eta0 * heaviest * _typical_update(features, statistics)
+    return replace(settings, margin=margin)
 
 
 def _with_threshold(model: Model, options: TrainOptions) -> Model:
@@ -110,12 +142,10 @@ def _with_threshold(model: Model, options: TrainOptions) -> Model:
 
 def _typical_update(features: Features, statistics: Statistics) -> float:
     """It comes from the statistics, which spares a pass over the rows."""
-    assert features.scaling
     schema = features.schema
-    scaling = (
-        features.scaling.of_columns(schema.number_columns)
-        if schema.categories
-        else features.scaling
-    )
+    zeros = np.zeros(schema.width)
+    scaling = features.scaling or Scaling(zeros, zeros, np.ones(schema.width))
+    if schema.categories:
+        scaling = scaling.of_columns(schema.number_columns)
     size = statistics.mean_squares(scaling.centre, scaling.scale) + len(schema.categories)
     return typical_update(size, statistics.class_weights.sum() / statistics.n_rows)
