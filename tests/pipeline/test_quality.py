@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
-from rosenblatt import InputError, load_model, train
+from rosenblatt import InputError, Perceptron, load_model, save_model, train
 from rosenblatt.pipeline import learning
 from rosenblatt.training.folds import assign_folds
 
@@ -202,3 +202,118 @@ def test_bad_options_name_their_cause(cli, words, message):
 def test_digits_get_a_picture_of_their_weights(cli):
     out = cli("train", "example:digits").out
     assert "The pixels that speak for each class" in out and len(out.splitlines()) <= 40
+
+
+def test_tuning_sees_the_rows_of_a_rare_class(monkeypatch):
+    samples, tune = [], learning.tuning.tune
+
+    def kept(sample, *others, **keywords):
+        samples.append(sample)
+        return tune(sample, *others, **keywords)
+
+    monkeypatch.setattr(learning.tuning, "tune", kept)
+    old, new = (noisy(30_000, seed=seed, shift=-8.6) for seed in (0, 1))
+    report = train(old, label="label", test=new, tune=True).report
+    assert samples[0].codes.sum() == old.label.sum() < 100
+    assert_allclose(np.bincount(samples[0].codes, samples[0].weights), 15_000, rtol=0.05)
+    best = logistic(old).predict_proba(new[list("abcd")])[:, 1]
+    assert report["auc"] > metrics.roc_auc_score(new.label, best) - 0.02
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_small_sample_calibrates_a_rare_class(monkeypatch, seed, stream):
+    monkeypatch.setattr(learning, "MAX_SAMPLE_VALUES", 4 * 1500)
+    old = noisy(30_000, shift=-8.6)
+    model = train(old, label="label", seed=seed, stream=stream)
+    assert model.predict_proba(old)[:, 1].mean() == pytest.approx(old.label.mean(), rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("n_old", "new", "options"),
+    [
+        (100, "index < 450", {"class_weight": "balanced"}),
+        (3000, "index < 450", {"eta": 30}),
+        (3000, "label == 0", {}),
+    ],
+)
+def test_going_on_keeps_the_probabilities_sound(n_old, new, options):
+    old, more, test = (noisy(4000, seed=seed, shift=-5) for seed in range(3))
+    base = train(old[:n_old], label="label")
+    loss = train(more.query(new), from_=base, test=test, **options).report["log_loss"]
+    assert loss < 1.4 * train(old, test=test).report["log_loss"]
+
+
+@pytest.mark.parametrize("source", ["train", "estimator"])
+def test_going_on_takes_the_automatic_margin(tmp_path, source):
+    frame, path = noisy(500), tmp_path / "m.npz"
+    if source == "train":
+        train(frame, algorithm="plain", no_scale=True, output=path)
+    else:
+        save_model(Perceptron().fit(frame[list("abcd")], frame.label), path)
+    margin = train(frame, from_=path, margin="auto").learner.settings.margin
+    assert margin == pytest.approx((frame[list("abcd")] ** 2).sum(axis=1).mean(), rel=1e-4)
+
+
+def test_a_threshold_that_no_longer_applies_is_not_listed():
+    frame = noisy(300)
+    model = train(frame, from_=train(frame, threshold=0.2), class_weight="balanced")
+    assert model.origin["options"] == {"class_weight": "balanced"}
+
+
+def test_a_finished_checkpoint_predicts_as_the_model_does(tmp_path):
+    frame = noisy(2000, shift=-5)
+    model = train(frame, checkpoint=tmp_path / "c.npz")
+    assert_array_equal(load_model(tmp_path / "c.npz").predict(frame), model.predict(frame))
+
+
+@pytest.mark.parametrize(
+    ("given", "remedy"),
+    [
+        ("", "with --tune."),
+        ("--algorithm plain --eta 2", "with --tune in place of --algorithm and --eta."),
+        ("--kernel linear", "with --tune in place of --kernel."),
+        ("--tune --stream", "without --stream."),
+        ("--threshold 0.1", "with --threshold 0.5."),
+        ("--from m.npz", "afresh, on the earlier rows and these together."),
+    ],
+)
+def test_the_remedy_goes_with_the_given_options(cli, given, remedy):
+    cli("train", "example:xor", "-o", "m.npz")
+    assert cli("train", "example:xor", *given.split()).out.splitlines()[0].endswith(remedy)
+
+
+@pytest.mark.parametrize("rare", [0, 1])
+def test_the_suggested_threshold_finds_the_rare_class(cli, rare):
+    frame = noisy(4000, shift=-4 if rare else 4).assign(a=0, b=lambda f: f.b + 2 * f.c)
+    path = saved(frame.drop(columns="c"))
+    threshold = cli("train", path).out.splitlines()[0].split("--threshold ")[1].rstrip(".")
+    report = cli("train", path, "--threshold", threshold, "--json").json
+    assert min(c["recall"] for c in report["per_class"]) > 0.4
+
+
+def test_the_report_offers_folds_only_where_they_work(cli):
+    assert "or --cv 5" in cli("train", "example:iris", "-o", "m.npz").out
+    assert "--cv" not in cli("train", "example:iris", "--stream").out
+    assert "--cv" not in cli("train", "example:iris", "--from", "m.npz").out
+
+
+def test_inspect_speaks_of_tuning_and_convergence_as_train_does(cli):
+    out = cli("train", saved(noisy(500, shift=-4)), "--tune", "-o", "m.npz").out
+    for text in (out, cli("inspect", "m.npz").out):
+        assert "not needed" in text and "balanced accuracy in 3 folds of 500 rows" in text
+
+
+@pytest.mark.parametrize("rare", [0, 1])
+def test_the_rare_class_gets_precision_and_recall(rare):
+    from matplotlib.figure import Figure
+
+    from rosenblatt.model.ranking import Ranking
+    from rosenblatt.views.training_plot import _draw_ranking
+
+    frame, ax = noisy(500, shift=-4 if rare else 4), Figure().subplots()
+    scores, codes = (frame.b - frame.a).to_numpy(), frame.label.to_numpy()
+    _draw_ranking(ax, Ranking.of(scores, np.array([codes == 0, codes == 1])), ["no", "yes"], "rows")
+    precision, recall, _ = metrics.precision_recall_curve(codes == rare, scores * (2 * rare - 1))
+    assert_allclose(ax.lines[0].get_xydata(), np.column_stack([recall, precision])[-2::-1])
+    assert ax.get_xlabel() == f"recall of {['no', 'yes'][rare]}"

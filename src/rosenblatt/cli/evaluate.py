@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     figures = evaluation.figures()
     lines = {"Accuracy": report.accuracy(evaluation) + report.baseline(figures)}
     parts = [
-        escape_control_characters(report.warning(model, figures, "rows")),
+        escape_control_characters(report.warning(model, figures, "these rows")),
         report.facts(lines | report.other_measures(figures)),
         report.by_class(evaluation, max_classes=100),
         "" if report.has_room_for_matrix(evaluation) else report.confusion(evaluation),

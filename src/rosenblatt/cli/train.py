@@ -19,5 +19,8 @@ def run(args: argparse.Namespace) -> None:
     result = fit(args.files, file_options(args, weight=args.weight), options, Console())
     if args.json:
         print_json(result.model.report)
-    else:
-        print(training_report(result.model, result.trained, result.shown[1]))
+        return
+    goes_on = options.from_ is not None
+    can_fold = not (goes_on or options.stream or options.uses_cluster)
+    evaluations = result.trained, result.shown[1]
+    print(training_report(result.model, *evaluations, goes_on=goes_on, can_fold=can_fold))

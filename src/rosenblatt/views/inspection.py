@@ -34,7 +34,7 @@ def as_text(model: Model) -> str:
         "Options": " ".join(as_options(origin.get("options", {}))),
         "Version": f"rosenblatt {origin['version']}",
         "Stopped": report.why_it_stopped(model),
-        "Converged": "yes" if model.converged_ else "no",
+        "Converged": report.convergence(model),
     }
     if model.params:
         lines["Options"] = ", ".join(
@@ -49,7 +49,7 @@ def as_text(model: Model) -> str:
     if "cv_accuracy" in figures:
         lines["Cross-validation"] = report.cross_validation(figures)
     lines["Probabilities"] = "calibrated" if model.calibration else "none"
-    lines |= report.decisions(model) | report.tuning(figures)
+    lines |= report.decisions(model) | report.tuning(model)
     parts = [report.facts({title: text for title, text in lines.items() if text})]
     if schema.named or schema.roles:
         columns = (_column(model, name) for name in schema.features[:MAX_COLUMNS_SHOWN])

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rosenblatt.engine.kernel.settings import TOY_ROWS
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
 from rosenblatt.reading.wording import brief, count, listing
@@ -48,37 +49,75 @@ def why_it_stopped(model: Model) -> str:
     return f"{reason}, after {work[0]}{in_passes}"
 
 
-def warning(model: Model, figures: dict[str, Any], rows: str) -> str:
-    """What makes the model useless for all its accuracy, with the option that helps."""
-    never = [
-        c["class"]
-        for c in figures["per_class"][: len(model.classes_)]
-        if c["n_rows"] and c["precision"] is None
-    ]
-    accuracy = sum(c["n_rows"] * (c["recall"] or 0) for c in figures["per_class"]) / sum(
-        c["n_rows"] for c in figures["per_class"]
-    )
-    options = model.origin.get("options", {})
-    # With class weights or a threshold, accuracy is given up on purpose.
-    is_uneven = "class_weight" in options or "threshold" in options
-    is_poor = accuracy <= figures["baseline_accuracy"] + 1e-12 < 1
-    if is_uneven:
-        is_poor = figures["balanced_accuracy"] <= 1 / len(model.classes_)
-    if not never and not is_poor:
+def convergence(model: Model) -> str:
+    figures = model.figures
+    if model.converged_:
+        return "yes, every training row is right"
+    n_rows = figures.get("n_train", 0)
+    if "algorithm" not in model.origin.get("options", {}) and n_rows > TOY_ROWS:
+        return "not needed: this rule aims at new rows, not at every training row"
+    n_wrong = round(n_rows * (1 - figures.get("train_accuracy", 1)))
+    return f"no, with {count(n_wrong, 'training row')} wrong" if n_wrong else "no"
+
+
+def warning(model: Model, figures: dict[str, Any], rows: str, *, goes_on: bool = False) -> str:
+    """What makes the model useless for all its accuracy, with the option that helps.
+
+    `goes_on` says that it was just trained with --from.
+    """
+    known = figures["per_class"][: len(model.classes_)]
+    if never := [c["class"] for c in known if c["n_rows"] and c["precision"] is None]:
+        fault = f"never predicts {listing(never)} on {rows}"
+    elif _is_poor(model, figures):
+        fault = f"does no better on {rows} than always answering {figures['baseline_class']}"
+    else:
         return ""
-    fault = f"does no better on the {rows} than always answering {figures['baseline_class']}"
-    if never:
-        fault = f"never predicts {listing(never)} on the {rows}"
-    sizes = [c["n_rows"] for c in figures["per_class"] if c["n_rows"]]
-    is_rare = max(sizes) > 2 * min(sizes)
-    remedies = ["--class-weight balanced"] * (is_rare and "class_weight" not in options)
-    remedies += ["another --threshold" if "threshold" in options else "a --threshold"] * (
-        is_rare and len(model.classes_) == 2
-    )
-    if "no_scale" in options and not remedies:
-        return f"Warning: the model {fault}. Train without --no-scale."
-    remedies = remedies or ["--tune" if "tune" not in options else "other features"]
-    return f"Warning: the model {fault}. Train with {' or '.join(remedies)}."
+    remedy = _remedy(model, [c["n_rows"] for c in known], goes_on)
+    return f"Warning: the model {fault}. Train {remedy}."
+
+
+def _is_poor(model: Model, figures: dict[str, Any]) -> bool:
+    if figures["baseline_accuracy"] == 1:  # Rows of one class cannot tell.
+        return False
+    present = [c for c in figures["per_class"] if c["n_rows"]]
+    if {"class_weight", "threshold"} & model.origin.get("options", {}).keys():
+        # These options give up accuracy on purpose.
+        return bool(figures["balanced_accuracy"] <= 1 / len(present))
+    n_right = sum(c["n_rows"] * c["recall"] for c in present)
+    accuracy = n_right / sum(c["n_rows"] for c in present)
+    return bool(accuracy <= figures["baseline_accuracy"] + 1e-12)
+
+
+def _remedy(model: Model, class_sizes: list[int], goes_on: bool) -> str:
+    """The words after "Train". They name only options that go with those already given."""
+    options, sizes = model.origin.get("options", {}), [n for n in class_sizes if n]
+    is_uneven = max(sizes, default=0) > 2 * min(sizes, default=0)
+    if "threshold" in options:
+        even = _even_threshold(*sizes) if len(sizes) == 2 else options["threshold"]
+        if even != options["threshold"]:
+            return f"with --threshold {even}"
+    elif is_uneven and "class_weight" not in options:
+        other = f" or --threshold {_even_threshold(*sizes)}" if len(class_sizes) == 2 else ""
+        return f"with --class-weight balanced{other}"
+    if goes_on:
+        return "afresh, on the earlier rows and these together"
+    if "no_scale" in options:
+        return "without --no-scale"
+    # --tune refuses the first of these, and tries no kernel with the last two.
+    names = ("epochs", "max_updates", "order", "eta", "init", "margin", "stream", "workers")
+    kernel = [name for name in ("kernel", "gamma", "degree", "coef0", "device") if name in options]
+    in_the_way = kernel or ["algorithm"] * ("algorithm" in options)
+    in_the_way += [name for name in names if name in options]
+    without = " and ".join(f"--{name.replace('_', '-')}" for name in in_the_way)
+    if "tune" in options:
+        return f"without {without}" if without else "with other features"
+    return f"with --tune in place of {without}" if without else "with --tune"
+
+
+def _even_threshold(n_negative: int, n_positive: int) -> float:
+    """The share of positive rows, rounded. From there, both classes are found about as often."""
+    rarer = float(f"{min(n_negative, n_positive) / (n_negative + n_positive):.1g}")
+    return rarer if n_positive <= n_negative else round(1 - rarer, 12)
 
 
 def baseline(figures: dict[str, Any]) -> str:
@@ -105,25 +144,27 @@ def decisions(model: Model) -> dict[str, str]:
             if "class_weight" in options
             else "the rare class is weighted up in training"
         )
-    if model.threshold is not None:
+    if model.threshold is not None and model.calibration:
         positive = brief(model.schema.classes[1])
         parts.append(f"{positive} is predicted from a probability of {model.threshold:g}")
     return {"Uneven classes": "; ".join(parts)} if parts else {}
 
 
-def tuning(figures: dict[str, Any]) -> dict[str, str]:
+def tuning(model: Model) -> dict[str, str]:
+    figures = model.figures
     if not (chosen := figures.get("chosen")):
         return {}
     kinds = []
     for noun, is_kernel in (("linear margin", False), ("RBF kernel", True)):
         found = [c["accuracy"] for c in figures["tried"] if ("gamma" in c) == is_kernel]
         kinds += [f"{count(len(found), noun)} (best {percentage(found[0])})"] if found else []
-    tried = f"{' and '.join(kinds)}, in 3 folds of {count(figures['n_tuning_rows'], 'row')}"
+    measure = "accuracy" if model.class_weight is None else "balanced accuracy"
+    judged = f"{measure} in 3 folds of {count(figures['n_tuning_rows'], 'row')}"
     rule = f"--kernel rbf --gamma {chosen['gamma']:g}" if "gamma" in chosen else "linear,"
-    return {
-        "Tried": tried + ("; the data is too large for a kernel" if len(kinds) == 1 else ""),
-        "Chose": f"{rule} --margin {chosen['margin']:.3g} --epochs {chosen['epochs']}",
-    }
+    lines = {"Tried": " and ".join(kinds), "Judged by": judged}
+    if len(kinds) == 1:
+        lines["Tried"] += "; no kernel suits data that is large, streamed or constant"
+    return lines | {"Chose": f"{rule} --margin {chosen['margin']:.3g} --epochs {chosen['epochs']}"}
 
 
 def has_room_for_matrix(evaluation: Evaluation) -> bool:

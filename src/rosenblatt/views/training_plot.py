@@ -71,7 +71,7 @@ def plot_training(
         )
         ax.set_title(f"Confusion matrix of {rows}")
         if shown.ranking and has_ranking:
-            _draw_ranking(next(panels), shown.ranking, rows)
+            _draw_ranking(next(panels), shown.ranking, shown.classes, rows)
 
 
 def _draw_errors(
@@ -97,16 +97,18 @@ def _draw_errors(
     ax.legend(frameon=False)
 
 
-def _draw_ranking(ax: Axes, ranking: Ranking, rows: str) -> None:
-    """The ROC curve. It flatters a rare positive class, which gets precision and recall."""
-    negatives, positives = ranking.counts.cumsum(axis=1)
-    share = positives[-1] / (positives[-1] + negatives[-1])
-    if share < _RARE_SHARE:
-        curve, chance = (
-            (positives / positives[-1], positives / np.maximum(positives + negatives, 1)),
-            (share, share),
-        )
-        ax.set(title=f"Precision and recall on {rows}", xlabel="recall", ylabel="precision")
+def _draw_ranking(ax: Axes, ranking: Ranking, classes: Sequence[str], rows: str) -> None:
+    """The ROC curve. It would flatter a rare class, so that gets its precision and recall."""
+    shares = ranking.counts.sum(axis=1) / ranking.counts.sum()
+    rare = int(shares.argmin())
+    if is_rare := shares[rare] < _RARE_SHARE:
+        # The negative class is found from the lowest score up.
+        taken = (ranking.counts if rare == 1 else ranking.counts[:, ::-1]).cumsum(axis=1)
+        curve = taken[rare] / taken[rare, -1], taken[rare] / np.maximum(taken.sum(axis=0), 1)
+        chance, name = (shares[rare], shares[rare]), shorten(classes[rare], 18)
+        ax.set_title(f"Precision and recall on {rows}")
+        ax.set_xlabel(f"recall of {name}", **plain_text())
+        ax.set_ylabel(f"precision of {name}", **plain_text())
     else:
         curve, chance = tuple(np.asarray(ranking.rates())), (0, 1)
         ax.set(
@@ -115,7 +117,7 @@ def _draw_ranking(ax: Axes, ranking: Ranking, rows: str) -> None:
     ax.plot(*curve, color=COLOURS[1], clip_on=False, label=f"the model (AUC {ranking.auc():.3f})")
     ax.plot((0, 1), chance, ":", color=COLOURS[6], label="guessing")
     ax.set(xlim=(0, 1), ylim=(0, 1))
-    ax.legend(frameon=False, loc="upper right" if share < _RARE_SHARE else "lower right")
+    ax.legend(frameon=False, loc="best" if is_rare else "lower right")
 
 
 def _draw_weights(ax: Axes, pictures: Any, names: Sequence[str]) -> None:

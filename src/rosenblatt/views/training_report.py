@@ -10,14 +10,19 @@ from rosenblatt.views import report, weights
 from rosenblatt.views.terminal import escape_control_characters
 
 
-def training_report(model: Model, trained: Evaluation, shown: Evaluation) -> str:
-    """`shown` is the evaluation that the model's figures are of."""
+def training_report(
+    model: Model, trained: Evaluation, shown: Evaluation, *, goes_on: bool, can_fold: bool
+) -> str:
+    """`shown` is the evaluation that the model's figures are of.
+
+    `goes_on` says that --from was given, and `can_fold` that --cv could be.
+    """
     figures = model.figures
-    quality, making = _quality(figures, trained, shown), _making(model, trained)
+    quality, making = _quality(figures, trained, shown, can_fold), _making(model, trained)
     lines = report.facts(quality | making).splitlines()
     rows = f"{figures['measured_on']} rows"
     parts = [
-        escape_control_characters(report.warning(model, figures, rows)),
+        escape_control_characters(report.warning(model, figures, f"the {rows}", goes_on=goes_on)),
         "\n".join(lines[: len(quality)]),
         report.by_class(shown, rows),
         "\n".join(lines[len(quality) :]),
@@ -26,7 +31,9 @@ def training_report(model: Model, trained: Evaluation, shown: Evaluation) -> str
     return "\n\n".join(filter(None, parts))
 
 
-def _quality(figures: dict[str, Any], trained: Evaluation, shown: Evaluation) -> dict[str, str]:
+def _quality(
+    figures: dict[str, Any], trained: Evaluation, shown: Evaluation, can_fold: bool
+) -> dict[str, str]:
     lines = {}
     if "test_accuracy" in figures:
         lines["Test accuracy"] = report.accuracy(shown)
@@ -35,7 +42,7 @@ def _quality(figures: dict[str, Any], trained: Evaluation, shown: Evaluation) ->
     lines["Training accuracy"] = report.accuracy(trained)
     lines[next(iter(lines))] += report.baseline(figures)
     if figures["measured_on"] == "training" and trained.n_rows > TOY_ROWS:
-        lines["On new rows"] = "not measured: add --split 0.8 or --cv 5"
+        lines["On new rows"] = "not measured: add --split 0.8" + (" or --cv 5" if can_fold else "")
     return lines | report.other_measures(figures)
 
 
@@ -50,23 +57,23 @@ def _making(model: Model, trained: Evaluation) -> dict[str, str]:
         lines["Filled"] += " or with no category" * bool(model.schema.categories)
     is_scaled = model.features.scaling and not options.get("no_scale")
     lines["Algorithm"] = model.learner.name + (", on scaled features" if is_scaled else "")
-    lines |= report.decisions(model) | report.tuning(figures)
+    lines |= report.decisions(model) | report.tuning(model)
     lines["Stopped"] = report.why_it_stopped(model)
-    outcome, n_wrong = model.outcome, trained.n_rows - trained.n_right
-    lines["Converged"] = "yes, every training row is right"
-    if not outcome.converged and "algorithm" not in options and trained.n_rows > TOY_ROWS:
-        lines["Converged"] = "not needed: this rule aims at new rows, not at every training row"
-    elif not outcome.converged:
-        lines["Converged"] = f"no, with {count(n_wrong, 'training row')} wrong" if n_wrong else "no"
-    finding, is_auto = outcome.finding, "algorithm" not in options
-    if finding and not outcome.converged and not (is_auto and finding.verdict == "undecided"):
-        from rosenblatt.views.verdict import one_line
-
-        lines["Training rows"] = one_line(finding)
-        is_plain = options.get("algorithm") == "plain"
-        if finding.verdict == "separable" and not finding.by_rounding and not is_plain:
-            more = " (give it more --epochs)" * (
-                (finding.mistake_bound or 0) > 1000 * trained.n_rows
-            )
-            lines["Training rows"] = f"separable: --algorithm plain will separate them{more}"
+    lines["Converged"] = report.convergence(model)
+    if verdict := _separability(model, trained.n_rows):
+        lines["Training rows"] = verdict
     return lines
+
+
+def _separability(model: Model, n_rows: int) -> str:
+    """What is proven about training rows that the model does not get all right."""
+    finding, algorithm = model.outcome.finding, model.origin["options"].get("algorithm", "auto")
+    if not finding or model.converged_ or (algorithm == "auto" and finding.verdict == "undecided"):
+        return ""
+    if finding.verdict == "separable" and not finding.by_rounding and algorithm != "plain":
+        is_slow = (finding.mistake_bound or 0) > 1000 * n_rows
+        more = " (give it more --epochs)" if is_slow else ""
+        return f"separable: --algorithm plain will separate them{more}"
+    from rosenblatt.views.verdict import one_line
+
+    return one_line(finding)
