@@ -22,7 +22,7 @@ CHOICES = {
     "device": ("cpu", "cuda"),
 }
 KERNEL_OPTIONS = ("kernel", "gamma", "degree", "coef0", "device")
-# The result depends on these, and on the data.
+# The options that change the model. A run that is resumed must have the same ones.
 DECISIVE = (
     "algorithm", "epochs", "max_updates", "eta", "init", "margin", "multiclass", "seed",
     "no_scale", "no_shuffle", "split", "tune", "class_weight", "threshold",
@@ -135,9 +135,8 @@ class TrainOptions:
         same = ("max_updates", "order", "margin", "multiclass", *KERNEL_OPTIONS)
         given = {name: getattr(self, name) for name in same} | {"eta0": self.eta}
         given = {name: value for name, value in given.items() if value is not None}
-        given = {
-            name: value for name, value in given.items() if (name, value) != ("margin", "auto")
-        }
+        if self.margin == "auto":  # It is computed later, from the data.
+            del given["margin"]
         given |= {"shuffle": False} if self.no_shuffle else {}
         return given | ({"max_iter": self.epochs, "tol": None} if self.epochs else {})
 

@@ -35,11 +35,8 @@ class Picture:
         self, model: Model, rows: TrainingRows, callbacks: dict[str, Any]
     ) -> dict[str, Any]:
         """The training loop's callbacks, which now also count errors as training goes."""
-        self.learner, self.new_learner, seed = (
-            model.learner,
-            learner_like(model.learner),
-            self.options.seed,
-        )
+        self.learner, self.new_learner = model.learner, learner_like(model.learner)
+        seed = self.options.seed
         self._first_update = model.learner.n_updates
         self.samples["training"] = sample_of(rows, SAMPLE_ROWS, seed)
         if self.options.split:
@@ -49,13 +46,15 @@ class Picture:
             self.samples["test"] = _sample_of_file(self.test, model)
 
         def progress(share: float) -> None:
-            callbacks.get("progress", bool)(share)
+            if "progress" in callbacks:
+                callbacks["progress"](share)
             if self._n_passes < 2 and share < 1 and self.learner.n_updates > self._next_updates:
                 self._next_updates = self.learner.n_updates * 1.1
                 self._add(self.learner, self._n_passes + share)
 
         def after_pass(history: list[Any]) -> None:
-            callbacks.get("after_pass", bool)(history)
+            if "after_pass" in callbacks:
+                callbacks["after_pass"](history)
             self._n_passes = len(history)
             if self._n_passes % (self._n_passes // MAX_POINTS + 1) == 0:
                 self._add(self.learner, self._n_passes)
@@ -63,21 +62,13 @@ class Picture:
         return {"progress": progress, "after_pass": after_pass}
 
     def save(self, model: Model, rows: TrainingRows, shown_rows: str, shown: Evaluation) -> None:
-        by_update = model.n_iter_ <= 2
-        if model.learner is not self.learner:  # The plain rule has taken over.
-            self.new_learner = partial(
-                type(model.learner),
-                model.learner.settings,
-                model.learner.n_classes,
-                model.learner.n_features,
-                self.options.seed,
-            )
-            by_update = True
-        if (
-            by_update
-            and isinstance(rows, InMemory)
-            and (len(self.points) < 10 or model.learner is not self.learner)
-        ):
+        learner = model.learner
+        if is_replaced := learner is not self.learner:  # The plain rule has taken over.
+            sizes = learner.n_classes, learner.n_features
+            self.new_learner = partial(type(learner), learner.settings, *sizes, self.options.seed)
+        by_update = is_replaced or model.n_iter_ <= 2
+        lacks_points = is_replaced or len(self.points) < 10
+        if by_update and lacks_points and isinstance(rows, InMemory):
             self._replay(model, rows)
         self._add(model.learner, model.n_iter_)
         passes, updates, errors = zip(*self.points, strict=True)
@@ -109,10 +100,8 @@ class Picture:
         )
         for cap in np.unique(np.linspace(1, n_updates, n_points).astype(int))[:-1].tolist():
             learner, examples = self.new_learner(), copy.copy(rows.examples)
-            learner.settings, examples.visits = (
-                replace(learner.settings, max_updates=cap, tol=None),
-                np.sort(examples.visits),
-            )
+            learner.settings = replace(learner.settings, max_updates=cap, tol=None)
+            examples.visits = np.sort(examples.visits)
             loop.train(learner, examples)
             self._add(learner, 0)
 

@@ -39,7 +39,7 @@ def as_pictures(model: Model) -> Array | None:
         return None
     if not model.learner.hyperplanes():
         return None
-    # In pictures, a pixel is on average like the one below it, and more so than further on.
+    # In pictures, a pixel's mean is nearer to that of the pixel below it than to one far aside.
     means = np.array([schema.spreads[name][0] for name in schema.features])
     below, between = (
         np.abs(means[step:] - means[:-step]).mean() for step in (side, side + side // 2)
@@ -53,27 +53,24 @@ def as_text(model: Model, n_shown: int = MAX_STRONGEST) -> str:
         return _shaded(pictures[:PICTURES_IN_A_ROW], model.schema.classes[-len(pictures) :])
     planes, schema = model.hyperplanes(), model.schema
     assert planes
-    (w, b), is_whole, digits = planes, schema.width <= MAX_WHOLE, _digits(model)
+    w, b = planes
+    is_whole, is_binary, digits = schema.width <= MAX_WHOLE, len(b) == 1, _digits(model)
     order, largest, vectors = strongest(model, MAX_WHOLE if is_whole else n_shown)
-    headings = ["weight"] if len(b) == 1 else schema.classes * (len(b) <= MAX_WEIGHT_COLUMNS)
-    rows = [
-        [
-            schema.names[j],
-            *(spell_float(x, digits) for x in w[: len(headings), j]),
-            f"{effect:+.3g}",
-        ]
-        + ([f"on {schema.classes[vector]}"] if len(b) > 1 else [])
-        for j, effect, vector in zip(order.tolist(), largest, vectors, strict=True)
-    ]
-    extra = ["effect", ""][: 1 + (len(b) > 1)]
+    headings, extra = ["weight"], ["effect"]
+    if not is_binary:  # A last column names the class that the effect is on.
+        headings, extra = schema.classes if len(b) <= MAX_WEIGHT_COLUMNS else [], ["effect", ""]
+    rows = []
+    for j, effect, vector in zip(order.tolist(), largest, vectors, strict=True):
+        weights = [spell_float(x, digits) for x in w[: len(headings), j]]
+        on = [] if is_binary else [f"on {schema.classes[vector]}"]
+        rows.append([schema.names[j], *weights, f"{effect:+.3g}", *on])
     if is_whole and headings:
         rows.append(["(bias)", *(spell_float(x, digits) for x in b), *[""] * len(extra)])
     title = "Features" if is_whole else f"The {len(order)} strongest of {schema.width:,} features"
     title += " (effect: the change in the score for one standard deviation"
     title += ",\nor for having the category)" if schema.categories else ")"
-    text = f"{title}\n" + table(
-        ["feature", *headings, *extra], rows, "<" + ">" * (len(headings) + 1) + "<" * (len(b) > 1)
-    )
+    alignment = "<" + ">" * (len(headings) + 1) + ("" if is_binary else "<")
+    text = f"{title}\n" + table(["feature", *headings, *extra], rows, alignment)
     if not np.isfinite(w).all():
         text += "\nA weight of inf is too large for a float, since its feature's values are tiny."
         text += "\nThe model holds it scaled, and predicts as reported."
