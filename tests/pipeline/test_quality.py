@@ -317,3 +317,16 @@ def test_the_rare_class_gets_precision_and_recall(rare):
     precision, recall, _ = metrics.precision_recall_curve(codes == rare, scores * (2 * rare - 1))
     assert_allclose(ax.lines[0].get_xydata(), np.column_stack([recall, precision])[-2::-1])
     assert ax.get_xlabel() == f"recall of {['no', 'yes'][rare]}"
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_one_pass_is_drawn_by_update(monkeypatch, tmp_path, stream):
+    from rosenblatt.views import training_plot
+
+    calls, frame = [], noisy(300)
+    monkeypatch.setattr(training_plot, "plot_training", lambda *given: calls.append(given))
+    train(frame, epochs=1, stream=stream, plot=tmp_path / "p.png")
+    (unit, updates), (errors,) = calls[0][3], calls[0][4].values()
+    assert unit == "update" and len(updates) > 20
+    stopped = train(frame, epochs=1, stream=stream, max_updates=updates[5])
+    assert errors[5] == pytest.approx(1 - stopped.report["train_accuracy"])

@@ -76,8 +76,8 @@ def separate_if_small(model: Model, rows: TrainingRows, options: TrainOptions) -
     is_limited = options.epochs or options.max_updates or model.threshold
     if not is_default or is_limited or model.outcome.converged or rows.n_rows > TOY_ROWS:
         return
-    if isinstance(rows, Chunks):  # Start afresh, and leave the checkpoint alone.
-        rows = Chunks(rows.cache, rows.load, rows.n_values, rows.seed, rows.class_weight)
+    if isinstance(rows, Chunks):
+        rows = rows.restarted()
     settings = replace(Settings(**options.settings()), margin=0.0)
     plain = PlainLearner(settings, learner.n_classes, learner.n_features, options.seed)
     if (outcome := loop.train(plain, rows)).converged:

@@ -16,6 +16,7 @@ from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.records import Records, join, one_hot
 from rosenblatt.training import loop
 from rosenblatt.training.rows import InMemory, RowBlock, TrainingRows, drawn, sample_of
+from rosenblatt.training.sources.chunks import Chunks
 from rosenblatt.training.sources.source import Source
 from rosenblatt.views import training_plot
 
@@ -68,7 +69,8 @@ class Picture:
             self.new_learner = partial(type(learner), learner.settings, *sizes, self.options.seed)
         by_update = is_replaced or model.n_iter_ <= 2
         lacks_points = is_replaced or len(self.points) < 10
-        if by_update and lacks_points and isinstance(rows, InMemory):
+        is_short_stream = isinstance(rows, Chunks) and rows.n_rows <= REPLAYED_STEPS
+        if by_update and lacks_points and (isinstance(rows, InMemory) or is_short_stream):
             self._replay(model, rows)
         self._add(model.learner, model.n_iter_)
         passes, updates, errors = zip(*self.points, strict=True)
@@ -92,18 +94,27 @@ class Picture:
         errors = [float(np.mean(predictor.predict(Matrix(s.X)) != s.codes)) for s in samples]
         self.points.append((n_passes, learner.n_updates, errors))
 
-    def _replay(self, model: Model, rows: InMemory) -> None:
+    def _replay(self, model: Model, rows: TrainingRows) -> None:
         """The same seed makes the same run, so a cap on updates shows the model at that point."""
         n_updates, self.points = model.n_updates_ - self._first_update, []
         n_points = min(
             MAX_POINTS, n_updates, max(REPLAYED_STEPS // (rows.n_rows * model.n_iter_), 4)
         )
         for cap in np.unique(np.linspace(1, n_updates, n_points).astype(int))[:-1].tolist():
-            learner, examples = self.new_learner(), copy.copy(rows.examples)
+            learner = self.new_learner()
             learner.settings = replace(learner.settings, max_updates=cap, tol=None)
-            examples.visits = np.sort(examples.visits)
-            loop.train(learner, examples)
+            loop.train(learner, _restarted(rows))
             self._add(learner, 0)
+
+
+def _restarted(rows: TrainingRows) -> TrainingRows:
+    """The rows as they were before the first pass."""
+    if isinstance(rows, Chunks):
+        return rows.restarted()
+    assert isinstance(rows, InMemory)
+    examples = copy.copy(rows.examples)
+    examples.visits = np.sort(examples.visits)
+    return InMemory(examples)
 
 
 def _sample_of_file(reader: Reader, model: Model) -> RowBlock:

@@ -43,6 +43,10 @@ class Chunks:
         self.position, self._passes = Position(), 0
         self.after_chunk: Callable[[], None] | None = None
 
+    def restarted(self) -> "Chunks":
+        """The same rows, for a run from the start that saves no checkpoint."""
+        return Chunks(self.cache, self.load, self.n_values, self.seed, self.class_weight)
+
     def run_pass(self, learner: Learner, max_updates: int, progress: Progress | None) -> PassRecord:
         """A pass that was made before is only reported, so the stopping rules see them all."""
         at, self._passes = self.position, self._passes + 1
