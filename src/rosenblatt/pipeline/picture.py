@@ -16,6 +16,7 @@ from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.records import Records, join, one_hot
 from rosenblatt.training import loop
 from rosenblatt.training.rows import InMemory, RowBlock, TrainingRows, drawn, sample_of
+from rosenblatt.training.sources.chunks import Chunks
 from rosenblatt.training.sources.source import Source
 from rosenblatt.views import training_plot
 
@@ -35,11 +36,8 @@ class Picture:
         self, model: Model, rows: TrainingRows, callbacks: dict[str, Any]
     ) -> dict[str, Any]:
         """The training loop's callbacks, which now also count errors as training goes."""
-        self.learner, self.new_learner, seed = (
-            model.learner,
-            learner_like(model.learner),
-            self.options.seed,
-        )
+        self.learner, self.new_learner = model.learner, learner_like(model.learner)
+        seed = self.options.seed
         self._first_update = model.learner.n_updates
         self.samples["training"] = sample_of(rows, SAMPLE_ROWS, seed)
         if self.options.split:
@@ -49,13 +47,15 @@ class Picture:
             self.samples["test"] = _sample_of_file(self.test, model)
 
         def progress(share: float) -> None:
-            callbacks.get("progress", bool)(share)
+            if "progress" in callbacks:
+                callbacks["progress"](share)
             if self._n_passes < 2 and share < 1 and self.learner.n_updates > self._next_updates:
                 self._next_updates = self.learner.n_updates * 1.1
                 self._add(self.learner, self._n_passes + share)
 
         def after_pass(history: list[Any]) -> None:
-            callbacks.get("after_pass", bool)(history)
+            if "after_pass" in callbacks:
+                callbacks["after_pass"](history)
             self._n_passes = len(history)
             if self._n_passes % (self._n_passes // MAX_POINTS + 1) == 0:
                 self._add(self.learner, self._n_passes)
@@ -63,21 +63,14 @@ class Picture:
         return {"progress": progress, "after_pass": after_pass}
 
     def save(self, model: Model, rows: TrainingRows, shown_rows: str, shown: Evaluation) -> None:
-        by_update = model.n_iter_ <= 2
-        if model.learner is not self.learner:  # The plain rule has taken over.
-            self.new_learner = partial(
-                type(model.learner),
-                model.learner.settings,
-                model.learner.n_classes,
-                model.learner.n_features,
-                self.options.seed,
-            )
-            by_update = True
-        if (
-            by_update
-            and isinstance(rows, InMemory)
-            and (len(self.points) < 10 or model.learner is not self.learner)
-        ):
+        learner = model.learner
+        if is_replaced := learner is not self.learner:  # The plain rule has taken over.
+            sizes = learner.n_classes, learner.n_features
+            self.new_learner = partial(type(learner), learner.settings, *sizes, self.options.seed)
+        by_update = is_replaced or model.n_iter_ <= 2
+        lacks_points = is_replaced or len(self.points) < 10
+        is_short_stream = isinstance(rows, Chunks) and rows.n_rows <= REPLAYED_STEPS
+        if by_update and lacks_points and (isinstance(rows, InMemory) or is_short_stream):
             self._replay(model, rows)
         self._add(model.learner, model.n_iter_)
         passes, updates, errors = zip(*self.points, strict=True)
@@ -101,20 +94,27 @@ class Picture:
         errors = [float(np.mean(predictor.predict(Matrix(s.X)) != s.codes)) for s in samples]
         self.points.append((n_passes, learner.n_updates, errors))
 
-    def _replay(self, model: Model, rows: InMemory) -> None:
+    def _replay(self, model: Model, rows: TrainingRows) -> None:
         """The same seed makes the same run, so a cap on updates shows the model at that point."""
         n_updates, self.points = model.n_updates_ - self._first_update, []
         n_points = min(
             MAX_POINTS, n_updates, max(REPLAYED_STEPS // (rows.n_rows * model.n_iter_), 4)
         )
         for cap in np.unique(np.linspace(1, n_updates, n_points).astype(int))[:-1].tolist():
-            learner, examples = self.new_learner(), copy.copy(rows.examples)
-            learner.settings, examples.visits = (
-                replace(learner.settings, max_updates=cap, tol=None),
-                np.sort(examples.visits),
-            )
-            loop.train(learner, examples)
+            learner = self.new_learner()
+            learner.settings = replace(learner.settings, max_updates=cap, tol=None)
+            loop.train(learner, _restarted(rows))
             self._add(learner, 0)
+
+
+def _restarted(rows: TrainingRows) -> TrainingRows:
+    """The rows as they were before the first pass."""
+    if isinstance(rows, Chunks):
+        return rows.restarted()
+    assert isinstance(rows, InMemory)
+    examples = copy.copy(rows.examples)
+    examples.visits = np.sort(examples.visits)
+    return InMemory(examples)
 
 
 def _sample_of_file(reader: Reader, model: Model) -> RowBlock:
