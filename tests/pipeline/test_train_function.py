@@ -238,3 +238,8 @@ def test_the_types_that_are_returned_are_public():
     assert type(data := read_dataset("example:book")) is rosenblatt.Dataset
     assert type(data.schema) is rosenblatt.Schema
     assert all(getattr(rosenblatt, name).__doc__ for name in rosenblatt.__all__)
+
+
+def test_a_row_of_a_frame_is_one_record():
+    frame = pd.DataFrame({"x": range(8), "kind": list("uv") * 4, "label": list("aaaabbbb")})
+    assert train(frame).predict(frame.iloc[7]).tolist() == ["b"]

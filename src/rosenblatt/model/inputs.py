@@ -42,6 +42,8 @@ class Inputs:
         self._categories = {name: Categories(known[name]) for name in names if name in known}
 
     def batches(self, data: Any) -> Iterator[Any]:
+        if getattr(data, "ndim", 0) == 1 and hasattr(data, "to_dict") and self.schema.named:
+            data = data.to_dict()  # a row of a pandas DataFrame
         if (rows := self._at_once(data)) is not None:
             yield rows
             return

@@ -26,6 +26,7 @@ MIN_JUDGED_ROWS = 1500  # Small data is dealt into folds several times, to stead
 MAX_KERNEL_WORK = 4e12  # rows² × values in a row, of the final fit
 MARGIN_FACTORS = (1.0, 1 / 8, 8.0)  # of the default rule's margin
 GAMMA_FACTORS = (1.0, 1 / 4, 4.0)
+GAMMA_GROWTH = 0.2  # More rows bear a narrower kernel: gamma grows with this power of their number.
 # The margin, as a share of K(x, x), and the passes. Their ratio acts as an SVM's C does.
 KERNEL_PLANS = ((1 / 2, 8), (1.0, 3), (1 / 4, 20))
 
@@ -103,12 +104,13 @@ def _trials(
     # As in the default rule, the margin follows the updates of the heaviest class.
     totals, sizes = np.bincount(sample.codes, examples.weights()), np.bincount(sample.codes)
     weight = float((totals / np.maximum(sizes, 1)).max())
+    narrowing = max(n_rows / len(sample.codes), 1) ** GAMMA_GROWTH
     for factor in GAMMA_FACTORS if 0 < typical < np.inf else ():
         gram = np.exp(distances * np.float32(-2 * factor))
         examples = Examples(gram, sample.codes, sample_weight=sample.weights)
         for margin, n_passes in KERNEL_PLANS:
             settings = KernelSettings(
-                gamma=float(f"{2 * factor / typical:.3g}"),
+                gamma=float(f"{2 * factor * narrowing / typical:.3g}"),
                 margin=margin * weight,
                 max_iter=n_passes,
                 shuffle=linear.shuffle,
