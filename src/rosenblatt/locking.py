@@ -38,7 +38,7 @@ def reads(method: Method) -> Method:
 
     @wraps(method)
     def call(*args: Any, **keywords: Any) -> Any:
-        locks, thread = locks_of(args[0]), get_ident()
+        locks, thread = _LOCKS.get(id(args[0])) or locks_of(args[0]), get_ident()
         if thread in locks.readers:  # a waiting writer must not stop a call inside another
             return method(*args, **keywords)
         try:

@@ -10,6 +10,7 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 from rosenblatt import InputError, Perceptron, load_model, save_model, train
+from rosenblatt.model.ranking import Ranking
 from rosenblatt.pipeline import learning
 from rosenblatt.training.folds import assign_folds
 
@@ -308,12 +309,11 @@ def test_inspect_speaks_of_tuning_and_convergence_as_train_does(cli):
 def test_the_rare_class_gets_precision_and_recall(rare):
     from matplotlib.figure import Figure
 
-    from rosenblatt.model.ranking import Ranking
     from rosenblatt.views.training_plot import _draw_ranking
 
     frame, ax = noisy(500, shift=-4 if rare else 4), Figure().subplots()
     scores, codes = (frame.b - frame.a).to_numpy(), frame.label.to_numpy()
-    _draw_ranking(ax, Ranking.of(scores, np.array([codes == 0, codes == 1])), ["no", "yes"], "rows")
+    _draw_ranking(ax, Ranking.of(scores, codes == 0, codes == 1), ["no", "yes"], "rows")
     precision, recall, _ = metrics.precision_recall_curve(codes == rare, scores * (2 * rare - 1))
     assert_allclose(ax.lines[0].get_xydata(), np.column_stack([recall, precision])[-2::-1])
     assert ax.get_xlabel() == f"recall of {['no', 'yes'][rare]}"
@@ -330,3 +330,12 @@ def test_one_pass_is_drawn_by_update(monkeypatch, tmp_path, stream):
     assert unit == "update" and len(updates) > 20
     stopped = train(frame, epochs=1, stream=stream, max_updates=updates[5])
     assert errors[5] == pytest.approx(1 - stopped.report["train_accuracy"])
+
+
+def test_the_auc_of_many_batches_is_nearly_exact():
+    random = np.random.default_rng(0)
+    y = random.random((60, 10_000)) < 0.3
+    scores = random.normal(size=y.shape) + y
+    first, *others = (Ranking.of(s, ~side, side) for s, side in zip(scores, y, strict=True))
+    expected = metrics.roc_auc_score(y.ravel(), scores.ravel())
+    assert sum(others, first).auc() == pytest.approx(expected, abs=1e-6)

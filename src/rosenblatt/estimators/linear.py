@@ -59,8 +59,8 @@ class LinearPerceptron(BasePerceptron):
         return linear_winners(matrix, *self._planes(), self.n_jobs)
 
     def _planes(self) -> tuple[Array, Array]:
-        weights = np.asarray(as_dense(self.coef_), np.float64)
-        return weights, np.ascontiguousarray(self.intercept_, np.float64)
+        weights = self.coef_ if type(self.coef_) is np.ndarray else as_dense(self.coef_)
+        return np.asarray(weights, np.float64), np.ascontiguousarray(self.intercept_, np.float64)
 
     def _resumed(self) -> Learner | None:
         if not hasattr(self, "coef_"):

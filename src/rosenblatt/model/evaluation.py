@@ -151,9 +151,7 @@ def measure(model: Model, in_full: bool, block: RowBlock) -> Evaluation:
     result, is_known = Evaluation.of(classes, codes, predicted), codes < len(classes)
     if len(classes) == 2:
         ranked = model.logits(scores) if model.calibration else scores  # Logits suit every fold.
-        result = replace(
-            result, ranking=Ranking.of(ranked[:, 0].copy(), np.array([codes == 0, codes == 1]))
-        )
+        result = replace(result, ranking=Ranking.of(ranked[:, 0], codes == 0, codes == 1))
     if model.calibration and is_known.all():
         logs = log_softmax(model.logits(scores))[np.arange(n_rows), codes]
         result = replace(result, total_loss=-float(logs.sum()))

@@ -7,7 +7,8 @@ choice depends only on the weights and the rows, so every source of rows gets th
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,6 +27,7 @@ WHOLE_VALUES = 2**19  # Data of up to so many values is looked at whole.
 HARD_VALUES = 2**16  # The hard rows of one round hold about so many, unless rows are wide.
 ROWS_PER_FEATURE = 4  # Fewer rows than twice the features can nearly always be separated.
 MAX_ROUNDS = 6
+ROWS_AT_ONCE = 2**17
 _FLOAT = np.finfo(float)
 
 
@@ -78,6 +80,10 @@ def diagnose_hard_rows(
 
 def _hard_rows(planes: tuple[Array, Array], goal: Goal, size: int, block: RowBlock) -> HardRows:
     weights, bias = planes
+    if len(block.codes) > ROWS_AT_ONCE:
+        starts = range(0, len(block.codes), ROWS_AT_ONCE)
+        parts = (block.select(slice(start, start + ROWS_AT_ONCE)) for start in starts)
+        return reduce(add, (_hard_rows(planes, goal, size, part) for part in parts))
     if block.weights is not None:
         block = block.select(np.flatnonzero(block.weights))
     margins, step = np.empty(len(block.codes)), SCORES_AT_ONCE // len(bias) + 1
