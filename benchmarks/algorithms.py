@@ -3,7 +3,6 @@
 UCI_DATA names a folder that holds the files below, at any depth; those not found are left out.
 """
 
-import io
 import os
 import time
 import warnings
@@ -12,7 +11,6 @@ from pathlib import Path
 import numpy as np
 from datasets import fashion_mnist
 from sklearn import linear_model
-from sklearn.datasets import dump_svmlight_file
 from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import StandardScaler
 from timing import duration, heading, line
@@ -39,15 +37,6 @@ def real_sets():
         yield name, rosenblatt.read_dataset(f"example:{name}")
 
 
-def as_the_command(data, train, test):
-    X = data.X
-    if hasattr(X, "toarray"):
-        dump_svmlight_file(X[train], data.codes[train], file := io.BytesIO(), zero_based=False)
-    else:
-        np.savez(file := io.BytesIO(), X=X[train], y=data.codes[train])
-    return rosenblatt.train(io.BytesIO(file.getvalue())).predict(X[test])
-
-
 def estimator(kind, standardise=True):
     def run(data, train, test):
         X = data.X.toarray() if hasattr(data.X, "toarray") else data.X
@@ -64,7 +53,6 @@ def cross_validation():
     contenders = {
         "scikit-learn's `Perceptron`": estimator(linear_model.Perceptron, standardise=False),
         "the same, standardised": estimator(linear_model.Perceptron),
-        "`rosenblatt train`": as_the_command,
     } | {f"`{name}`, standardised": estimator(getattr(rosenblatt, name)) for name in NAMES}
     for name, run in contenders.items():
         means, times = [], []

@@ -91,11 +91,13 @@ def keel(paths):
     parts = [part for frame in frames for part in folds(frame.add_prefix("x"))]
     title = f"{len(paths)} sets from KEEL, 5-fold, from a DataFrame to its predictions"
     heading(title, "", "mean accuracy", "log loss", "time for all", "without the preparation")
+    for name, fit in contenders.items():  # This compiles, and starts workers.
+        for part in parts if name == DEFAULT else parts[::5] if name == TUNED else parts[:1]:
+            judged(fit, *part)
+    results = [[judged(fit, *part) for fit in contenders.values()] for part in parts]
     times = {}
-    for name, fit in contenders.items():
-        for part in parts[::5] if name in (DEFAULT, LOGISTIC, TUNED) else parts[:1]:
-            fit(*part[:3])  # compiles, and starts workers
-        accuracy, loss, seconds, preparation = np.mean([judged(fit, *p) for p in parts], axis=0)
+    for name, figures in zip(contenders, np.mean(results, axis=0), strict=True):
+        accuracy, loss, seconds, preparation = figures
         times[name] = seconds * len(parts)
         alone = duration((seconds - preparation) * len(parts)) if preparation else ""
         loss = "" if np.isnan(loss) else f"{loss:.3f}"
