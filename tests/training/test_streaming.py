@@ -170,6 +170,7 @@ def test_a_containers_limit_counts(monkeypatch, tmp_path):
 
 def test_memory_does_not_grow_with_the_rows(cli, monkeypatch):
     monkeypatch.setattr(cache, "BLOCKS_IN_CHUNK", 4)
+    monkeypatch.setattr("rosenblatt.model.ranking.MAX_EXACT_SCORES", 2000)
 
     def peak(copies, *words):
         write("data", *libsvm() * copies)
