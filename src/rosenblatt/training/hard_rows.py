@@ -84,8 +84,7 @@ def _hard_rows(planes: tuple[Array, Array], goal: Goal, size: int, block: RowBlo
         starts = range(0, len(block.codes), ROWS_AT_ONCE)
         parts = (block.select(slice(start, start + ROWS_AT_ONCE)) for start in starts)
         return reduce(add, (_hard_rows(planes, goal, size, part) for part in parts))
-    if block.weights is not None:
-        block = block.select(np.flatnonzero(block.weights))
+    block = block.counted()
     margins, step = np.empty(len(block.codes)), SCORES_AT_ONCE // len(bias) + 1
     reach, terms = np.abs(weights).sum(axis=1).max(), weights.shape[1] + 4
     for start in range(0, len(margins), step):

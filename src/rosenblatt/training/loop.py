@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import Learner, PassRecord, Progress
 from rosenblatt.engine.matrix import Matrix
@@ -153,8 +151,7 @@ def look_for_proof(
 def _diagnose(learner: Learner, budget: float, n_pairs: int | None, block: RowBlock) -> "Finding":
     from rosenblatt.separability import diagnose  # slow to import, and often not needed
 
-    if block.weights is not None and not block.weights.all():
-        block = block.select(np.flatnonzero(block.weights))
+    block = block.counted()
     finding = diagnose(
         block.X,
         block.codes,

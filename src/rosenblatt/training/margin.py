@@ -18,8 +18,7 @@ def typical_update_of(rows: TrainingRows) -> float:
 
 def _sums(block: RowBlock) -> np.ndarray:
     """The sums of |x|² and of the weights, over the rows that count."""
-    if block.weights is not None and not block.weights.all():
-        block = block.select(np.flatnonzero(block.weights))
+    block = block.counted()
     values = (block.X.data if is_sparse(block.X) else block.X).ravel()
     weight = len(block.codes) if block.weights is None else block.weights.sum()
     return np.array([np.einsum("i,i", values, values, dtype=float), weight])

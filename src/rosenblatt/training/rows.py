@@ -49,6 +49,12 @@ class RowBlock(NamedTuple):
         weights = None if self.weights is None else self.weights[rows]
         return RowBlock(self.X[rows], self.codes[rows], self.numbers[rows], weights)
 
+    def counted(self) -> "RowBlock":
+        """The rows whose weight is not 0."""
+        if self.weights is None or self.weights.all():
+            return self
+        return self.select(np.flatnonzero(self.weights))
+
     def weighted(self, class_weight: Array) -> "RowBlock":
         """With each row's weight multiplied by that of its class."""
         factors = class_weight[self.codes]
@@ -117,8 +123,8 @@ def drawn(share: float, seed: int, block: RowBlock) -> RowBlock:
 def sample_of(rows: TrainingRows, n_rows: int, seed: int, *, is_exact: bool = False) -> RowBlock:
     """About so many of the rows that count. With `is_exact`, the same ones from every source."""
     if not is_exact and (quick_sample := getattr(rows, "quick_sample", None)):
-        return _with_weight(quick_sample(min(n_rows, rows.n_rows)))
-    return _with_weight(rows.total(partial(drawn, n_rows / rows.n_rows, seed)))
+        return quick_sample(min(n_rows, rows.n_rows)).counted()
+    return rows.total(partial(drawn, n_rows / rows.n_rows, seed)).counted()
 
 
 def sample_with_rare_classes(
@@ -136,7 +142,7 @@ def sample_with_rare_classes(
         return sample_of(rows, n_rows, seed, is_exact=True)
     others = (n_rows - least[is_rare].sum()) / sizes[~is_rare].sum()
     shares = np.where(is_rare, least / sizes, others)
-    return _with_weight(rows.total(partial(_drawn_by_class, shares, seed)))
+    return rows.total(partial(_drawn_by_class, shares, seed)).counted()
 
 
 def _class_sizes(n_classes: int, block: RowBlock) -> Array:
@@ -147,10 +153,3 @@ def _class_sizes(n_classes: int, block: RowBlock) -> Array:
 def _drawn_by_class(shares: Array, seed: int, block: RowBlock) -> RowBlock:
     kept = block.select(np.flatnonzero(scattered(block.numbers, seed) < shares[block.codes]))
     return kept.weighted(1 / shares)
-
-
-def _with_weight(block: RowBlock) -> RowBlock:
-    """The rows whose weight is not 0."""
-    if block.weights is None or block.weights.all():
-        return block
-    return block.select(np.flatnonzero(block.weights))
