@@ -207,10 +207,6 @@ class AveragedLearner(PlainLearner):
         learner.generator = plain.generator
         return learner
 
-    def without_average(self) -> PlainLearner:
-        """Return the same run as a learner that predicts with its last weights."""
-        return self._as_plain(self.settings, *super().hyperplanes())
-
     def hyperplanes(self) -> tuple[Array, Array]:
         steps, lags = max(self.n_steps, 1), self.weight_lags
         if (penalty := self._penalty()) is not None:
