@@ -1,40 +1,30 @@
-"""The model file: a NumPy .npz archive with a JSON header, and never a pickle.
+"""A `Model` as the header and arrays of a model file, and back."""
 
-docs/model-format.md describes it.
-"""
-
-import json
 import os
-import zipfile
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
 import rosenblatt
-from rosenblatt.atomic import replacing
 from rosenblatt.engine.algorithms import LEARNERS
 from rosenblatt.engine.learner import checked
 from rosenblatt.engine.rows import Array
-from rosenblatt.errors import InputError
 from rosenblatt.features.features import Features
 from rosenblatt.features.scaling import Scaling
+from rosenblatt.model.archive import Header, check_known, read_archive, write_archive
 from rosenblatt.model.calibration import Calibration
-from rosenblatt.model.migration import from_version_1
 from rosenblatt.model.model import Model
 from rosenblatt.model.vocabulary import pack_words, unpack_words
 from rosenblatt.reading.schema import Schema
 from rosenblatt.training.outcome import Outcome
 
-FORMAT, VERSION = "rosenblatt", 2
 # The parts that this release understands. A file that requires another one is refused.
 PARTS = frozenset(
     ["schema", "learner", "scaling", "spreads", "calibration", "threshold", "class_weight"]
 )
 MAX_CLASSES_IN_FIGURES = 300  # A larger confusion matrix could outgrow the model.
-# We store arrays as they are, so only an archive that someone packed again can be smaller.
-MAX_EXPANSION = 2000
 
 
 def write_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -64,18 +54,13 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
         arrays["threshold"] = np.array([model.threshold], float)
     if model.class_weight is not None:
         arrays["class_weight"] = model.class_weight
-    if not all(np.isfinite(array).all() for array in arrays.values()):
-        raise InputError("The model's weights have overflowed, so it cannot be saved.")
     header = {
-        "format": FORMAT,
-        "version": VERSION,
         "requires": [
             "schema",
             "learner",
             *["scaling"] * bool(scaling),
             *sorted(arrays.keys() & PARTS),
         ],
-        "arrays": sorted(arrays),
         "schema": schema.to_json() | {"categories": {c: len(categories[c]) for c in categories}},
         "algorithm": learner.name,
         "settings": vars(learner.settings),
@@ -88,81 +73,16 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
         "origin": {"version": rosenblatt.__version__} | model.origin,
         "figures": figures,
     }
-    text = json.dumps(header, default=_plain_value, allow_nan=False)
-    with replacing(path) as file:
-        np.savez(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+    write_archive(path, header, arrays)
 
 
 def read_model(path: str | os.PathLike[str]) -> Model:
-    with open(path, "rb") as file:
-        if file.read(2) != b"PK":
-            raise _foreign(path)
-        file.seek(0)
-        try:
-            with np.load(file, allow_pickle=False) as archive:
-                _check_directory(archive.zip, file)
-                return _assemble(*_contents(archive, path))
-        except _UnreadableError as error:
-            raise InputError(str(error)) from None
-        # zipfile, NumPy and json each have their own ways to fail on damaged bytes.
-        except Exception as error:
-            raise InputError(
-                f"{path} is damaged or cut short ({error}). Copy it again, or train a new model."
-            ) from error
+    return read_archive(path, assemble_model)
 
 
-class _UnreadableError(InputError):
-    """A whole file that is not ours to read."""
-
-
-def _foreign(path: str | os.PathLike[str]) -> _UnreadableError:
-    return _UnreadableError(
-        f"{path} is not a rosenblatt model. Make one with: rosenblatt train FILE -o model.npz"
-    )
-
-
-def _plain_value(value: Any) -> Any:
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    raise InputError(f"{value!r} cannot be saved: a model file holds data only, never code.")
-
-
-def _check_directory(archive: zipfile.ZipFile, file: BinaryIO) -> None:
-    """Checksums cover the arrays, but not the list of them at the end of the archive."""
-    members, size = archive.infolist(), file.seek(-22, os.SEEK_END) + 22
-    end = file.read(22)
-    if end.startswith(b"PK\5\6") and int.from_bytes(end[10:12], "little") != len(members):
-        raise ValueError("some of its arrays are lost")
-    if sum(member.file_size for member in members) > MAX_EXPANSION * size:
-        raise ValueError("it claims an absurd size")
-    for member in members:
-        archive.open(member).close()  # This compares its name with the one beside its data.
-
-
-def _contents(
-    archive: Mapping[str, Array], path: str | os.PathLike[str]
-) -> tuple[dict[str, Any], Mapping[str, Array]]:
-    """The header and the arrays, in the terms of the present version."""
-    if "header" not in archive or not (text := archive["header"].tobytes()).startswith(b"{"):
-        raise _foreign(path)
-    header: dict[str, Any] = json.loads(text)
-    if header.get("format") != FORMAT:
-        raise _foreign(path)
-    unknown = [f"format version {header['version']}"] * (header["version"] > VERSION)
-    unknown += sorted(set(header.get("requires", ())) - PARTS)
-    if unknown := unknown or [header["algorithm"]] * (header["algorithm"] not in LEARNERS):
-        raise _UnreadableError(
-            f"{path} was saved by a newer rosenblatt (it needs {', '.join(unknown)}). "
-            "Upgrade rosenblatt to open it."
-        )
-    if header["version"] == 1:
-        return from_version_1(header, archive)
-    if set(archive) != {"header", *header["arrays"]}:
-        raise ValueError("its arrays are not those that its header lists")
-    return header, archive
-
-
-def _assemble(header: dict[str, Any], arrays: Mapping[str, Array]) -> Model:
+def assemble_model(header: Header, arrays: Mapping[str, Array]) -> Model:
+    check_known(header["requires"], PARTS)
+    check_known([header["algorithm"]], LEARNERS)
     words = iter(unpack_words("categories", arrays))
     sizes = header["schema"]["categories"]
     categories = {name: [next(words) for _ in range(size)] for name, size in sizes.items()}

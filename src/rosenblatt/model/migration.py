@@ -29,7 +29,7 @@ def from_version_1(
         added["spreads"][[name in categories for name in schema.features]] = 0
     is_estimator = "named_features" in params and not is_scaled
     return header | {
-        "requires": ["scaling"] * is_scaled + list(added),
+        "requires": ["scaling"] * is_scaled + ["spreads"] * ("spreads" in added),
         "schema": header["schema"] | {"categories": {c: len(categories[c]) for c in categories}},
         "params": params if is_estimator else None,
         "checkpoint": params.get("checkpoint"),
