@@ -14,7 +14,7 @@ def table_of(text):
 
 
 def cells(table):
-    return [row.cells for row in table.sample]
+    return [row.cells for row in table.sample.rows]
 
 
 def test_attributes_declare_their_kind():

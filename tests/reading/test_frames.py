@@ -50,7 +50,7 @@ def contents(table, numbers=(), texts=()):
 def words(source, column=0):
     table = table_of(source)
     found = contents(table, texts=[column])[1][0]
-    assert found == [row.cells[column] for row in table.sample]
+    assert found == [row.cells[column] for row in table.sample.rows]
     return found
 
 
@@ -87,7 +87,7 @@ def arrow_table():
 def test_every_source_gives_what_the_csv_gives(make):
     table, expected = table_of(make()), table_of(io.StringIO(TEXT))
     assert table.header == expected.header
-    assert [row.cells for row in table.sample] == [row.cells for row in expected.sample]
+    assert [row.cells for row in table.sample.rows] == [row.cells for row in expected.sample.rows]
     assert contents(table, [0, 1], [2, 3]) == contents(expected, [0, 1], [2, 3])
 
 
@@ -112,7 +112,7 @@ def test_lists_of_dicts():
         ]
     )
     assert table.header == ["a", "7", "c"]
-    assert [row.cells for row in table.sample] == [
+    assert [row.cells for row in table.sample.rows] == [
         ["0.5", "True", ""],
         ["", "", "x"],
         ["3", "", ""],

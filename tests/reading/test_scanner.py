@@ -13,7 +13,8 @@ from rosenblatt.reading.guessing.layout import Layout
 from rosenblatt.reading.lines import Lines
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.scanning.rows import parse_block
-from rosenblatt.reading.table import Request, Row, Table
+from rosenblatt.reading.sample import Row
+from rosenblatt.reading.table import Request, Table
 
 CELLS = ["1", "-2.5", "1e3", " 7 ", '"4.5"', "0,5", "NA", "", "１２", "1e-320", "0.123456789012"]
 CELLS += ["1e00003", "---", '"# a"', "\u3000// b"]

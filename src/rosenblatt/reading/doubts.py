@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from statistics import median
 
 from rosenblatt.errors import InputError
 from rosenblatt.reading.cells import in_ascii, plain_number
 from rosenblatt.reading.guessing import names
 from rosenblatt.reading.problems import bad_lines, problem
+from rosenblatt.reading.sample import TINY, Row
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.table import TINY, Profile, Row, Table
+from rosenblatt.reading.table import Table
 from rosenblatt.reading.wording import listing
 
 FAR = 6  # A column is far if its median is this many standard deviations from the training mean.
@@ -41,7 +41,7 @@ def refuse_other_layouts(table: Table, columns: list[int]) -> None:
             )
     if table.header or not columns:
         return
-    cells = [row.cells[columns[0]] for row in table.sample]
+    cells = table.sample.cells(columns[0])
     if table.width == 2 and all(re.fullmatch(r"[-+]?\d+,\d+", cell) for cell in cells):
         raise InputError(
             f"{table.place_of(cells[0], columns[0])} may be two numbers, or one with a decimal "
@@ -53,7 +53,7 @@ def refuse_other_layouts(table: Table, columns: list[int]) -> None:
 
 def refuse_totals(table: Table, row: Row) -> None:
     """Refuse a last row that has a word such as Total, or the sums or means of the columns."""
-    above = [other.cells for other in table.sample if other.line < row.line]
+    above = [other.cells for other in table.sample.rows if other.line < row.line]
     if len(above) < 3 or row.line in table.skipped:
         return
     new_cells = [cell for c, cell in enumerate(row.cells[:3]) if all(cell != r[c] for r in above)]
@@ -65,7 +65,7 @@ def refuse_totals(table: Table, row: Row) -> None:
 
 def _has_totals(table: Table, row: Row, above: list[list[str]], starts_blank: bool) -> bool:
     """Return whether the row's first numbers, except perhaps one, are totals of their columns."""
-    is_sampled = row.line <= table.sample[-1].line
+    is_sampled = row.line <= table.sample.lines[-1]
     if not starts_blank and not (is_sampled and len(above) > TINY):
         return False
     n_matches = n_misses = 0
@@ -107,25 +107,26 @@ def doubt_row_numbers(table: Table, column: int) -> None:
 def copies_label(table: Table, column: int, label: int) -> bool:
     """Whether, in the sample, each value of the column goes with one label, and the reverse."""
     values, labels = table.profile(column), table.profile(label)
-    if len(values.counts) != len(labels.counts) or values.rows <= TINY:
+    if values.rows <= TINY or values.distinct > len(labels.counts):
         return False
     if not (values.is_text or values.is_whole):
         return False
-    pairs = {(row.cells[column], row.cells[label]) for row in table.sample}
+    pairs = set(zip(table.sample.cells(column, 8), table.sample.cells(label, 8), strict=True))
+    if len(pairs) > len(labels.counts) or len(values.counts) != len(labels.counts):
+        return False  # A few rows usually settle it.
+    pairs = set(zip(table.sample.cells(column), table.sample.cells(label), strict=True))
     # In a file of points, x2 may well decide the class. So only a column with a real name counts.
     return len(pairs) == len(labels.counts) and not _NUMBERED.fullmatch(table.given_name(column))
 
 
 def doubt_far_columns(table: Table, like: Schema, features: list[int], *, is_guess: bool) -> None:
     """Compare the columns with those of training. `is_guess` means a match by position."""
-    far, rows = [], table.sample[:: len(table.sample) // 200 + 1]
+    far = []
     for name, column in zip(like.features[:100], features, strict=False):
         mean, deviation = like.spreads.get(name, (0.0, 0.0))
-        cells = [row.cells[column] for row in rows]
-        if deviation and (numbers := Profile(Counter(cells), table.decimal_mark).numbers):
-            middle = median(numbers[cell] for cell in cells if cell in numbers)
-            if abs(middle - mean) > FAR * deviation:
-                far.append(table.title(column))
+        distance = abs(table.sample.median(column, table.decimal_mark) - mean)
+        if distance > FAR * deviation > 0:
+            far.append(table.title(column))
     if not far:
         return
     message = f"The values in {listing(far, 3)} lie far from those in training."

@@ -14,8 +14,8 @@ from rosenblatt.reading.cells import MISSING, finder, identity, in_ascii, is_gap
 from rosenblatt.reading.dataset import Column, Options, split_list
 from rosenblatt.reading.gathering import Array, Vocabulary
 from rosenblatt.reading.problems import MAX_SKIPPED, Checks, bad_lines, problem
+from rosenblatt.reading.sample import TINY, Profile
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.table import TINY, Profile
 from rosenblatt.reading.wording import listing, quoted
 
 _NEVER_A_CLASS = ("", "?", "？", "NaN", "nan", "#N/A", "<NA>")

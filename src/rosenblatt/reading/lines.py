@@ -7,7 +7,8 @@ from rosenblatt.errors import InputError
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.guessing.layout import Layout, mark_of
 from rosenblatt.reading.problems import bad_lines
-from rosenblatt.reading.table import Row, Table, sample_size
+from rosenblatt.reading.sample import Row, Sample
+from rosenblatt.reading.table import Table, sample_size
 from rosenblatt.reading.wording import count, listing
 
 MAX_LISTED = 3
@@ -80,7 +81,7 @@ def table_of_sheet(sheet: list[Row], options: Options) -> Table:
     return Table(
         layout.width,
         layout.header,
-        rows[: sample_size(layout.width)],
+        Sample(rows[: sample_size(layout.width)]),
         lambda table, request: table.parse_all(iter(rows), request),
         unit="Row",
         notes=lines.finish(len(rows)),

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,22 +16,10 @@ from rosenblatt.reading.cells import fold, is_gap, is_number, plain_floats, plai
 from rosenblatt.reading.dataset import Column, split_list
 from rosenblatt.reading.gathering import Array, Coded
 from rosenblatt.reading.problems import MAX_SKIPPED, Checks, bad_lines, problem
+from rosenblatt.reading.sample import Profile, Row, Sample
 from rosenblatt.reading.wording import listing, quoted
 
-TINY = 10  # In this many rows or fewer, a pattern may be chance.
 _ARROWS = ("->", "-->", "=>", "→", "|", ":")
-SIGNS = [{"-1", "1"}, {"-1", "+1"}, {"-", "+"}, {"负", "正"}, {"negative", "positive"}]
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-    mark: str = ""  # The comment mark that it begins with, and the space after it, if any.
-
-    @property
-    def is_spaced(self) -> bool:
-        """Whether a space follows the mark, as it does in most comments."""
-        return self.mark[-1:].isspace()
 
 
 class Request(NamedTuple):
@@ -61,7 +48,7 @@ class Batch(NamedTuple):
 class Table:
     width: int
     header: list[str] | None
-    sample: list[Row]  # the first data rows
+    sample: Sample
     batches: Callable[["Table", Request], Iterator[Batch]]  # all data rows, once
     decimal_mark: str = ""
     unit: str = "Line"  # Messages say "Line 3" or "Row 3".
@@ -87,13 +74,14 @@ class Table:
 
     def profile(self, column: int) -> "Profile":
         if column not in self._profiles:
-            counts = Counter([row.cells[column] for row in self.sample])
-            self._profiles[column] = Profile(counts, self.decimal_mark)
+            self._profiles[column] = self.sample.profile(column, self.decimal_mark)
         return self._profiles[column]
 
     def has_few_values(self, column: int) -> bool:
         """Return whether the column has a few whole numbers or words, and few gaps."""
         values = self.profile(column)
+        if values.distinct > 100:
+            return False
         # If a long file is sorted by its label, the sample may show only one class.
         may_be_sorted = not self.is_all_sampled and column < 2 and values.values <= {-1, 0, 1}
         fewest = 1 if may_be_sorted else 2
@@ -116,12 +104,13 @@ class Table:
 
     def is_padding(self, column: int) -> bool:
         """Return whether the column has no name and no data, like the arrow in `0 1 -> 1`."""
-        first = self.sample[0].cells[column]
-        may_be_empty = not self.given_name(column) and first in ("", *_ARROWS)
-        return may_be_empty and all(row.cells[column] == first for row in self.sample)
+        if self.given_name(column):
+            return False
+        first, *others = self.sample.cells(column)
+        return first in ("", *_ARROWS) and all(cell == first for cell in others)
 
     def place_of(self, word: str, column: int) -> str:
-        line = next(row.line for row in self.sample if row.cells[column] == word)
+        line = self.sample.lines[self.sample.cells(column).index(word)]
         return f"{self.place(line, column)}: {quoted(word)}"
 
     def reference(self, column: int) -> Column:
@@ -231,88 +220,6 @@ class Table:
     def parse_all(self, rows: Iterator[Row], request: Request) -> Iterator[Batch]:
         while some := list(islice(rows, max(100, 500_000 // self.width))):
             yield self.parse(some, request)
-
-
-class Profile:
-    """The distinct cells of a column, sorted into numbers and words. Gaps are in neither."""
-
-    def __init__(self, counts: dict[str, int], mark: str) -> None:
-        self.counts = counts
-        self.rows = sum(counts.values())
-        if (floats := plain_floats(list(counts), mark)) is not None:
-            self.numbers = dict(zip(counts, floats, strict=True))
-        else:
-            texts = {cell: plain_number(cell, mark) for cell in counts}
-            self.numbers = {cell: float(text) for cell, text in texts.items() if text}
-        self.words = [cell for cell in counts if cell not in self.numbers and not is_gap(cell)]
-        self.number_rows = sum(map(counts.__getitem__, self.numbers))
-        self.word_rows = sum(map(counts.__getitem__, self.words))
-        self.values = set(self.numbers.values())
-        self.distinct = len(self.values) + len(self.words)
-
-    @property
-    def is_text(self) -> bool:
-        return self.word_rows > self.number_rows
-
-    @property
-    def is_whole(self) -> bool:
-        return not self.is_text and all(value.is_integer() for value in self.values)
-
-    @property
-    def are_signs(self) -> bool:
-        return self.values == {-1, 1} or set(map(fold, islice(self.counts, 3))) in SIGNS
-
-    @property
-    def is_distinct(self) -> bool:
-        """Whether the values are whole numbers or words that hardly repeat."""
-        return (self.is_whole or self.is_text) and self.distinct >= 0.9 * self.rows
-
-    @property
-    def counts_rows(self) -> bool:
-        """Whether the values are consecutive whole numbers, one for each row."""
-        if len(self.values) != self.rows or not self.is_whole:
-            return False
-        return min(self.values) >= 0 and max(self.values) - min(self.values) == self.rows - 1
-
-    @cached_property
-    def n_single(self) -> int:
-        """The number of values that only one row has."""
-        return sum(self.counts[cell] == 1 for cell in (*self.numbers, *self.words))
-
-    @property
-    def can_be_classes(self) -> bool:
-        """Whether the values could be classes, as opposed to measurements or names."""
-        is_scattered = self.n_single * 3 > self.distinct
-        if self.distinct <= 2:
-            return True
-        if not (self.is_text or self.is_whole):
-            return self.distinct <= min(10, self.rows // 4) and not is_scattered
-        if self.distinct < 6 or self.distinct * 20 <= self.rows or not is_scattered:
-            return True
-        are_codes = self.is_text or max(self.values) - min(self.values) < 2 * self.distinct
-        return are_codes and self.distinct <= 100
-
-    @property
-    def is_doubtful(self) -> bool:
-        """Whether, as classes, the values would be almost all distinct, or almost all the same."""
-        if self.rows > TINY and self.n_single * 2 > self.rows:
-            return True
-        n_repeated = self.distinct - self.n_single
-        return self.rows > 4 * TINY and n_repeated == 1 and self.n_single > 0
-
-    @property
-    def is_fit_for_label(self) -> bool:
-        return self.can_be_classes and not self.is_doubtful
-
-    @property
-    def are_measurements(self) -> bool:
-        """Whether the numbers look like ages or sizes. Numbered classes are few, and start low."""
-        return len(self.values) > 30 or (len(self.values) > 5 and min(self.values) > 10)
-
-    def is_like(self, other: "Profile") -> bool:
-        """Return whether the two columns share most of their values."""
-        ours, theirs = ({*column.values, *column.words} for column in (self, other))
-        return len(ours & theirs) * 2 > len(ours | theirs)
 
 
 def sample_size(width: int) -> int:

@@ -21,8 +21,9 @@ from rosenblatt.reading.labels import LabelColumn, Labels, spellings
 from rosenblatt.reading.parser import Contents, Parser, Tally
 from rosenblatt.reading.problems import Checks, bad_lines
 from rosenblatt.reading.records import ABSENT, Records, file_rows
+from rosenblatt.reading.sample import TINY, Profile, Sample
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.table import TINY, Batch, Profile, Request, Table
+from rosenblatt.reading.table import Batch, Request, Table
 from rosenblatt.reading.wording import count, listing, quoted
 
 _NUMBER = -3  # In place of a word's code: the cell was read as a number.
@@ -74,8 +75,9 @@ class TableParser(Parser):
 
     def _prepare(self, table: Table) -> None:
         table.skipped = frozenset(self.options.skip_lines)
-        if wanted := [row for row in table.sample if row.line not in table.skipped]:
-            table.sample = wanted
+        if table.skipped:
+            wanted = [row for row in table.sample.rows if row.line not in table.skipped]
+            table.sample = Sample(wanted) if wanted else table.sample
         if table.last_row:
             refuse_totals(table, table.last_row)
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.reading.cells import is_number, plain_floats
-from rosenblatt.reading.table import Batch, Request, Row, Table, sample_size
+from rosenblatt.reading.sample import Row, Sample
+from rosenblatt.reading.table import Batch, Request, Table, sample_size
 from rosenblatt.reading.wording import count, listing, quoted
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
@@ -51,7 +52,7 @@ def open_arff(blocks: Iterable[bytes]) -> Table:
     return Table(
         len(attributes),
         [attribute.name for attribute in attributes],
-        [instance.row for instance in first[: sample_size(len(attributes))]],
+        Sample([instance.row for instance in first[: sample_size(len(attributes))]]),
         partial(_batches, chain([first], groups)),
         nominal=frozenset(c for c, a in enumerate(attributes) if a.kind == "nominal"),
         strings=frozenset(c for c, a in enumerate(attributes) if a.kind == "string"),

@@ -10,7 +10,8 @@ from rosenblatt.errors import InputError
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.gathering import Array, Coded
-from rosenblatt.reading.table import Batch, Request, Row, Table, check_width, sample_size
+from rosenblatt.reading.sample import Row, Sample
+from rosenblatt.reading.table import Batch, Request, Table, check_width, sample_size
 
 
 def table_of_arrays(X: Any, y: Array | None, notes: list[str], options: Options) -> Table:
@@ -29,7 +30,7 @@ def table_of_arrays(X: Any, y: Array | None, notes: list[str], options: Options)
     width, label = (X.shape[1], None) if y is None else (X.shape[1] + 1, X.shape[1])
     sample = _rows(_columns(X, y, 0, sample_size(width))[1], 0)
     batches = partial(_batches, X, y)
-    return Table(width, None, sample, batches, unit="Row", notes=notes, label=label)
+    return Table(width, None, Sample(sample), batches, unit="Row", notes=notes, label=label)
 
 
 def _one_label_for_each_row(X: Any, y: Array, notes: list[str]) -> tuple[Any, Array]:

@@ -5,7 +5,7 @@ PyArrow's `to_numpy` imports pandas, so arrays come out as tensors or through DL
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,20 +13,20 @@ import pyarrow as pa
 
 from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.gathering import Array, Coded
-from rosenblatt.reading.table import Batch, Request, Row, Table
+from rosenblatt.reading.sample import NumberProfile, Profile, Row, Sample, middle
+from rosenblatt.reading.table import Batch, Request, Table
 
 _ZERO_FRACTION = re.compile(r"\.0+$")
+_NUMBER_TYPES = {pa.from_numpy_dtype(np.dtype(code)).id for code in "bhiqBHIQefd"}
 
 
 def table_of_arrow(schema: Any, head: Iterable[Any], read: Callable[[int], Iterable[Any]]) -> Table:
-    """`head` holds the record batches of the sample. `read(n)` gives all rows, n at a time."""
-    cells = (row for batch in head for row in zip(*map(_words, batch.columns), strict=True))
-    sample = [Row(line, list(row)) for line, row in enumerate(cells, 1)]
+    """`head` begins with the sample's record batch. `read(n)` gives all rows, n at a time."""
     index, categorical = _pandas_declarations(schema)
     return Table(
         len(schema),
         schema.names,
-        sample,
+        _TypedSample(next(iter(head), None)),
         partial(_batches, read),
         unit="Row",
         nominal=frozenset(
@@ -36,6 +36,39 @@ def table_of_arrow(schema: Any, head: Iterable[Any], read: Callable[[int], Itera
         ),
         row_names=frozenset(column for column, name in enumerate(schema.names) if name in index),
     )
+
+
+class _TypedSample(Sample):
+    def __init__(self, batch: Any) -> None:
+        self._columns = [] if batch is None else batch.columns
+        self.lines = range(1, 1 + (0 if batch is None else batch.num_rows))
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        cells = zip(*map(_words, self._columns), strict=True)
+        return [Row(line, list(row)) for line, row in enumerate(cells, 1)]
+
+    def cells(self, column: int, step: int = 1) -> list[str]:
+        values = self._columns[column]
+        if step > 1 and _is_plain_number(values):
+            return _spelled(np.from_dlpack(values)[::step])
+        return _words(values)[::step]
+
+    def profile(self, column: int, mark: str) -> Profile:
+        if len(numbers := self._numbers(column)):
+            return NumberProfile(numbers, len(self), partial(self.cells, column))
+        return super().profile(column, mark)
+
+    def median(self, column: int, mark: str) -> float:
+        numbers = self._numbers(column, len(self) // 200 + 1)
+        return middle(numbers) if len(numbers) else super().median(column, mark)
+
+    def _numbers(self, column: int, step: int = 1) -> Array:
+        """Those that are not missing, if the column is typed as numbers."""
+        if not _is_number(values := self._columns[column]):
+            return np.empty(0)
+        numbers = _floats(values)[::step]
+        return numbers[numbers == numbers]
 
 
 def _pandas_declarations(schema: Any) -> tuple[set[str], set[str]]:
@@ -57,24 +90,39 @@ def _batches(
     for batch in read(max(1000, 1_000_000 // table.width)):
         lines = np.arange(done + 1, done + batch.num_rows + 1)
         done += batch.num_rows
+        columns = batch.columns
         for column in (*request.numbers, *request.texts):
-            if pa.types.is_nested(_stored_type(batch.column(column).type)):
+            values = columns[column]
+            if not _is_number(values) and pa.types.is_nested(_stored_type(values.type)):
                 fault = f"Each cell of {table.title(column)} holds several values."
                 raise table.unusable(column, f"{fault} Give each its own column.", may_keep=False)
-        numbers, typed = np.empty((len(lines), len(request.numbers)), order="F"), []
+        numbers, typed = np.full((len(lines), len(request.numbers)), np.inf, order="F"), []
         for place, column in enumerate(request.numbers):
-            values = batch.column(column)
-            is_ready = pa.types.is_floating(values.type) or pa.types.is_integer(values.type)
-            if is_ready:
-                numbers[:, place] = _floats(values)
-            if request.exact or not is_ready or np.isinf(numbers[:, place]).any():
-                typed.append(_words(values))
-                numbers[:, place] = table.floats(typed[-1], lines, column)
-        texts = [_coded(batch.column(column)) for column in request.texts]
+            if _is_number(columns[column]) and not request.exact:
+                numbers[:, place] = _floats(columns[column])
+        for place in np.flatnonzero(np.isinf(numbers).any(axis=0)).tolist():  # The rest go by text.
+            typed.append(_words(columns[column := request.numbers[place]]))
+            numbers[:, place] = table.floats(typed[-1], lines, column)
+        texts = [_coded(columns[column]) for column in request.texts]
         yield Batch(numbers, texts, lines, typed if request.exact else ())
 
 
+def _is_number(column: Any) -> bool:
+    return column.type.id in _NUMBER_TYPES
+
+
+def _is_plain_number(column: Any) -> bool:
+    """Whether NumPy can take the column as it is."""
+    return _is_number(column) and not column.null_count
+
+
+def _spelled(numbers: Array) -> list[str]:
+    return [repr(x) if x == x else "" for x in numbers.tolist()]
+
+
 def _floats(column: Any) -> Array:
+    if not column.null_count:
+        return np.from_dlpack(column).astype(float, copy=False)
     alone = pa.RecordBatch.from_arrays([column.cast("double", safe=False)], ["x"])
     pool = pa.system_memory_pool()  # the default pool holds on to what is freed
     return np.asarray(alone.to_tensor(null_to_nan=True, row_major=False, memory_pool=pool))[:, 0]
@@ -102,8 +150,8 @@ def _words(column: Any) -> list[str]:
         # Arrow stores a time stamp that has a zone in UTC.
         times = (column.view(pa.timestamp(kind.unit)) if zone else column).cast(pa.string())
         return [_ZERO_FRACTION.sub("", time) + zone if time else "" for time in times.to_pylist()]
-    if (pa.types.is_integer(kind) or pa.types.is_float64(kind)) and not column.null_count:
-        return [repr(x) if x == x else "" for x in np.from_dlpack(column).tolist()]
+    if _is_plain_number(column):
+        return _spelled(np.from_dlpack(column))
     values = column.to_pylist()
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return list(map({word: cell_text(word) for word in set(values)}.__getitem__, values))

@@ -16,7 +16,8 @@ from rosenblatt.reading.gathering import in_order
 from rosenblatt.reading.guessing.layout import Layout, head_of, mark_of, usual_width
 from rosenblatt.reading.lines import Lines
 from rosenblatt.reading.problems import BadRows, FileProblems, bad_lines
-from rosenblatt.reading.table import Batch, Request, Row, Table, sample_size
+from rosenblatt.reading.sample import Row, Sample
+from rosenblatt.reading.table import Batch, Request, Table, sample_size
 
 # In order of preference. A space stands for any run of spaces and tabs, and a full-width
 # separator for any mixture of it and its ASCII form.
@@ -44,7 +45,7 @@ def open_delimited(
     likely_mark = {",": ".", ";": ","}.get(separator, "")
     mark = find_decimal_mark((row.cells for row in sample), likely_mark)
     batches = partial(_batches, blocks, part_line, separator, split, layout)
-    table = Table(layout.width, layout.header, sample, batches, mark)
+    table = Table(layout.width, layout.header, Sample(sample), batches, mark)
     if table.is_all_sampled and len(head) < opening.BLOCK_BYTES // 4:  # This is the whole file.
         table.last_row = sample[-1]
     return table

@@ -11,7 +11,8 @@ from rosenblatt.reading.cells import clean
 from rosenblatt.reading.dataset import Column, Options
 from rosenblatt.reading.formats.xlsx_extent import refuse_vast_sheet
 from rosenblatt.reading.lines import table_of_sheet
-from rosenblatt.reading.table import Row, Table
+from rosenblatt.reading.sample import Row
+from rosenblatt.reading.table import Table
 from rosenblatt.reading.wording import listing, quoted
 
 _Range = tuple[tuple[int, int], tuple[int, int]]  # the first and last (row, column), from 0

@@ -6,10 +6,15 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
+
 from rosenblatt.errors import InputError
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.formats.values import cell_text
-from rosenblatt.reading.table import Row, Table, check_width, sample_size
+from rosenblatt.reading.sample import Row, Sample
+from rosenblatt.reading.table import Table, check_width, sample_size
+
+MAX_COPIED_ROWS = 20_000
 
 
 def is_frame(data: object) -> bool:
@@ -36,7 +41,7 @@ def open_frame(data: Any, options: Options) -> Table:
         whole = data if isinstance(data, pa.Table) else pa.Table.from_batches([data])
     else:
         if _is_instance(data, "pandas", "DataFrame"):
-            columns = [_pandas_column(series) for _, series in data.items()]
+            columns = _pandas_columns(data)
         else:
             columns = [_polars_column(series) for series in data.get_columns()]
         whole = pa.Table.from_arrays(columns, list(map(cell_text, data.columns)))
@@ -69,10 +74,26 @@ def _table_of_records(records: Sequence[Mapping[Any, Any]]) -> Table:
     return Table(
         len(keys),
         list(map(cell_text, keys)),
-        sample,
+        Sample(sample),
         lambda table, request: table.parse_all(chain(sample, rows), request),
         unit="Row",
     )
+
+
+def _pandas_columns(frame: Any) -> list[Any]:
+    """Number columns of one type are taken together, since making each a Series is slow."""
+    import pyarrow as pa
+
+    places: dict[Any, list[int]] = {}
+    is_short = len(frame) <= MAX_COPIED_ROWS
+    for place, kind in enumerate(frame.dtypes.tolist()):
+        is_number = isinstance(kind, np.dtype) and kind.kind in "iuf" and kind.itemsize <= 8
+        places.setdefault(kind if is_number and is_short else "", []).append(place)
+    columns = {place: _pandas_column(frame.iloc[:, place]) for place in places.pop("", ())}
+    for some in places.values():
+        block = (frame if len(some) == frame.shape[1] else frame.take(some, axis=1)).to_numpy()
+        columns |= zip(some, map(pa.array, np.ascontiguousarray(block.T)), strict=True)
+    return [columns[place] for place in range(frame.shape[1])]
 
 
 def _pandas_column(series: Any) -> Any:

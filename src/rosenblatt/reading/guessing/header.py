@@ -7,8 +7,8 @@ from typing import Literal
 
 from rosenblatt.reading.cells import fold, is_gap, is_number
 from rosenblatt.reading.guessing.names import is_label_name
+from rosenblatt.reading.sample import SIGNS, TINY
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.table import SIGNS, TINY
 
 EDGE = 50  # A wide table is judged by this many columns at each end.
 

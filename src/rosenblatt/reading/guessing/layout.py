@@ -11,7 +11,8 @@ from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.guessing.header import Body
 from rosenblatt.reading.guessing.names import is_label_name
 from rosenblatt.reading.problems import problem
-from rosenblatt.reading.table import SIGNS, Row, check_width
+from rosenblatt.reading.sample import SIGNS, Row
+from rosenblatt.reading.table import check_width
 from rosenblatt.reading.wording import listing, quoted
 
 HEAD_ROWS = 200  # The layout is judged by this many rows.

@@ -11,7 +11,8 @@ from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.guessing import names
 from rosenblatt.reading.guessing.label import CLEAR_LEAD, evidence, guess_label
 from rosenblatt.reading.problems import Checks, bad_lines
-from rosenblatt.reading.table import TINY, Profile, Table
+from rosenblatt.reading.sample import TINY, Profile
+from rosenblatt.reading.table import Table
 
 # A number with a unit, a currency, brackets or a trailing sign.
 _AMOUNT = re.compile(r"[-+]?[$€£¥￥(<>~≈]?\s?[-+]?\d[\d.,/ ]*([^\d\s]{1,8})?")
@@ -69,7 +70,9 @@ def find_roles(table: Table, options: Options) -> Roles:
                     texts.add(column)
                 elif column not in kept and table.label is None and len(features) > 1:
                     doubts.doubt_row_numbers(table, column)
-    if lines := [row.line for row in table.sample if row.cells == table.header and texts]:
+    may_repeat = texts and all(table.given_name(c) in table.profile(c).counts for c in texts)
+    rows = table.sample.rows if may_repeat else ()
+    if lines := [row.line for row in rows if row.cells == table.header]:
         raise bad_lines(f"{table.unit} {lines[0]} repeats the header. Remove it.", lines)
     copies = [c for c in features if c not in kept and doubts.copies_label(table, c, label)]
     copies = copies if len(copies) <= min(3, len(features) - 1) else []
@@ -145,8 +148,10 @@ def _is_text(table: Table, column: int, is_kept: bool) -> bool:
     values = table.profile(column)
     if column in table.nominal or column in table.strings or (is_kept and values.words):
         return True
+    if not values.words:  # An empty column counts as text for now.
+        return not values.number_rows
     # Words that recur among a few whole numbers make a scale, as in 0, 1, 2, 3+.
-    recur = min(map(values.counts.__getitem__, values.words), default=0) > 1
+    recur = min(map(values.counts.__getitem__, values.words)) > 1
     is_scale = recur and len(values.values) <= 5 and all(map(float.is_integer, values.values))
     is_text = values.is_text or (is_scale and values.word_rows * 20 >= values.rows)
     if values.numbers and not (is_text and len(values.values) <= 20):
@@ -154,7 +159,7 @@ def _is_text(table: Table, column: int, is_kept: bool) -> bool:
     if _are_amounts(values) and not is_number(values.words[0]):
         fault = "is not a plain number. Remove the units and symbols."
         raise table.unusable(column, f"{table.place_of(values.words[0], column)} {fault}")
-    # A number with an unclear comma is refused later. An empty column counts as text for now.
+    # A number with an unclear comma is refused later.
     return not _are_amounts(values)
 
 
