@@ -208,9 +208,9 @@ def test_digits_get_a_picture_of_their_weights(cli):
 def test_tuning_sees_the_rows_of_a_rare_class(monkeypatch):
     samples, tune = [], learning.tuning.tune
 
-    def kept(sample, *others, **keywords):
-        samples.append(sample)
-        return tune(sample, *others, **keywords)
+    def kept(sample, class_weight, *others, **keywords):
+        samples.append(sample.weighted(class_weight))
+        return tune(sample, class_weight, *others, **keywords)
 
     monkeypatch.setattr(learning.tuning, "tune", kept)
     old, new = (noisy(30_000, seed=seed, shift=-8.6) for seed in (0, 1))
@@ -339,3 +339,9 @@ def test_the_auc_of_many_batches_is_nearly_exact():
     first, *others = (Ranking.of(s, ~side, side) for s, side in zip(scores, y, strict=True))
     expected = metrics.roc_auc_score(y.ravel(), scores.ravel())
     assert sum(others, first).auc() == pytest.approx(expected, abs=1e-6)
+
+
+def test_an_automatic_margin_follows_a_new_rate():
+    first = train(noisy(400), label="label")
+    second = train(noisy(400, seed=1), from_=first, eta=0.25)
+    assert second.learner.settings.margin == first.learner.settings.margin / 4

@@ -5,22 +5,15 @@ is a softmax with one temperature.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
-from rosenblatt.training.folds import assign_folds, fit_part
-from rosenblatt.training.rows import RowBlock
+from rosenblatt.training.folds import FoldScores
 
-N_FOLDS = 3
-ENOUGH_ROWS = 1000  # Once so many have been scored, the other folds are not fitted.
-ENOUGH_RARE_ROWS = 100  # Of two classes, the smaller must have so many among them.
-MAX_SCORES = 2**18  # The fit keeps about a dozen arrays of this size.
 MIN_SLOPE = 1e-3  # for scores of size 1. Scores that tell nothing get nearly even probabilities.
 
 
@@ -37,44 +30,28 @@ class Calibration:
 
 
 def calibrate(
-    final: Learner,
-    new_learner: Callable[[], Learner],
-    sample: RowBlock,
-    class_weight: Array | None,
-    seed: int,
-    *,
-    has_offset: bool,
+    final: Learner, scored: FoldScores, class_weight: Array | None, *, has_offset: bool
 ) -> Calibration:
-    """Calibrate `final`, by learners like it that are each fitted to a part of `sample`.
+    """Calibrate `final`, by learners like it that were each fitted to a part of a sample.
 
     The learners' scores differ in size, so each one's are divided by their size on its own
     training rows. Without an offset, the likeliest class is always the one with the best score.
     """
-    codes, has_offset = sample.codes, has_offset and final.n_vectors == 1
-    examples = Examples(sample.X, codes, sample_weight=sample.weights, class_weight=class_weight)
-    folds = assign_folds(codes, N_FOLDS, seed)
-    scored, matrix = np.arange(len(codes)), examples.matrix
-    if len(codes) > (max_rows := MAX_SCORES // final.n_vectors + 100):
-        scored = np.random.default_rng(seed).permutation(len(codes))[:max_rows]
-        matrix = Matrix(sample.X[scored])
-    rows, standard, n_rarest = [], [], np.bincount(codes).clip(1).min()
-    for fold in range(min(N_FOLDS, len(codes))):
-        scores = fit_part(new_learner(), examples, folds != fold).scores(matrix)
-        is_new = folds[scored] == fold
+    sample, has_offset = scored.rows, has_offset and final.n_vectors == 1
+    rows, standard = [], []
+    for fold, scores in enumerate(scored.scores):
+        is_new = scored.folds == fold
         centre, size = _centre_and_size(scores[~is_new], has_offset)
-        rows.append(scored[is_new])
+        rows.append(np.flatnonzero(is_new))
         standard.append((scores[is_new] - centre) / size)
-        is_enough = final.n_vectors > 1 or n_rarest * len(rows) / N_FOLDS >= ENOUGH_RARE_ROWS
-        if sum(map(len, rows)) >= ENOUGH_ROWS and is_enough:
-            break
     # Class weights made the learner see other shares of the classes than the data has.
     offsets = np.zeros(final.n_vectors)
     if class_weight is not None and final.n_vectors > 1:
         offsets = -np.log(class_weight)
     used = np.concatenate(rows)
     weights = np.ones(len(used)) if sample.weights is None else sample.weights[used]
-    slope, offset = _fit(np.vstack(standard), codes[used], weights, offsets, has_offset)
-    centre, size = _centre_and_size(final.scores(matrix), has_offset)
+    slope, offset = _fit(np.vstack(standard), sample.codes[used], weights, offsets, has_offset)
+    centre, size = _centre_and_size(final.scores(Matrix(sample.X)), has_offset)
     return Calibration(slope / size, offsets + offset - slope / size * centre)
 
 

@@ -116,9 +116,8 @@ def _learn(
         model = checkpoint.with_same_features(model, source)
     transform = model.features.transformer(source.contents.schema)
     rows = source.training_rows(transform, model.class_weight)
-    if options.tune:
-        learning.tune(model, rows, options, observer)
-    new_learner = learning.learner_like(model.learner)
+    tuned = learning.tune(model, rows, options, observer) if options.tune else None
+    scorer = (lambda: tuned) if tuned else learning.fold_scorer(model, rows, source, options.seed)
     if checkpoint:
         checkpoint.follow(model, rows)
     with observer.training(model.learner, rows.n_rows) as callbacks:
@@ -130,7 +129,7 @@ def _learn(
     if options.output and is_replaceable(options.output):  # Now nothing can lose the work.
         write_model(model, options.output)
     with observer.working("Calibrating"):
-        learning.add_probabilities(model, new_learner, rows, source, options.seed)
+        learning.add_probabilities(model, scorer, rows.n_rows, source)
     if checkpoint:
         checkpoint.keep_calibration(model)
     return model, rows

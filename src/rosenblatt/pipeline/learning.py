@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -17,6 +18,7 @@ from rosenblatt.model.model import Model
 from rosenblatt.pipeline.observer import Observer
 from rosenblatt.pipeline.options import TrainOptions
 from rosenblatt.training import loop, tuning
+from rosenblatt.training.folds import FoldScores, score_folds
 from rosenblatt.training.rows import (
     InMemory,
     RowBlock,
@@ -33,7 +35,9 @@ SAMPLE_ROWS_PER_CLASS = 100
 MIN_ROWS_TO_RECALIBRATE = 500
 
 
-def tune(model: Model, rows: TrainingRows, options: TrainOptions, observer: Observer) -> None:
+def tune(
+    model: Model, rows: TrainingRows, options: TrainOptions, observer: Observer
+) -> FoldScores | None:
     """Replace the model's untrained learner by the best of the candidates."""
     learner = model.learner
     kernels = isinstance(rows, InMemory) and tuning.can_try_kernels(rows.n_rows, rows.n_values)
@@ -42,17 +46,11 @@ def tune(model: Model, rows: TrainingRows, options: TrainOptions, observer: Obse
         sample = sample_of(rows, n_rows, options.seed)
     else:
         sample = sample_with_rare_classes(rows, n_rows, learner.n_classes, options.seed)
-        sample = sample.weighted(model.class_weight)
     with observer.working("Tuning") as progress:
-        tried = tuning.tune(
-            sample,
-            learner.settings,
-            learner.n_classes,
-            rows.n_rows,
-            options.seed,
-            progress,
-            kernels=kernels,
-        )
+        tried, scores = tuning.tune(
+            sample, model.class_weight, learner.settings, learner.n_classes, rows.n_rows,
+            options.seed, progress, kernels=kernels,
+        )  # fmt: skip
     model.learner = tried[0].kind(
         tried[0].settings, learner.n_classes, learner.n_features, options.seed
     )
@@ -62,6 +60,7 @@ def tune(model: Model, rows: TrainingRows, options: TrainOptions, observer: Obse
         "tried": described,
         "n_tuning_rows": len(sample.codes),
     }
+    return scores
 
 
 def learner_like(learner: Learner) -> Callable[[], Learner]:
@@ -86,18 +85,30 @@ def separate_if_small(model: Model, rows: TrainingRows, options: TrainOptions) -
         model.outcome.finding = outcome.finding
 
 
+def fold_scorer(
+    model: Model, rows: TrainingRows, source: Source, seed: int
+) -> Callable[[], FoldScores]:
+    """Call it before training. Quick learners are fitted on another core while that goes on."""
+    totals, untrained = source.statistics.class_weights, copy.deepcopy(model.learner)
+    draw = partial(_calibration_sample, model, rows, totals / totals.sum(), seed)
+    score = partial(score_folds, untrained, class_weight=model.class_weight, seed=seed)
+    if model.calibration or not untrained.can_stream or not isinstance(rows, InMemory):
+        return lambda: score(draw())
+    pool = ThreadPoolExecutor(1)
+    scores = pool.submit(score, draw())
+    pool.shutdown(wait=False)
+    return scores.result
+
+
 def add_probabilities(
-    model: Model, new_learner: Callable[[], Learner], rows: TrainingRows, source: Source, seed: int
+    model: Model, fold_scores: Callable[[], FoldScores], n_rows: int, source: Source
 ) -> None:
     totals = source.statistics.class_weights
-    if model.calibration and not _should_recalibrate(model, rows.n_rows, totals):
+    if model.calibration and not _should_recalibrate(model, n_rows, totals):
         return
-    sample = _calibration_sample(model, rows, totals / totals.sum(), seed)
     has_offset = model.threshold is not None or model.class_weight is not None
     final = model.learner.for_prediction()
-    model.calibration = calibrate(
-        final, new_learner, sample, model.class_weight, seed, has_offset=has_offset
-    )
+    model.calibration = calibrate(final, fold_scores(), model.class_weight, has_offset=has_offset)
 
 
 def _should_recalibrate(model: Model, n_rows: int, class_totals: Array) -> bool:

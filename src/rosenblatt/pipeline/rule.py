@@ -84,6 +84,10 @@ def continued_model(base: Model, source: Source, options: TrainOptions) -> Model
     if is_auto and type(learner) is PlainLearner:  # It separated its rows. It may not the new ones.
         learner = AveragedLearner.continuing(learner)
         settings = replace(settings, tol=None, max_iter=options.epochs or MIN_PASSES)
+    if is_auto and options.margin is None and "margin" not in base.origin["options"]:
+        growth = settings.eta0 / base.learner.settings.eta0  # An automatic margin follows the rate.
+        if growth != 1 and learner.is_linear_rule:
+            settings = replace(settings, margin=settings.margin * growth)
     learner.settings = settings
     schema = replace(base.schema, classes=labels.classes, class_values=labels.values)
     model = replace(base, learner=learner, figures={}, params=None, checkpoint=None).with_schema(

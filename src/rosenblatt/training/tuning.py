@@ -16,10 +16,9 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.support import inner_products
 from rosenblatt.reading.gathering import in_order
-from rosenblatt.training.folds import assign_folds, fit_part
+from rosenblatt.training.folds import N_FOLDS, FoldScores, assign_folds, fit_part
 from rosenblatt.training.rows import RowBlock
 
-N_FOLDS = 3
 MAX_ROWS = 3000  # Their matrix of distances takes 36 MB.
 MAX_LINEAR_ROWS = 50_000  # if no kernel is tried
 MIN_JUDGED_ROWS = 1500  # Small data is dealt into folds several times, to steady the choice.
@@ -54,41 +53,48 @@ def can_try_kernels(n_rows: int, n_values: int) -> bool:
 
 
 def tune(
-    sample: RowBlock,
-    linear: Settings,
-    n_classes: int,
-    n_rows: int,
-    seed: int,
-    progress: Progress,
-    *,
-    kernels: bool,
-) -> list[Candidate]:
+    sample: RowBlock, class_weight: Array | None, linear: Settings, n_classes: int, n_rows: int,
+    seed: int, progress: Progress, *, kernels: bool,
+) -> tuple[list[Candidate], FoldScores | None]:  # fmt: skip
     """Every candidate with its accuracy, the best first. A tie goes to the simpler one.
 
-    `linear` holds the default rule's settings, and `n_rows` is the size of the final fit.
+    `linear` holds the default rule's settings, and `n_rows` is the size of the final fit. If the
+    best is a kernel, its scores are given too, which spares calibration some slow fits.
     """
     n_repeats = int(np.clip(MIN_JUDGED_ROWS // len(sample.codes), 1, 3))
     deals = [assign_folds(sample.codes, N_FOLDS, seed + repeat) for repeat in range(n_repeats)]
-    parts = [folds != fold for folds in deals for fold in range(N_FOLDS)]
+    if kernels:  # The Gram matrix is large, so let each fold be one slice of it.
+        order = np.argsort(deals[0], kind="stable")
+        sample, deals = sample.select(order), [folds[order] for folds in deals]
+    parts = [folds != fold for folds in deals for fold in range(min(N_FOLDS, len(folds)))]
 
-    def accuracy(trial: tuple[Candidate, Examples]) -> Candidate:
+    def judge(trial: tuple[Candidate, Examples]) -> tuple[Candidate, list[Learner], Any]:
         candidate, examples = trial
-        right = 0.0
+        right, learners, X = 0.0, [], examples.matrix.X
         settings, weights = candidate.settings, examples.weights()
-        if isinstance(settings, KernelSettings):
+        if is_kernel := isinstance(settings, KernelSettings):
             settings = replace(settings, kernel="precomputed", shrinking=False, device="cpu")
         for is_used in parts:
-            learner = candidate.kind(settings, n_classes, examples.matrix.n_features, seed)
-            predicted = fit_part(learner, examples, is_used).predict(examples.matrix)
-            right += weights[~is_used & (predicted == examples.codes)].sum()
-        return replace(candidate, accuracy=float(right / (n_repeats * weights.sum())))
+            learner = fit_part(
+                candidate.kind(settings, n_classes, X.shape[1], seed), examples, is_used
+            )
+            new = np.flatnonzero(~is_used)
+            is_run = new[-1] - new[0] < len(new)
+            predicted = learner.predict(Matrix(X[new[0] : new[-1] + 1] if is_run else X[new]))
+            right += weights[new][predicted == examples.codes[new]].sum()
+            learners += [learner] * is_kernel
+        accuracy = float(right / (n_repeats * weights.sum()))
+        return replace(candidate, accuracy=accuracy), learners[:N_FOLDS], X
 
     total = len(MARGIN_FACTORS) + kernels * len(GAMMA_FACTORS) * len(KERNEL_PLANS)
-    tried = []
-    for candidate in in_order(accuracy, _trials(sample, linear, n_rows, kernels)):
-        tried.append(candidate)
+    weighted = sample if class_weight is None else sample.weighted(class_weight)
+    tried: list[Candidate] = []
+    for candidate, learners, X in in_order(judge, _trials(weighted, linear, n_rows, kernels)):
+        tried = sorted([*tried, candidate], key=lambda other: -round(other.accuracy, 12))
+        if tried[0] is candidate:
+            best = learners, X
         progress(len(tried) / total)
-    return sorted(tried, key=lambda candidate: -round(candidate.accuracy, 12))
+    return tried, FoldScores.of(*best, sample, deals[0]) if best[0] else None
 
 
 def _trials(
@@ -106,7 +112,8 @@ def _trials(
     weight = float((totals / np.maximum(sizes, 1)).max())
     narrowing = max(n_rows / len(sample.codes), 1) ** GAMMA_GROWTH
     for factor in GAMMA_FACTORS if 0 < typical < np.inf else ():
-        gram = np.exp(distances * np.float32(-2 * factor))
+        gram = distances * np.float32(-2 * factor)
+        np.exp(gram, out=gram)
         examples = Examples(gram, sample.codes, sample_weight=sample.weights)
         for margin, n_passes in KERNEL_PLANS:
             settings = KernelSettings(
@@ -122,13 +129,13 @@ def _trials(
 
 def _squared_distances(matrix: Matrix) -> tuple[Array, float]:
     """Between all rows, in units of their mean; and that mean."""
-    X = matrix.X - matrix.X.mean(axis=0) if matrix.dense else matrix.X
+    X = matrix.X - matrix.X.mean(axis=0) if matrix.dense else matrix.X.astype(float)
     with np.errstate(all="ignore"):
-        products = inner_products(X, X)
-        norms = products.diagonal().copy()
-        typical = float(2 * (norms.mean() - products.mean()))
-        distances = np.multiply(products, -2 / (typical or 1), dtype=np.float32)
-        norms = (norms / (typical or 1)).astype(np.float32)
+        norms = np.vecdot(X, X) if matrix.dense else np.ravel(X.multiply(X).sum(axis=1))
+        typical = float(2 * (norms.mean() - np.square(X.mean(axis=0)).sum()))
+        X, norms = X * np.sqrt(2 / (typical or 1)), (norms / (typical or 1)).astype(np.float32)
+        X = X.astype(np.float32)
+        distances = inner_products(X, -X)
         distances += norms
         distances += norms[:, None]
     return np.maximum(distances, 0, out=distances), typical
