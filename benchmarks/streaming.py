@@ -6,7 +6,6 @@ Memory is measured at twice that size, and at a tenth of twice. The files go whe
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,17 +13,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from timing import duration, heading, headline, line, race, versus
+from timing import WITH_PEAK, duration, heading, headline, line, python, race, versus
 
 BITS, PAIRS, DISTINCT_ROWS = 18, 40, 50_000
 MODES = {"default": [], "--no-scale --no-shuffle": ["--no-scale", "--no-shuffle"]}
-# Linux keeps a peak for each program; getrusage's would include this process's own.
-WITH_PEAK = """
-import re, sys
-from rosenblatt.cli.main import main
-assert main(sys.argv[1:]) == 0
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
-"""
 
 
 def noisy_rows(count):
@@ -49,11 +41,6 @@ def fill(path, rows, megabytes, after_label=""):
             file.write("".join((labels[(is_positive ^ flipped) * 1] + pairs)[:left]))
             left -= len(pairs)
     return total
-
-
-def python(*words):
-    command = [sys.executable, *map(str, words)]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def training(path, passes):

@@ -1,7 +1,22 @@
 """What the benchmarks share: timing side by side, and printing a table."""
 
 import atexit
+import subprocess
+import sys
 import time
+
+# Linux keeps a peak for each program; getrusage's would include this process's own.
+WITH_PEAK = """
+import re, sys
+from rosenblatt.cli.main import main
+assert main(sys.argv[1:]) == 0
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+
+
+def python(*words):
+    command = [sys.executable, *map(str, words)]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def race(*contenders, rounds=3):

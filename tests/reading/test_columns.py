@@ -98,7 +98,6 @@ def test_the_numbers_that_pandas_writes_are_a_header(read):
         (table(MEASURED[0], [*WORDS[:9], "NA", *WORDS]), "Line 11, column 2: the label is missing"),
         ("1,1\n2,-1\n3,l\n4,1", "Line 3, column 2: the label 'l' is unlike the others"),
         ("1,A\n2,B\n3,a", "Line 3, column 2: the labels 'a' and 'A' differ only in case"),
-        (table(MEASURED[0], [f"it is {k}" for k in range(60)], SIGNS), "look like free text"),
         (table([f"{k}%" for k in range(60)], MEASURED[0], SIGNS), "'0%' is not a plain number"),
         ("id,y\n1,0\n2,1", "No feature is left"),
     ],

@@ -156,9 +156,10 @@ def test_a_row_of_totals(cli, first, n_rows):
 
 
 def test_all_problems_come_at_once_with_a_command_that_works(cli):
-    asked = cli("train", "two-code-columns.csv", "--json")
+    asked = cli("trace", "two-code-columns.csv")
     assert "(ticket)" in asked.err and "(cabin)" in asked.err
-    assert follow(cli, asked).json["features"] == ["fare"]
+    assert follow(cli, asked).code == 0
+    assert cli("train", "two-code-columns.csv", "--json").json["features"] == ["fare"]
     rows = [[k % 7 + 0.5, f"{k}%", k % 3, k % 2] for k in range(60)]
     rows[5][0], rows[9][2], rows[20][3], rows[30] = "five", "x", "", [1, 2]
     asked = cli("train", write(rows, "a,share,c,label"), "--json")
@@ -167,7 +168,7 @@ def test_all_problems_come_at_once_with_a_command_that_works(cli):
 
 
 def test_no_advice_leads_to_another_error(cli):
-    refused = cli("train", "only-text.csv", "--label", "type")
+    refused = cli("trace", "only-text.csv", "--label", "type")
     assert "free text" in refused.err and "--drop" not in refused.err
     asked = cli("trace", "example:iris", "--max-updates", 5)
     assert follow(cli, asked).code == 0

@@ -84,7 +84,7 @@ def test_numbers_that_begin_late_are_not_kept_as_words(tmp_path, small_blocks):
     reading = Reader([path], Options())
     data = reading.dataset()
     assert np.array_equal(data.X[:, 1], [np.nan] * 5000 + values + [np.nan], equal_nan=True)
-    assert len(reading.parser.words[1].places) < 1200
+    assert len(reading.parser.words.vocabularies[1].places) < 1200
     tallies = [survey(part, str(path), Options()) for part in split_file(str(path), 4000)]
     assert settle([str(path)], tallies, Options()).schema.names == ["a", "b"]
 
@@ -100,8 +100,12 @@ def test_a_word_among_late_numbers_has_its_line(tmp_path, refusal, small_blocks,
         )
 
 
-def test_free_text_that_begins_late_is_refused_at_once(refusal, small_blocks):
-    assert "at least 1,0" in refusal(late_column([f"w{k}" for k in range(5000)]))
+def test_words_that_begin_late_are_pooled_or_asked_about(read, refusal, small_blocks, monkeypatch):
+    text = late_column([f"w{k // 2}" for k in range(5000)])
+    assert len(read(text).schema.pooled["b"]) == 2501
+    monkeypatch.setattr("rosenblatt.reading.category_columns.MAX_VOCABULARY", 2000)
+    assert "use: categorical=['b']" in refusal(text)
+    assert len(read(text, categorical="b").schema.pooled["b"]) == 2501
 
 
 def test_a_block_is_not_cut_inside_quotes(read, small_blocks):
@@ -112,9 +116,8 @@ def test_a_block_is_not_cut_inside_quotes(read, small_blocks):
 def test_limits(refusal, monkeypatch):
     many = range(limits.CLASSES + 1)
     assert "more than 10,000 different" in refusal("".join(f"1.5,c{k}\n" for k in many))
-    assert "limit is 1,000 categories" in refusal(
-        "".join(f"1.5,c{k % 1100},{k % 2}\n" for k in many)
-    )
+    codes = "".join(f"1.5,c{k % 1100},{k % 2}\n" for k in many)
+    assert "is 1,000 categories" in refusal(codes, exact=True)
     assert "limit for a table" in refusal("1," * limits.COLUMNS + "1\n")
     monkeypatch.setattr(limits, "EXPANSION_FREE_BYTES", 1 << 20)
     assert "expands to over 500 times" in refusal(bz2.compress(b"1,1\n" * 300_000))

@@ -1,11 +1,13 @@
 """The figures that features are learnt from, gathered a batch at a time."""
 
+import copy
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rosenblatt.jit import compiled
+from rosenblatt.reading.dates import DAY
 from rosenblatt.reading.records import ABSENT, Records
 from rosenblatt.reading.schema import Schema
 
@@ -28,6 +30,11 @@ class Statistics:
             [np.zeros(len(span), int) for span in schema.category_spans] if schema else []
         )
         self._n_absent = 0
+        # The rows that have each term.
+        self.term_counts = np.zeros(schema.width - schema.first_term if schema else 0, np.int64)
+        self._dates = [schema.numeric.index(name) for name in schema.dates] if schema else []
+        # For each date column: its least and greatest time, and then time of day.
+        self.earliest, self.latest = (np.full((len(self._dates), 2), x) for x in (np.inf, -np.inf))
         self.class_weights: NDArray[Any] = np.zeros(
             0
         )  # The sum of the rows' weights, for each label's code.
@@ -57,9 +64,18 @@ class Statistics:
         X = records.numbers
         self.n_rows += records.n_rows
         self.class_weights = _sum(self.class_weights, np.bincount(records.labels, records.weights))
-        self._n_absent += int(np.count_nonzero(records.words == ABSENT))
         for counts, codes in zip(self.category_counts, records.words.T, strict=True):
-            counts += np.bincount(codes[codes >= 0], minlength=len(counts))
+            self._n_absent += _count(np.ascontiguousarray(codes), counts)
+        if records.bags:
+            records.bags.count_rows(self.term_counts)
+        for place, column in enumerate(self._dates):
+            times = np.array([X[:, column], X[:, column] % DAY])
+            self.earliest[place] = np.fmin(
+                self.earliest[place], np.fmin.reduce(times, 1, initial=np.inf)
+            )
+            self.latest[place] = np.fmax(
+                self.latest[place], np.fmax.reduce(times, 1, initial=-np.inf)
+            )
         if isinstance(X, np.ndarray):
             largest = np.zeros(X.shape[1])
             _largest_dense(X, largest)
@@ -79,6 +95,9 @@ class Statistics:
         self.class_weights = _sum(self.class_weights, other.class_weights)
         for counts, more in zip(self.category_counts, other.category_counts, strict=True):
             counts += more
+        self.term_counts += other.term_counts
+        self.earliest = np.minimum(self.earliest, other.earliest)
+        self.latest = np.maximum(self.latest, other.latest)
         if other.is_sparse:
             self.largest = _widened(self.largest, len(other.largest))
             self.largest = np.maximum(self.largest, _widened(other.largest, len(self.largest)))
@@ -90,6 +109,10 @@ class Statistics:
         self.squares += squares + gap**2 * self.count * share
         self.mean += gap * share
         self.count += other.count
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        (total := copy.deepcopy(self)).merge(other)
+        return total
 
     def _make_room(self, largest: Floats) -> None:
         if self.is_sparse:
@@ -114,6 +137,17 @@ def _sum(figures: Floats, more: NDArray[Any]) -> Floats:
 
 def _widened(figures: Floats, width: int) -> Floats:
     return np.pad(figures, (0, width - len(figures))) if width > len(figures) else figures
+
+
+@compiled
+def _count(codes: NDArray[np.int32], counts: NDArray[np.int64]) -> int:
+    """Count each category, and return the number of missing values."""
+    n_absent = 0
+    for code in codes:
+        n_absent += code == ABSENT
+        if code >= 0:
+            counts[code] += 1
+    return n_absent
 
 
 @compiled

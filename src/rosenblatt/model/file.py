@@ -17,13 +17,15 @@ from rosenblatt.model.archive import Header, check_known, read_archive, write_ar
 from rosenblatt.model.calibration import Calibration
 from rosenblatt.model.model import Model
 from rosenblatt.model.vocabulary import pack_words, unpack_words
+from rosenblatt.reading import limits
 from rosenblatt.reading.schema import Schema
+from rosenblatt.reading.terms.lexicon import N_BUCKETS, Lexicon
 from rosenblatt.training.outcome import Outcome
 
 # The parts that this release understands. A file that requires another one is refused.
 PARTS = frozenset(
     ["schema", "learner", "scaling", "spreads", "calibration", "threshold", "class_weight"]
-)
+) | {"dates", "pooled", "terms"}
 MAX_CLASSES_IN_FIGURES = 300  # A larger confusion matrix could outgrow the model.
 
 
@@ -48,6 +50,7 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
         arrays["spreads"] = np.array(
             [schema.spreads.get(name, (0.0, 0.0)) for name in schema.features]
         )
+    lexicons = _lexicons(model.features, arrays)
     if model.calibration:
         arrays["calibration"] = np.append(model.calibration.slope, model.calibration.offsets)
     if model.threshold is not None:
@@ -59,8 +62,10 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
             "schema",
             "learner",
             *["scaling"] * bool(scaling),
-            *sorted(arrays.keys() & PARTS),
+            *sorted((arrays | lexicons).keys() & PARTS),
+            *["dates"] * bool(schema.dates),
         ],
+        **lexicons,
         "schema": schema.to_json() | {"categories": {c: len(categories[c]) for c in categories}},
         "algorithm": learner.name,
         "settings": vars(learner.settings),
@@ -76,6 +81,40 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
     write_archive(path, header, arrays)
 
 
+def _lexicons(features: Features, arrays: dict[str, Any]) -> Header:
+    """Add the arrays of the pooled features and the terms, and return their part of the header."""
+    schema, header = features.schema, dict[str, Any]()
+    for place, (name, lexicon) in enumerate(schema.pooled.items()):
+        arrays |= _pack_lexicon(f"pooled_{place}", lexicon)
+        header.setdefault("pooled", {})[name] = lexicon.n_buckets
+    if schema.terms is not None:
+        arrays |= _pack_lexicon("terms", schema.terms) | {"idf": features.idf}
+        header["terms"] = {"n_buckets": schema.terms.n_buckets, "length": features.text_length}
+    return header
+
+
+def _features_with_lexicons(
+    schema: Schema, header: Header, arrays: Mapping[str, Array]
+) -> Features:
+    pooled = {
+        name: _unpack_lexicon(f"pooled_{place}", arrays, n_buckets)
+        for place, (name, n_buckets) in enumerate(header.get("pooled", {}).items())
+    }
+    free = set(schema.numeric).difference(schema.dates) if pooled else set()
+    if not pooled.keys() <= free or bool(schema.texts) != ("terms" in header):
+        raise ValueError("its words do not fit its columns")
+    if not schema.texts:
+        return Features(replace(schema, pooled=pooled))
+    terms = _unpack_lexicon("terms", arrays, header["terms"]["n_buckets"])
+    idf, length = (
+        checked(arrays, "idf", np.float32, terms.n_codes),
+        float(header["terms"]["length"]),
+    )
+    if not (idf > 0).all() or not 0 < length < np.inf:
+        raise ValueError("the weights of its terms are out of range")
+    return Features(replace(schema, pooled=pooled, terms=terms), None, idf, length)
+
+
 def read_model(path: str | os.PathLike[str]) -> Model:
     return read_archive(path, assemble_model)
 
@@ -87,8 +126,11 @@ def assemble_model(header: Header, arrays: Mapping[str, Array]) -> Model:
     sizes = header["schema"]["categories"]
     categories = {name: [next(words) for _ in range(size)] for name, size in sizes.items()}
     schema, scaling = Schema.from_json(header["schema"] | {"categories": categories}), None
+    features = _features_with_lexicons(schema, header, arrays)
+    schema = features.schema
     if "scaling" in header["requires"]:
-        scaling = Scaling(*(checked(arrays, f.name, float, schema.width) for f in fields(Scaling)))
+        width = schema.plain_width
+        scaling = Scaling(*(checked(arrays, f.name, float, width) for f in fields(Scaling)))
         if not (scaling.scale > 0).all():
             raise ValueError("a scale is not positive")
     if "spreads" in header["requires"]:
@@ -104,7 +146,8 @@ def assemble_model(header: Header, arrays: Mapping[str, Array]) -> Model:
         outcome.history.append({"mistakes": int(mistakes), "loss": loss})
     origin, figures = dict(header["origin"]), dict(header["figures"])
     params, checkpoint = (header[key] and dict(header[key]) for key in ("params", "checkpoint"))
-    model = Model(Features(schema, scaling), learner, outcome, origin, figures, params, checkpoint)
+    features = replace(features, schema=schema, scaling=scaling)
+    model = Model(features, learner, outcome, origin, figures, params, checkpoint)
     if "calibration" in header["requires"]:
         numbers = checked(arrays, "calibration", float, 1 + learner.n_vectors)
         model.calibration = Calibration(float(numbers[0]), numbers[1:])
@@ -121,3 +164,23 @@ def _count(value: Any) -> int:
     if type(value) is not int or not 0 <= value < 2**53:
         raise ValueError(f"{value!r} is not a count")
     return value
+
+
+def _pack_lexicon(name: str, lexicon: Lexicon) -> dict[str, Array]:
+    text, ends = lexicon.arrays()
+    return {f"{name}_text": text, f"{name}_ends": ends.astype(np.int64)}
+
+
+def _unpack_lexicon(name: str, arrays: Mapping[str, Array], n_buckets: Any) -> Lexicon:
+    text, ends = (
+        checked(arrays, f"{name}_text", np.uint8, None),
+        checked(arrays, f"{name}_ends", np.int64, None),
+    )
+    is_whole = (np.diff(ends, prepend=0) >= 0).all() and ends[-1:].sum() == len(text) < 2**31
+    if (
+        not is_whole
+        or _count(n_buckets) > N_BUCKETS
+        or len(ends) > 2 * limits.TERMS - 2 * N_BUCKETS
+    ):
+        raise ValueError(f"the words of {name!r} do not fit their text")
+    return Lexicon(text, ends, n_buckets)

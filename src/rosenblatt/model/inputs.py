@@ -15,13 +15,18 @@ from rosenblatt.layouts import is_sparse
 from rosenblatt.reading.categories import Categories
 from rosenblatt.reading.cells import is_gap, plain_number
 from rosenblatt.reading.dataset import Options
+from rosenblatt.reading.dates import CLEAR, read_dates
 from rosenblatt.reading.formats.frames import is_frame
 from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.reader import Reader, Source, is_file
 from rosenblatt.reading.records import Records
+from rosenblatt.reading.terms.bags import Bags
+from rosenblatt.reading.terms.strings import Strings
+from rosenblatt.reading.terms.tokeniser import tokenise
 
 Rows = Source | Mapping[Any, Any] | ArrayLike
 CELLS_AT_ONCE = 1 << 21  # of the rows of one batch
+MAX_QUICK_DICTS = 10_000
 
 
 def transformed(features: Features, batches: Iterator[Records]) -> Iterator[tuple[Records, Any]]:
@@ -38,13 +43,13 @@ class Inputs:
     def __init__(self, features: Features) -> None:
         self.features, self.schema = features, features.schema
         known = self.schema.categories
-        names = self.schema.features if known else ()
-        self._categories = {name: Categories(known[name]) for name in names if name in known}
+        self._categories = {n: Categories(known[n]) for n in self.schema.categorical if n in known}
 
     def batches(self, data: Any) -> Iterator[Any]:
         if getattr(data, "ndim", 0) == 1 and hasattr(data, "to_dict") and self.schema.named:
-            data = data.to_dict()  # a row of a pandas DataFrame
-        if (rows := self._at_once(data)) is not None:
+            is_row = self.schema.features[0] in data.index or len(self.schema.features) > 1
+            data = data.to_dict() if is_row else data  # a row of a pandas DataFrame
+        if (rows := self._at_once(data := self._named(data))) is not None:
             yield rows
             return
         reader = self._reader(data, labelled=False)
@@ -54,6 +59,7 @@ class Inputs:
 
     def whole(self, data: Any, y: Any) -> tuple[Any, Any]:
         """All the rows, and `y`. If that is None, the labels are taken from the data."""
+        data = self._named(data)
         if y is not None and (rows := self._at_once(data)) is not None:
             return rows, y
         if not self._is_matrix(data):
@@ -61,6 +67,16 @@ class Inputs:
             if (y := dataset.y if y is None else y) is not None:
                 return self.features.transform(dataset.records), y
         raise InputError("X has no label column. Give the labels as y.")
+
+    def _named(self, data: Any) -> Any:
+        """For a model of one text column, strings in a list or a Series are texts and not paths."""
+        texts = self.schema.texts
+        if len(texts) != 1 or len(self.schema.features) != 1:
+            return data
+        is_column = isinstance(data, list | tuple) or len(getattr(data, "shape", ())) == 1
+        if is_column and all(isinstance(item, str | float | None) for item in data):
+            return [{texts[0]: item} for item in data]
+        return data
 
     def _reader(self, data: Any, *, labelled: bool) -> Reader:
         data = [data] if isinstance(data, Mapping) else data
@@ -80,6 +96,8 @@ class Inputs:
 
     def _is_matrix(self, data: Any) -> bool:
         if is_frame(data) and not isinstance(data, list | tuple):
+            if not self.schema.is_plain:
+                return False
             # A frame may have a column for each category already.
             names, schema = set(getattr(data, "column_names", data.columns)), self.schema
             is_one_hot = names >= set(schema.names) if schema.named else len(names) == schema.width
@@ -88,21 +106,51 @@ class Inputs:
         return not isinstance(first, Mapping) and not is_file(first)
 
     def _of_dicts(self, dicts: Sequence[Mapping[str, Any]]) -> Records:
-        categories = self._categories
-        names = [name for name in self.schema.features if name not in categories]
-        numbers = [_number(record[name]) for record in dicts for name in names]
-        words = [
+        schema, categories, n_rows = self.schema, self._categories, len(dicts)
+        names = [name for name in schema.numeric if name not in schema.dates]
+        numbers = np.array([_number(record[name]) for record in dicts for name in names], float)
+        codes = [
             known.find(value if type(value := record[name]) is str else cell_text(value))
             for record in dicts
             for name, known in categories.items()
         ]
-        return Records(
-            np.array(numbers, float).reshape(len(dicts), len(names)),
-            np.array(words, np.int32).reshape(len(dicts), len(categories)),
-            np.zeros(len(dicts), np.int32),
+        records = Records(
+            numbers.reshape(n_rows, len(names)),
+            np.array(codes, np.int32).reshape(n_rows, len(categories)),
+            np.zeros(n_rows, np.int32),
         )
+        return records if schema.is_plain and not schema.dates else self._with_rest(records, dicts)
+
+    def _with_rest(self, records: Records, dicts: Sequence[Mapping[str, Any]]) -> Records:
+        """Add the dates, the pooled categories and the text."""
+        schema, numbers, words, bags = self.schema, records.numbers, records.words, None
+        if len(dicts) > MAX_QUICK_DICTS:
+            raise ValueError("The reader takes them in batches.")
+
+        def cells(name: str) -> list[str]:
+            return [cell_text(record[name]) for record in dicts]
+
+        for place, name in enumerate(schema.numeric):
+            if name in schema.dates:
+                seconds, orders = read_dates(cells(name))
+                if (orders != CLEAR).any():
+                    raise ValueError("The reader settles the order of day and month.")
+                numbers = np.column_stack([numbers[:, :place], seconds, numbers[:, place:]])
+        for place, name in enumerate(schema.categorical):
+            if name in schema.pooled:
+                codes = schema.pooled[name].find(Strings.of(cells(name)).as_categories().hashes())
+                words = np.column_stack([words[:, :place], codes, words[:, place:]])
+        if schema.terms is not None:
+            parts = tokenise([Strings.of(cells(name)) for name in schema.texts])
+            bags = Bags.of([(schema.terms.find(part.hashes), part.ends) for part in parts])
+        return records._replace(numbers=numbers, words=words, bags=bags)
 
     def _of_matrix(self, X: Any) -> Any:
+        if not self.schema.is_plain:
+            raise InputError(
+                "This model makes its own features of text, dates or many categories. Give it "
+                "records: a DataFrame, dicts or a file."
+            )
         names = self.schema.names
         if is_frame(X) and self.schema.named:
             X = np.column_stack([X[name] for name in names])

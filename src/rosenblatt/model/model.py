@@ -226,9 +226,12 @@ class Model:
             "n_passes": self.n_iter_,
         }
         report |= copy.deepcopy(self.figures)
+        if schema.pooled or schema.texts:  # There may be millions of weights.
+            return report
         if planes := self.hyperplanes():
             w, b = (part.tolist() if len(part) > 1 else part[0].tolist() for part in planes)
-            report |= {"w": w, "b": b} | ({"names": schema.names} if schema.categories else {})
+            has_names = schema.categories or schema.cycles
+            report |= {"w": w, "b": b} | ({"names": schema.names} if has_names else {})
         return report
 
     @property

@@ -168,6 +168,8 @@ def _explain(model: Model, rows: TrainingRows, source: Source, options: TrainOpt
     learner, outcome = model.learner, model.outcome
     # Outside memory it takes more passes, which a user who has counted them does not want.
     can_explain = learner.is_linear_rule and (isinstance(rows, InMemory) or not options.epochs)
+    # With a weight for each rare word, nearly any rows can be separated, and that tells nothing.
+    can_explain &= not (model.schema.texts or model.schema.pooled)
     if not outcome.converged and outcome.finding is None and can_explain:
         outcome.finding = loop.look_for_proof(learner, rows, len(outcome.history), NEAREST_PAIRS)
     if finding := outcome.finding:

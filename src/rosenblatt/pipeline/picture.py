@@ -81,7 +81,7 @@ class Picture:
         ]
         curves = dict(zip(names, zip(*errors, strict=True), strict=True))
         points, schema = None, self.source.contents.schema
-        if schema.width == model.schema.width <= 2:
+        if schema.width == model.schema.width <= 2 and schema.is_plain:
             points = one_hot(self.records, schema), self.records.labels, rows.n_rows
         assert self.options.plot
         axis = ("update", updates) if by_update else ("pass", passes)

@@ -21,6 +21,7 @@ from rosenblatt.training.sources.stream import StreamSource
 from rosenblatt.training.split import stratified_split
 
 ROWS_AT_ONCE = 2048  # of those that were in memory when streaming began
+MAX_BYTES_WITH_MANY_WORDS = 600 << 20
 
 
 def open_source(
@@ -42,7 +43,7 @@ def open_source(
         held = next(batches)
     else:
         held = join(_while_they_fit(reader, batches) if may_stream else batches)
-        if not may_stream or free_memory.fits(reader.parser.n_bytes()):
+        if not may_stream or _fits(reader):
             contents = reader.finish()
             held = reader.decode(held, contents.labels)
             rows = (
@@ -52,7 +53,7 @@ def open_source(
             )
             return MemorySource(contents, held, rows)
     if not options.stream:
-        observer.remark("The data is too large for the free memory, so it is streamed.")
+        observer.remark("The data is too large to keep in memory, so it is streamed.")
     batches = chain(held.slices(held.n_rows if options.stream else ROWS_AT_ONCE), batches)
     del held
     return StreamSource(
@@ -63,8 +64,16 @@ def open_source(
 def _while_they_fit(reader: Reader, batches: Iterator[Records]) -> Iterator[Records]:
     for records in batches:
         yield records
-        if not free_memory.fits(reader.parser.n_bytes()):
+        if not _fits(reader):
             return
+
+
+def _fits(reader: Reader) -> bool:
+    n_bytes = reader.parser.n_bytes()
+    if reader.parser.has_many_words:  # These get few passes, so memory gains little over a stream.
+        expected = n_bytes * (reader.size or 0) / max(reader.bytes_read, 1)
+        return max(n_bytes, expected) <= MAX_BYTES_WITH_MANY_WORDS and free_memory.fits(n_bytes)
+    return free_memory.fits(n_bytes)
 
 
 def cluster_client() -> ModuleType:

@@ -11,15 +11,18 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.features.features import Features
-from rosenblatt.features.scaling import Scaling
 from rosenblatt.features.statistics import Statistics
 from rosenblatt.model.model import Model
 from rosenblatt.pipeline.options import TrainOptions
+from rosenblatt.reading.schema import Schema
 from rosenblatt.training.margin import typical_update
 from rosenblatt.training.sources.source import Source
 from rosenblatt.weighting import class_weights
 
 PLANNED_STEPS, MIN_PASSES, MAX_PASSES = 100_000, 10, 100
+# With a weight for each rare word, further passes over many rows only learn those rows by heart.
+PLANNED_STEPS_WITH_RARE_WORDS = 3_000_000
+PASSES_FOR_A_TEXT_MARGIN = 2.5
 # Of two classes, one with a smaller share is rare. Without weights, the rule nearly ignores it.
 RARE_SHARE, MIN_RARE_ROWS = 0.1, 10
 
@@ -52,11 +55,10 @@ def new_model(source: Source, options: TrainOptions) -> Model:
     class_weight = class_weights(
         "balanced" if is_rare else options.class_weight, features.schema.class_values, counts
     )
+    if options.algorithm == "auto" and not options.epochs:
+        settings = replace(settings, max_iter=_planned_passes(features.schema, statistics.n_rows))
     if (options.algorithm == "auto" and options.margin is None) or options.margin == "auto":
         settings = _with_auto_margin(kind, settings, features, statistics, class_weight)
-    if options.algorithm == "auto" and not options.epochs:
-        n_passes = np.clip(PLANNED_STEPS // statistics.n_rows, MIN_PASSES, MAX_PASSES)
-        settings = replace(settings, max_iter=int(n_passes))
     learner = kind(settings.planned(statistics.n_rows), n_classes, width, options.seed)
     if options.init is not None:
         if learner.n_vectors > 1:
@@ -106,6 +108,12 @@ def continued_model(base: Model, source: Source, options: TrainOptions) -> Model
     return _with_threshold(model, options)
 
 
+def _planned_passes(schema: Schema, n_rows: int) -> int:
+    if (schema.pooled or schema.texts) and n_rows * MIN_PASSES > PLANNED_STEPS_WITH_RARE_WORDS:
+        return max(PLANNED_STEPS_WITH_RARE_WORDS // n_rows, 1)
+    return int(np.clip(PLANNED_STEPS // n_rows, MIN_PASSES, MAX_PASSES))
+
+
 def _class_totals(statistics: Statistics, n_classes: int) -> Array:
     """The sum of the rows' weights in each class."""
     return np.pad(statistics.class_weights, (0, n_classes - len(statistics.class_weights)))
@@ -130,8 +138,11 @@ def _with_auto_margin(
     heaviest = 1.0
     if class_weight is not None:
         heaviest = float(class_weight[_class_totals(statistics, len(class_weight)) > 0].max())
-    margin = settings.eta0 * heaviest * _typical_update(features, statistics)
-    return replace(settings, margin=margin)
+    size = features.mean_squares(statistics)
+    if features.schema.texts:  # Texts share few terms, so an update does little for other rows.
+        size = features.text_length**2 * np.clip(settings.max_iter / PASSES_FOR_A_TEXT_MARGIN, 1, 4)
+    typical = typical_update(size, statistics.class_weights.sum() / statistics.n_rows)
+    return replace(settings, margin=settings.eta0 * heaviest * typical)
 
 
 def _with_threshold(model: Model, options: TrainOptions) -> Model:
@@ -142,14 +153,3 @@ def _with_threshold(model: Model, options: TrainOptions) -> Model:
             )
         model.threshold = options.threshold
     return model
-
-
-def _typical_update(features: Features, statistics: Statistics) -> float:
-    """It comes from the statistics, which spares a pass over the rows."""
-    schema = features.schema
-    zeros = np.zeros(schema.width)
-    scaling = features.scaling or Scaling(zeros, zeros, np.ones(schema.width))
-    if schema.categories:
-        scaling = scaling.of_columns(schema.number_columns)
-    size = statistics.mean_squares(scaling.centre, scaling.scale) + len(schema.categories)
-    return typical_update(size, statistics.class_weights.sum() / statistics.n_rows)

@@ -35,7 +35,7 @@ class Cache:
                 ("carried", np.int64, (len(blank.carried),)),
             ]
         )
-        self.n_values = 0
+        self.n_values, self._bags = 0, blank.bags  # The values are those of X, or the bags' items.
         self._label_counts: Array = np.zeros(0, int)
         self._lock, self._n_weights = Lock(), 0
         with temporary_space():  # for the rows' records, values, indices and weights
@@ -49,14 +49,15 @@ class Cache:
     def add(self, batch: Records) -> None:
         """Only whole numbers can be carried."""
         X, records = batch.numbers, np.empty(batch.n_rows, self._record)
-        records["length"] = np.diff(X.indptr) if self.is_sparse else self.width
+        ends = X.indptr if self.is_sparse else batch.bags.ends if batch.bags else None
+        records["length"] = self.width if ends is None else np.diff(ends)
         records["label"], records["words"] = batch.labels, batch.words
         for place, column in enumerate(batch.carried):
             records["carried"][:, place] = column
         parts = (
             [records, X.data, X.indices.astype(np.int32, copy=False)]
             if self.is_sparse
-            else [records, X]
+            else [records, X, *(batch.bags or ())[:1]]
         )
         for place, part in enumerate(parts):
             raw = np.ascontiguousarray(part).reshape(-1).view(np.uint8).data
@@ -78,7 +79,7 @@ class Cache:
         self._label_counts = counts + np.pad(
             self._label_counts, (0, len(counts) - len(self._label_counts))
         )
-        self.n_values += X.size
+        self.n_values += len(batch.bags.items) if batch.bags else X.size
         self.n_rows, self.width = self.n_rows + batch.n_rows, max(self.width, X.shape[1])
 
     def cut(self, row_bytes: int) -> None:
@@ -87,7 +88,9 @@ class Cache:
         A block ends when it is full, or has its share of a class. So a rare class lies in many
         blocks, and reaches every chunk, even if its rows stand together in the file.
         """
-        self._row_bytes = row_bytes + self._record.itemsize
+        self._row_bytes = (
+            row_bytes + self._record.itemsize + _VALUE_BYTES * self.width * bool(self._bags)
+        )
         size = self.n_rows * self._row_bytes + self.n_values * _VALUE_BYTES
         n_chunks, block_bytes = -(-size // CHUNK_BYTES), max(CHUNK_BYTES // BLOCKS_IN_CHUNK, 1)
         shares = CUTS_PER_CLASS * n_chunks * (n_chunks > 1) / np.maximum(self._label_counts, 1)
@@ -120,19 +123,33 @@ class Cache:
             blocks = hand[hand < n_blocks]
             yield edges[np.column_stack([blocks, blocks + 1])]
 
+    def first_length(self) -> int:
+        """The number of values in the first row."""
+        with self._lock:
+            return int(_read(self._files[0], self._record, np.array([[0, 1]]))["length"][0])
+
     def read(self, spans: Spans) -> Records:
         with self._lock:
             records = _read(self._files[0], self._record, spans[:, :, 0])
-            X: Any = _read(self._files[1], np.float64, spans[:, :, 1])
-            indices = _read(self._files[2], np.int32, spans[:, :, 1]) if self.is_sparse else None
-            weights = _read(self._files[3], np.float64, spans[:, :, 0]) if self._n_weights else None
-        if indices is None:
-            X = X.reshape(len(records), self.width)
-        else:
-            ends = np.zeros(len(records) + 1, np.int32)
+            rows, values = spans[:, :, 0], spans[:, :, 1]
+            X: Any = _read(
+                self._files[1], np.float64, values if self.is_sparse else rows * self.width
+            )
+            if self.is_sparse or self._bags:
+                indices = _read(self._files[2], np.int32, values)
+            weights = _read(self._files[3], np.float64, rows) if self._n_weights else None
+        bags = None
+        if self.is_sparse or self._bags:
+            ends = np.zeros(len(records) + 1, np.int32 if self.is_sparse else np.int64)
             np.cumsum(records["length"], out=ends[1:])
-            X = sparse_rows(X, indices, ends, self.width)
-        return Records(X, records["words"], records["label"], list(records["carried"].T), weights)
+            bags = self._bags and self._bags._replace(items=indices.view(np.uint32), ends=ends)
+        X = (
+            sparse_rows(X, indices, ends, self.width)
+            if self.is_sparse
+            else X.reshape(len(records), self.width)
+        )
+        carried = list(records["carried"].T)
+        return Records(X, records["words"], records["label"], carried, weights, bags)
 
 
 def row_numbers(spans: Spans) -> Array:

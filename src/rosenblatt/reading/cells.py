@@ -11,7 +11,14 @@ MISSING = frozenset(
 # Among words these can be categories. Among numbers they can only be gaps.
 _GAPS = {word.casefold() for word in MISSING} | {"none", "-", "--", "–", "—", ".", "-nan"}
 _GAPS |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}  # These are Excel's errors.
-_PADDING = " \t\r\n\0\xa0\u3000\u200b\ufeff"
+PADDING = " \t\r\n\0\xa0\u3000\u200b\ufeff"
+WHOLE_LINES = "\x1e"  # As a separator: each line is one cell of text, with its quotes.
+# Scripts with no spaces between their words: Thai, Lao, Myanmar, Khmer, kana and Chinese. Korean
+# syllables are here too, since endings are joined to each of its words.
+UNSPACED = (
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]"
+)
 
 _PLAIN = re.compile(
     r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,4})?|inf(?:inity)?)", re.A | re.I
@@ -27,9 +34,9 @@ _SPACE_AFTER_SIGN = re.compile(r"(?<=^[-+]) ")
 
 def clean(cell: str) -> str:
     """Remove padding, single quotes, and the mark that ends a typed row, as in `3 3 1;`."""
-    cell = cell.strip(_PADDING)
+    cell = cell.strip(PADDING)
     if cell[:1] == "'" == cell[-1:] and len(cell) > 1:
-        cell = cell.strip("'" + _PADDING)
+        cell = cell.strip("'" + PADDING)
     return cell[:-1] if cell.endswith((";", "；", "。")) and is_number(cell[:-1]) else cell
 
 

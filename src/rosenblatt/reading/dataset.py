@@ -21,7 +21,7 @@ Column = str | int  # a name, or a number that counts from 1
 
 FILE_OPTIONS = (
     "label", "positive", "features", "drop", "keep", "classes", "header", "comments", "skip_lines",
-    "index_base", "encoding", "sheet",
+    "index_base", "encoding", "sheet", "text", "categorical", "day_first",
 )  # fmt: skip
 
 
@@ -51,6 +51,9 @@ class Options:
     index_base: int | None = None
     encoding: str | None = None
     sheet: Column | None = None
+    text: Sequence[Column] = ()
+    categorical: Sequence[Column] = ()
+    day_first: bool | None = None
     like: Schema | None = None
     exact: bool = False
     labelled: bool = True
@@ -63,7 +66,16 @@ class Options:
     @classmethod
     def of(cls, **given: Any) -> "Options":
         """Make options from keywords. One item may stand for a list, and labels become text."""
-        for name in ("features", "drop", "keep", "classes", "skip_lines", "carry"):
+        for name in (
+            "features",
+            "drop",
+            "keep",
+            "text",
+            "categorical",
+            "classes",
+            "skip_lines",
+            "carry",
+        ):
             given[name] = _as_list(given.get(name))
         given["classes"] = list(map(str, given["classes"]))
         if given.get("positive") is not None:
@@ -72,10 +84,11 @@ class Options:
             raise InputError("--index-base should be 0 or 1.")
         if not all(isinstance(line, Integral) and int(line) > 0 for line in given["skip_lines"]):
             raise InputError("--skip-lines takes the numbers of lines, which count from 1.")
-        for name in ("label", "sheet", "header", "comments"):
+        for name in ("label", "sheet", "header", "comments", "day_first"):
             if isinstance(given.get(name), np.generic):
                 given[name] = given[name].item()
-        for name in ("header", "comments"):  # In pandas, header=0 means that there is a header.
+        # In pandas, header=0 means that there is a header.
+        for name in ("header", "comments", "day_first"):
             if not isinstance(given.get(name), bool | None):
                 raise InputError(f"`{name}` should be True, False or None.")
         given.setdefault("for_training", given.get("like") is None)
@@ -97,6 +110,7 @@ class Dataset:
     ----------
     X : ndarray or CSR matrix of shape (n_rows, n_features)
         Each category has a column of its own. A missing value is NaN. LIBSVM data stays sparse.
+        So is a table with pooled categories, or with text, whose terms are counted.
     y : ndarray of shape (n_rows,), or None
         The labels: numbers if all are numbers, else text.
     features : list of str

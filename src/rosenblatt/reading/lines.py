@@ -85,5 +85,6 @@ def table_of_sheet(sheet: list[Row], options: Options) -> Table:
         lambda table, request: table.parse_all(iter(rows), request),
         unit="Row",
         notes=lines.finish(len(rows)),
+        is_short=True,
         last_row=rows[-1] if rows else None,
     )

@@ -1,7 +1,7 @@
 """What the parsers of tables and of LIBSVM files share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from rosenblatt.reading.cells import clean, finder
 from rosenblatt.reading.dataset import Options
+from rosenblatt.reading.date_column import Examples
 from rosenblatt.reading.gathering import Array, Coded, Vocabulary
 from rosenblatt.reading.labels import LabelColumn, Labels, no_labels
 from rosenblatt.reading.records import Records
@@ -27,6 +28,8 @@ class Tally(NamedTuple):
     unwanted: Array
     greatest_index: int = -1
     zero_line: int | None = None
+    lexicons: Mapping[int, Any] = {}  # by column
+    dates: Sequence[Examples] = ()
 
 
 class Contents(NamedTuple):
@@ -49,6 +52,8 @@ class Parser(ABC):
     label: LabelColumn | None = None
     table: Table | None = None  # The first one, unless the files are LIBSVM.
     carried_names: Sequence[str] = ()
+    needs_decoding = False  # whether the records mean nothing until the last one is read
+    has_many_words = False  # whether it has text, or may have pooled categories
 
     def __init__(self, options: Options, names: Sequence[str]) -> None:
         self.options, self.names, self.n_rows = options, names, 0

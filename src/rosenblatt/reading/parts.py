@@ -1,9 +1,11 @@
 """Cutting a file into parts that different machines can read, and joining what they find."""
 
+import copy
 import os
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 from rosenblatt.errors import InputError
 from rosenblatt.reading.dataset import Options
@@ -12,6 +14,22 @@ from rosenblatt.reading.formats.detection import BINARY_STARTS, PARQUET
 from rosenblatt.reading.opening import BLOCK_BYTES, Part, opened
 from rosenblatt.reading.parser import Contents, Tally
 from rosenblatt.reading.reader import Reader
+
+
+class Lexicons(dict[int, Any]):
+    """Those of some parts, by column. They are large, so the workers add them up."""
+
+    def __add__(self, other: Mapping[int, Any]) -> "Lexicons":
+        return copy.deepcopy(self).merged(other)
+
+    def merged(self, other: Mapping[int, Any]) -> "Lexicons":
+        if self:
+            from rosenblatt.reading.terms.lexicon import merge_lexicons
+
+            merge_lexicons(self, other)
+        else:
+            self.update(other)
+        return self
 
 
 class Miscut(Exception):

@@ -13,7 +13,7 @@ MAX_SKIPPED = 10  # The most lines that a remedy skips for one fault.
 MAX_SHOWN = 20  # The most problems that an error lists.
 TRIAL_BYTES = 64 << 20  # The search for more problems goes this far beyond the first one.
 _OTHER_NAMES = {"id": "carry", "from": "from_"}
-_FLAGS = ("header", "comments", "stream", "resume")
+_FLAGS = ("header", "comments", "day_first", "stream", "resume")
 
 
 class Problem(NamedTuple):

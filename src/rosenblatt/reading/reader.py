@@ -57,6 +57,9 @@ def read_dataset(
     index_base: Literal[0, 1] | None = None,
     encoding: str | None = None,
     sheet: Column | None = None,
+    text: Column | Iterable[Column] = (),
+    categorical: Column | Iterable[Column] = (),
+    day_first: bool | None = None,
     like: Schema | None = None,
     exact: bool = False,
     labelled: bool = True,
@@ -76,7 +79,7 @@ def read_dataset(
         The positive class. All others become the negative one.
     features, drop, keep : column or list of columns, optional
         The only columns to use; columns to leave out; columns to use although they look like
-        identifiers, free text or a copy of the label.
+        identifiers or a copy of the label.
     classes : list of labels, optional
         Read only the rows of these classes.
     header : bool, optional
@@ -91,6 +94,10 @@ def read_dataset(
         The encoding of the text, if it is not UTF-8, UTF-16, GBK or Windows-1252.
     sheet : str or int, optional
         The sheet of a workbook.
+    text, categorical : column or list of columns, optional
+        Columns to read as text, or as categories, whatever they look like.
+    day_first : bool, optional
+        Whether 03/04/2024 is in April, if no other date in the file tells.
     like : Schema, optional
         The `schema` of a training file or a model, whose columns and classes to match.
     exact : bool
@@ -155,6 +162,8 @@ class Reader:
                 _check_positive(self.options)
                 content, stored = open_source(source, self.options, self.notes, stack)
                 if not file:
+                    if isinstance(content, Table):  # Other files or parts may be long.
+                        content.is_short &= self.is_whole and len(self.sources) == 1
                     self.parser = _parser(content, self.options, self.names)
                 is_empty = isinstance(source, Part) and source.stop == 0
                 before, n_rows = self.bytes_read, self.parser.n_rows

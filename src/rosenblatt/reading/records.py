@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,15 +12,19 @@ from rosenblatt.reading.gathering import Array, Pile
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.wording import listing
 
+if TYPE_CHECKING:
+    from rosenblatt.reading.terms.bags import Bags
+
 UNSEEN, ABSENT = -1, -2  # In place of a category: one that the schema lacks, and a missing value.
 
 
 class Records(NamedTuple):
     numbers: Any  # (rows, number columns) with NaN where missing, or CSR for a LIBSVM file
-    words: Array  # (rows, text columns): the code of each word in its column
+    words: Array  # (rows, columns of categories): the code of each word in its column
     labels: Array  # the code of each label
     carried: Sequence[Array] = ()  # other columns that go along, such as identifiers
     weights: Array | None = None
+    bags: "Bags | None" = None  # the terms of the text columns, if there are any
 
     @property
     def n_rows(self) -> int:
@@ -39,7 +43,8 @@ class Records(NamedTuple):
     def take(self, rows: Array | slice) -> "Records":
         carried = [column[rows] for column in self.carried]
         weights = None if self.weights is None else self.weights[rows]
-        return Records(self.numbers[rows], self.words[rows], self.labels[rows], carried, weights)
+        arrays = self.numbers[rows], self.words[rows], self.labels[rows]
+        return Records(*arrays, carried, weights, self.bags and self.bags.take(rows))
 
     def slices(self, max_rows: int) -> Iterator["Records"]:
         for start in range(0, self.n_rows, max_rows):
@@ -62,6 +67,7 @@ def join(batches: Iterable[Records]) -> Records:
     numbers = Pile(np.float64) if is_sparse else Pile(np.float64, width)
     indices, ends, weights = Pile(np.int32), Pile(np.int64), Pile(np.float64)
     words, labels = Pile(np.int32, first.words.shape[1]), Pile(np.int32)
+    items = Pile(np.uint32)
     carried: list[list[Array]] = [[] for _ in first.carried]
     ends.add(np.zeros(1))
     for batch in chain([first], batches):
@@ -70,6 +76,9 @@ def join(batches: Iterable[Records]) -> Records:
             ends.add(X.indptr[1:].astype(np.int64) + numbers.size)
             indices.add(X.indices)
             width = max(width, X.shape[1])
+        elif batch.bags:
+            ends.add(batch.bags.ends[1:] + items.size)
+            items.add(batch.bags.items)
         numbers.add(X.data if is_sparse else X)
         if batch.weights is not None:
             weights.add(np.append(np.ones(labels.size - weights.size), batch.weights))
@@ -86,6 +95,7 @@ def join(batches: Iterable[Records]) -> Records:
         labels.finish(),
         [np.concatenate(columns) for columns in carried],
         weights.finish() if weights.size else None,
+        first.bags and first.bags._replace(items=items.finish(), ends=ends.finish()),
     )
 
 
@@ -96,7 +106,11 @@ def file_rows(unwanted: Array, rows: Sequence[int]) -> list[int]:
 
 
 def one_hot(records: Records, schema: Schema) -> Any:
-    """Return X, with a column for each of `schema.names`. A missing word gives NaNs."""
+    """Return X, with a column for each of `schema.names`. A missing word gives NaNs if dense."""
+    if not schema.is_plain:
+        from rosenblatt.reading.terms.matrix import SparseLayout  # It loads Numba, which is slow.
+
+        return SparseLayout(schema).matrix(records, records.numbers)
     if not schema.categories:
         return records.numbers
     if records.n_rows * schema.width > limits.CELLS:

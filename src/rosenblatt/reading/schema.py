@@ -4,8 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,7 +12,11 @@ from rosenblatt.errors import InputError
 from rosenblatt.labels import as_labels
 from rosenblatt.reading import limits
 from rosenblatt.reading.cells import finder
+from rosenblatt.reading.dates import CYCLES, Dates, spell_place
 from rosenblatt.reading.gathering import Array
+
+if TYPE_CHECKING:
+    from rosenblatt.reading.terms.lexicon import Lexicon
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,14 @@ class Schema:
         The columns of X: a number's own name, and `column=word` for each category.
     categories : dict of str to list of str
         The words of each feature that has categories.
+    pooled : dict of str to sequence of str
+        The same for features with very many. Their rare ones share a column of X.
+    texts : list of str
+        The features that hold text.
+    terms : sequence of str, or None
+        The words and bigrams of the text. They are the last columns of X.
+    dates : mapping
+        Its keys are the features that hold dates or times.
     classes : list of str
         The labels as the file spells them. Of two, the positive one is last.
     label : str or None
@@ -58,7 +69,7 @@ class Schema:
     class_values: Array
     label: str | None = None  # the label column's name
     named: bool = False  # whether the features' names come from a header
-    categories: dict[str, list[str]] = field(default_factory=dict)  # of each text feature
+    categories: dict[str, list[str]] = field(default_factory=dict)  # of each feature with few
     roles: str = ""  # a letter for each column of a table: x feature, y label, - left out
     index_base: int | None = None  # the index of the first feature in a LIBSVM file
     against_rest: bool = False  # whether the first class stands for every label but the second
@@ -66,29 +77,80 @@ class Schema:
     order: list[int] = field(default_factory=list)
     # The mean and deviation of each number column in training. The model supplies them.
     spreads: Mapping[str, tuple[float, float]] = field(default_factory=dict, repr=False)
+    pooled: Mapping[str, "Lexicon"] = field(default_factory=dict, repr=False)
+    texts: list[str] = field(default_factory=list)  # The longest is first.
+    terms: "Lexicon | None" = field(default=None, repr=False)
+    dates: Mapping[str, Dates] = field(default_factory=dict)
+
+    # X has the plain columns (numbers, times and categories) in the order of the features. Then
+    # come the cycles of dates, the pooled features, and the terms.
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self.categories or self.pooled or self.texts)
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.pooled or self.texts or self.cycles)
+
+    @cached_property
+    def numeric(self) -> Sequence[str]:
+        """The features that are numbers or dates."""
+        others = {*self.categories, *self.pooled, *self.texts}
+        return [name for name in self.features if name not in others] if others else self.features
+
+    @cached_property
+    def categorical(self) -> list[str]:
+        """The features that have categories, pooled or not."""
+        names = self.features if self.has_words else ()
+        return [name for name in names if name in self.categories or name in self.pooled]
+
+    @cached_property
+    def cycles(self) -> list[tuple[str, str]]:
+        return [(name, cycle) for name, dates in self.dates.items() for cycle in dates.cycles]
+
+    @cached_property
+    def plain_width(self) -> int:
+        return len(self.numeric) + sum(map(len, self.categories.values()))
+
+    @cached_property
+    def first_term(self) -> int:
+        n_pooled = sum(lexicon.n_codes for lexicon in self.pooled.values())
+        return self.plain_width + sum(CYCLES[cycle] for _, cycle in self.cycles) + n_pooled
 
     @cached_property
     def width(self) -> int:
         """The number of columns of X."""
-        return len(self.features) + sum(len(words) - 1 for words in self.categories.values())
+        return self.first_term + (0 if self.terms is None else self.terms.n_codes)
+
+    def n_columns(self, name: str) -> int:
+        """The columns of X that a feature has, without its cycles and the shared terms."""
+        if name in self.pooled:
+            return self.pooled[name].n_codes
+        return 0 if name in self.texts else len(self.categories.get(name, [""]))
 
     def starts(self) -> list[int]:
         """The column of X at which each feature begins."""
-        spans = (len(self.categories.get(name, [""])) for name in self.features[:-1])
-        return list(accumulate(spans, initial=0))
+        starts, plain, pooled = [], 0, self.first_term - sum(map(self.n_columns, self.pooled))
+        for name in self.features:
+            starts.append(pooled if name in self.pooled else plain)
+            pooled += self.n_columns(name) * (name in self.pooled)
+            plain += self.n_columns(name) * (name not in self.pooled)
+        return starts
 
     @cached_property
     def number_columns(self) -> Array:
-        """The columns of X that hold numbers."""
-        if not self.categories:
-            return np.arange(self.width)
-        return np.array(self.starts(), np.intp)[[f not in self.categories for f in self.features]]
+        """The columns of X that hold numbers or times."""
+        if not self.has_words:
+            return np.arange(self.plain_width)
+        starts = dict(zip(self.features, self.starts(), strict=True))
+        return np.array([starts[name] for name in self.numeric], np.intp)
 
     @cached_property
     def category_spans(self) -> list[range]:
-        """For each feature that has categories, its columns of X."""
-        pairs = zip(self.features, self.starts(), strict=True) if self.categories else ()
-        return [range(at, at + len(self.categories[f])) for f, at in pairs if f in self.categories]
+        """For each of `categorical`, its columns of X."""
+        starts = dict(zip(self.features, self.starts(), strict=True)) if self.has_words else {}
+        return [range(starts[f], starts[f] + self.n_columns(f)) for f in self.categorical]
 
     @cached_property
     def category_starts(self) -> Array:
@@ -113,13 +175,21 @@ class Schema:
     @cached_property
     def names(self) -> Sequence[str]:
         """A name for each column of X."""
-        if not self.categories:
+        if self.is_plain and not self.categories:
             return self.features
-        return [
+        names = [
             f"{feature}={word}" if word else feature
             for feature in self.features
+            if feature not in self.pooled and feature not in self.texts
             for word in self.categories.get(feature, [""])
         ]
+        for name, cycle in self.cycles:
+            names += [f"{name}={spell_place(cycle, place)}" for place in range(CYCLES[cycle])]
+        if not self.pooled and self.terms is None:
+            return names
+        from rosenblatt.reading.terms.names import Names
+
+        return Names(names, self)
 
     @classmethod
     def for_arrays(cls, width: int, names: Sequence[str] | None, class_values: Any) -> "Schema":
@@ -142,7 +212,7 @@ class Schema:
             "class_values": values,
             "class_type": "str" if kind.kind in "UT" else kind.name,
             **{key: getattr(self, key) for key in _PLAIN_FIELDS},
-            **({"order": self.order} if self.order else {}),
+            **{key: value for key in ("order", "texts", "dates") if (value := getattr(self, key))},
         }
 
     @classmethod
@@ -174,7 +244,13 @@ class Schema:
         order = saved.get("order", [])
         _require(not order or sorted(order) == list(range(len(features))), "order")
         plain = {key: saved[key] for key in _PLAIN_FIELDS}
-        return cls(features, classes, np.array(values, kind), order=order, **plain)
+        texts = saved.get("texts", [])
+        dates = {name: _checked_dates(*parts) for name, parts in saved.get("dates", {}).items()}
+        if texts or dates:
+            _require(_are_words(special := [*texts, *dates, *categories]), "columns")
+            _require(isinstance(features, list) and set(special) <= set(features), "columns")
+        values = np.array(values, kind)
+        return cls(features, classes, values, order=order, texts=texts, dates=dates, **plain)
 
 
 _CLASS_TYPE = re.compile(r"str|object|bool|(u?int|float)\d+|(datetime|timedelta)64\[\w+\]")
@@ -186,6 +262,12 @@ _PLAIN_FIELDS: dict[str, tuple[type, ...]] = {
     "index_base": (int, type(None)),
     "against_rest": (bool,),
 }
+
+
+def _checked_dates(day_first: Any, cycles: Any, limits: Any) -> Dates:
+    _require(isinstance(day_first, bool | None) and set(cycles) <= CYCLES.keys(), "dates")
+    _require(limits is None or (len(limits) == 2 and limits[0] <= limits[1]), "dates")
+    return Dates(day_first, tuple(cycles), limits and (float(limits[0]), float(limits[1])))
 
 
 def _require(holds: bool, part: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,11 +28,14 @@ class Request(NamedTuple):
     numbers: list[int]
     texts: list[int]
     exact: bool
+    many: frozenset[int] = frozenset()  # those of `texts` that may come as `Strings`
+    dates: frozenset[int] = frozenset()  # those that may come as an array of seconds
+    has_free_start: bool = False  # whether a line that begins with # and no space is a row
 
 
 class Batch(NamedTuple):
     numbers: Array  # one column for each that was asked for; NaN where missing
-    texts: list[Coded]
+    texts: list[Any]  # `Coded`, unless the request allows another kind
     lines: Array
     typed: Sequence[Sequence[str]] = ()  # the number columns as text, if asked for exactly
     weights: Array | None = None  # of the rows, where the format gives any
@@ -59,6 +62,7 @@ class Table:
     strings: frozenset[int] = frozenset()  # declared text, even if it looks like numbers
     row_names: frozenset[int] = frozenset()  # declared to be an index, and so not data
     last_row: Row | None = None  # It may be known only after the batches are read.
+    is_short: bool = False  # whether Python can look at every word of it in no time
     skipped: frozenset[int] = frozenset()  # the lines that the user leaves out
 
     def __post_init__(self) -> None:

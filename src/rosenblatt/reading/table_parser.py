@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,23 +10,25 @@ import numpy as np
 from rosenblatt.errors import InputError
 from rosenblatt.exact import as_typed
 from rosenblatt.reading import limits
-from rosenblatt.reading.categories import Categories
-from rosenblatt.reading.cells import MISSING, identity, is_gap, plain_number
+from rosenblatt.reading.category_columns import NUMBER, CategoryColumns
+from rosenblatt.reading.cells import is_gap, plain_number
 from rosenblatt.reading.dataset import Options, check_exact_size
+from rosenblatt.reading.date_column import DateColumn, settle_orders
+from rosenblatt.reading.dates import Dates
 from rosenblatt.reading.doubts import refuse_totals
-from rosenblatt.reading.gathering import Array, Vocabulary
+from rosenblatt.reading.gathering import Array, Coded, Vocabulary, in_order
 from rosenblatt.reading.guessing.matching import match_roles
 from rosenblatt.reading.guessing.roles import Roles, find_roles
-from rosenblatt.reading.labels import LabelColumn, Labels, spellings
+from rosenblatt.reading.labels import LabelColumn, Labels
 from rosenblatt.reading.parser import Contents, Parser, Tally
 from rosenblatt.reading.problems import Checks, bad_lines
 from rosenblatt.reading.records import ABSENT, Records, file_rows
-from rosenblatt.reading.sample import TINY, Profile, Sample
+from rosenblatt.reading.sample import Sample
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Batch, Request, Table
-from rosenblatt.reading.wording import count, listing, quoted
+from rosenblatt.reading.wording import count, listing
 
-_NUMBER = -3  # In place of a word's code: the cell was read as a number.
+TERMS = -1  # It stands for the text columns, among the lexicons of columns.
 
 
 class TableParser(Parser):
@@ -39,11 +41,10 @@ class TableParser(Parser):
         like = options.like
         self._prepare(table)
         roles = match_roles(table, like, options) if like else find_roles(table, options)
-        self.table, self.roles, self.schema = table, roles, like
-        self.numeric = [column for column in roles.features if column not in roles.texts]
-        self.texts = [column for column in roles.features if column in roles.texts]
+        self.table, self.roles, self.schema, self._n_terms = table, roles, like, 0
+        others = {*roles.categorical, *roles.texts, *roles.dates}
+        self.numeric = [column for column in roles.features if column not in others]
         self.typed: dict[int, list[str]] = {column: [] for column in self.numeric}
-        self.kept = set(table.find_all([*options.keep, *options.features]))
         self.weight = table.require_all(
             [options.weight] if options.weight is not None and options.for_training else [],
             "--weight",
@@ -57,21 +58,26 @@ class TableParser(Parser):
             self.label.is_declared = label in table.nominal
             if options.label is None and table.label is None:
                 self.label.guess = table.reference(label)
-        # Without a model, words are numbered as they come, and `meanings` is worked out at the end.
-        self.words = {} if like else {column: Vocabulary() for column in self.texts}
-        self.meanings: dict[int, Array] = {}
-        # A column with no words in the sample is undecided: it may hold numbers or words. If it has
-        # too many values to be categories, its later rows are read into a spare number column.
-        declared = table.nominal | table.strings
-        undecided = (c for c in self.words if not table.profile(c).words and c not in declared)
-        self.undecided = {column: place for place, column in enumerate(undecided)}
-        self.became_numeric: set[int] = set()
-        pairs = zip(roles.features, like.features, strict=True) if like else ()
-        self.known = {
-            column: Categories(like.categories[name], table.decimal_mark)
-            for column, name in pairs
-            if like and name in like.categories
+        self.words = CategoryColumns(table, roles, options, self.locate)
+        self.lexicons = self.words.lexicons
+        if roles.texts:
+            from rosenblatt.reading.terms.lexicon import Lexicon  # It loads Numba, which is slow.
+
+            self.lexicons[TERMS] = like.terms if like and like.terms is not None else Lexicon()
+        self.needs_decoding = bool(others)
+        self.has_many_words = bool(roles.texts) or any(
+            table.profile(column).distinct > limits.CATEGORIES // 2 for column in roles.categorical
+        )
+        self.dates = {
+            column: DateColumn(partial(self._place, column=column), options.day_first)
+            for column in roles.dates
         }
+        if like:  # Each batch is decoded at once, so the sample and the model settle the order.
+            for column, dates in self.dates.items():
+                dates.read(Coded.of(table.sample.cells(column)), np.array(table.sample.lines))
+            settle_orders(
+                [*self.dates.values()], [known.day_first for known in like.dates.values()]
+            )
 
     def _prepare(self, table: Table) -> None:
         table.skipped = frozenset(self.options.skip_lines)
@@ -84,45 +90,98 @@ class TableParser(Parser):
     def parse(self, content: Any, file: int) -> Iterator[Records]:
         if not isinstance(content, Table):
             raise InputError(f"It is LIBSVM, but {self.names[0]} is a table. Give one kind.")
-        label = self.roles.label if self.label or self.options.classes else None
-        wanted = list(dict.fromkeys(self.texts + ([] if label is None else [label]) + self.carried))
-        own, known_last = self._columns(content), content.last_row
-        numbers, texts = (
-            [own[column] for column in some] for some in (self.numeric + self.weight, wanted)
-        )
-        for batch in content.batches(content, Request(numbers, texts, self.options.exact)):
-            labels = None if label is None else batch.texts[wanted.index(label)]
-            if (rows := self.wanted_rows(labels, batch.lines)) is not None:
-                batch = batch.take(rows)
-            if not (n_rows := len(batch.numbers)):
-                continue
-            batch = self._with_weights(batch, content, own) if self.weight else batch
-            self.n_rows, lines = self.n_rows + n_rows, self.marks(batch.lines, file)
-            coded = dict(zip(wanted, batch.texts, strict=True))
-            words, codes = np.empty((n_rows, len(self.texts)), np.int32), np.zeros(n_rows, np.int32)
-            spare = np.zeros((n_rows, len(self.undecided)))
-            for place, column in enumerate(self.texts):
-                cells = coded[column]
-                if column in self.became_numeric:
-                    values = content.floats(cells.cells().tolist(), batch.lines, own[column])
-                    spare[:, self.undecided[column]], words[:, place] = values, _NUMBER
-                elif column in self.known:
-                    words[:, place] = self.known[column].codes(cells.words)[cells.codes]
-                else:
-                    words[:, place] = self.words[column].add(cells, lines)
-            if self.label and label is not None:
-                codes = self.label.add(coded[label], lines)
-            if self.options.exact:
-                check_exact_size(self.n_rows, len(self.roles.features))
-                for column, typed in zip(self.numeric, batch.typed, strict=True):
-                    self.typed[column] += typed
-            self._check_sizes()
-            X = np.hstack([batch.numbers, spare]) if self.undecided else batch.numbers
-            yield Records(X, words, codes, [coded[c].cells() for c in self.carried], batch.weights)
+        roles, known_last = self.roles, content.last_row
+        own = self._columns(content)
+        # The steps that change nothing run on threads, if there is enough work for them.
+        each: Any = in_order if self.lexicons and not content.is_short else map
+        hashed = each(self._hashed, self._wanted(content, own))
+        batches = (self._records(batch, content, own, file) for batch in hashed)
+        for records in each(self._with_bags, batches) if roles.texts else batches:
+            self._n_terms += len(records.bags.items) if records.bags else 0
+            yield records
         if content.last_row and not known_last:
             refuse_totals(content, content.last_row)
         if content is not self.table:
             self.table.notes += [note for note in content.notes if note not in self.table.notes]
+
+    def _wanted(self, table: Table, own: Sequence[int]) -> Iterator[tuple[Batch, dict[int, Any]]]:
+        """The batches without unwanted rows, each with its text by the first table's columns."""
+        roles, options = self.roles, self.options
+        label = roles.label if self.label or options.classes else None
+        coded = [*([] if label is None else [label]), *self.carried]
+        wanted = list(dict.fromkeys([*roles.categorical, *roles.texts, *roles.dates, *coded]))
+        many = {*roles.texts, *self.lexicons} - {TERMS}
+        request = Request(
+            [own[column] for column in self.numeric + self.weight],
+            [own[column] for column in wanted],
+            options.exact,
+            frozenset(own[c] for c in many if c not in coded),
+            frozenset(own[c] for c in roles.dates if c not in coded),
+            has_free_start=any(own[c] == 0 for c in roles.texts) and not options.comments,
+        )
+        for batch in table.batches(table, request):
+            labels = None if label is None else batch.texts[wanted.index(label)]
+            if (rows := self.wanted_rows(labels, batch.lines)) is not None:
+                batch = batch.take(rows)
+            if n_rows := len(batch.numbers):
+                self.n_rows += n_rows
+                batch = self._with_weights(batch, table, own) if self.weight else batch
+                yield batch, dict(zip(wanted, batch.texts, strict=True))
+
+    def _hashed(self, found: tuple[Batch, dict[int, Any]]) -> tuple[Batch, dict[int, Any], Any]:
+        """Also give what `CategoryColumns.codes` takes, and under TERMS the tokenised text."""
+        batch, cells = found
+        hashed = {c: self.words.hashed(c, cells[c]) for c in self.roles.categorical}
+        if self.roles.texts:
+            from rosenblatt.reading.terms.tokeniser import tokenise
+
+            hashed[TERMS] = tokenise([cells[column] for column in self.roles.texts])
+        return batch, cells, hashed
+
+    def _records(
+        self, found: tuple[Batch, dict[int, Any], Any], table: Table, own: Sequence[int], file: int
+    ) -> Records:
+        """The numbers are followed by the dates and the spare columns. `_with_bags` ends it."""
+        (batch, cells, hashed), words = found, self.words
+        n_rows, marks = len(batch.numbers), self.marks(batch.lines, file)
+        codes = np.empty((len(self.roles.categorical), n_rows), np.int32)
+        spare = np.zeros((n_rows, len(words.undecided)))
+        for place, column in enumerate(self.roles.categorical):
+            if column in words.became_numeric:
+                values = table.floats(cells[column].cells().tolist(), batch.lines, own[column])
+                spare[:, words.undecided[column]], codes[place] = values, NUMBER
+            else:
+                codes[place] = words.codes(column, hashed[column], marks)
+        times = [dates.read(cells[column], marks) for column, dates in self.dates.items()]
+        for dates in self.dates.values() if self.options.like else ():
+            dates.require_order()
+        terms: Any = hashed.get(TERMS)
+        if terms and not self.options.like:
+            add = self.lexicons[TERMS].add
+            terms = [(add(part.terms, part.hashes, words.room), part.ends) for part in terms]
+        labels = np.zeros(n_rows, np.int32)
+        if self.label and self.roles.label is not None:
+            labels = self.label.add(cells[self.roles.label], marks)
+        if self.options.exact:
+            check_exact_size(self.n_rows, len(self.roles.features))
+            for column, typed in zip(self.numeric, batch.typed, strict=True):
+                self.typed[column] += typed
+        self._check_sizes()
+        X = (
+            np.column_stack([batch.numbers, *times, spare])
+            if times or spare.size
+            else batch.numbers
+        )
+        carried = [cells[column].cells() for column in self.carried]
+        return Records(X, codes.T, labels, carried, batch.weights, terms)
+
+    def _with_bags(self, records: Records) -> Records:
+        from rosenblatt.reading.terms.bags import Bags
+
+        parts: Any = records.bags
+        if self.options.like:
+            parts = [(self.lexicons[TERMS].find(part.hashes), part.ends) for part in parts]
+        return records._replace(bags=Bags.of(parts))
 
     def _with_weights(self, batch: Batch, table: Table, own: Sequence[int]) -> Batch:
         """The batch with its last number column as the weights."""
@@ -152,65 +211,75 @@ class TableParser(Parser):
         return file + self.table.place(line, column)
 
     def blank(self) -> Records:
-        words, carried = np.empty((0, len(self.texts)), np.int32), np.empty(0, object)
-        numbers = np.empty((0, len(self.numeric) + len(self.undecided)))
-        return Records(numbers, words, np.empty(0, np.int32), [carried] * len(self.carried))
+        words, carried = np.empty((0, len(self.roles.categorical)), np.int32), np.empty(0, object)
+        numbers = np.empty((0, len(self.numeric) + len(self.dates) + len(self.words.undecided)))
+        blank = Records(numbers, words, np.empty(0, np.int32), [carried] * len(self.carried))
+        if not self.roles.texts:
+            return blank
+        from rosenblatt.reading.terms.bags import Bags
+
+        return blank._replace(bags=Bags.empty(0))
 
     def n_bytes(self) -> int:
-        return self.n_rows * (8 * (len(self.numeric) + 1) + 24 * len(self.texts))
+        n_words = len(self.roles.categorical) + 3 * len(self.dates)
+        return self.n_rows * (8 * (len(self.numeric) + 1) + 24 * n_words) + 12 * self._n_terms
 
     def vocabularies(self) -> list[Vocabulary]:
-        return [*self.words.values(), *super().vocabularies()]
+        return [*self.words.vocabularies.values(), *super().vocabularies()]
+
+    def tally(self) -> Tally:
+        dates = [column.examples for column in self.dates.values()]
+        return super().tally()._replace(lexicons=self.lexicons, dates=dates)
 
     def absorb(self, tally: Tally) -> None:
         words = tally.vocabularies.copy()
-        for place, column in enumerate(self.words):
-            if column in self.became_numeric:
-                self._values(column, words[place])  # This only checks them.
+        for place, column in enumerate(self.words.vocabularies):
+            if column in self.words.became_numeric:
+                self.words.values(column, words[place])  # This only checks them.
                 words[place] = Vocabulary()
         super().absorb(tally._replace(vocabularies=words))
+        if tally.lexicons:
+            from rosenblatt.reading.terms.lexicon import merge_lexicons
+
+            merge_lexicons(self.lexicons, tally.lexicons)
+        for dates, examples in zip(self.dates.values(), tally.dates, strict=True):
+            dates.absorb(examples)
         self._check_sizes()
 
     def _check_sizes(self) -> None:
         if self.label:
             self.label.check_size()
-        with Checks() as checks:
-            for column, words in self.words.items():
-                is_small = len(words.places) <= limits.CATEGORIES + len(MISSING)
-                if is_small or column in self.became_numeric:
-                    continue
-                with checks.each():
-                    values = Profile(words.counts(), self.table.decimal_mark)
-                    if column not in self.undecided or values.is_text:
-                        raise self._free_text(column, len(words.places))
-                    # Exact reading needs the text of every cell, and has its own limit.
-                    if not self.options.exact:
-                        self._values(column, words)
-                        self.became_numeric.add(column)
+        self.words.check_sizes()
 
     def finish(self) -> Contents:
-        table, categories = self.table, {}
+        table, dates = self.table, list(self.dates.values())
+        settle_orders(dates, [None] * len(dates))
         with Checks() as checks:
             with checks.each():
                 labels = self.read_labels()
-            for column in list(self.words) if self.schema is None else ():
-                with checks.each():
-                    if found := self._judge(column):
-                        categories[table.names[column]] = found
-        self.schema = self.schema or self._schema(labels, categories)
-        for column, known in self.known.items():
-            if known.unseen:
-                table.notes.append(
-                    f"In {table.title(column)} the model has never seen "
-                    f"{listing(list(known.unseen), 3)}, which counts as none of its categories."
-                )
+            with checks.each():
+                found = None if self.schema else self.words.finish(self.label)
+            with checks.each():
+                for column in dates:
+                    column.require_order()
+        if found:
+            self.schema = self._schema(labels, *found)
+            for lexicon in self.lexicons.values():
+                lexicon.release()
+        assert self.schema
         headline = _headline(table, self.roles, self.schema, self.n_rows)
-        summary = [headline, *labels.notes, *table.notes, *table.warnings]
+        summary = [headline, *labels.notes, *table.notes, *self.words.notes(), *table.warnings]
         return Contents(self.schema, labels, summary, self.n_rows, self.unwanted)
 
-    def _schema(self, labels: Labels, categories: dict[str, list[str]]) -> Schema:
+    def _schema(
+        self, labels: Labels, categories: dict[str, list[str]], pooled: dict[str, Any]
+    ) -> Schema:
         table, features, label = self.table, self.roles.features, self.roles.label
         if not features:
+            if "identifier" in self.roles.left_out.values():
+                raise InputError(
+                    "No feature is left beside the label. Use an identifier with --keep."
+                )
             raise InputError("Every feature column is empty. Fill in the values.")
         assert label is not None
         roles = dict.fromkeys(range(table.width), "-") | dict.fromkeys(features, "x") | {label: "y"}
@@ -224,87 +293,42 @@ class TableParser(Parser):
             roles="".join(roles.values()) if table.label is None or "-" in roles.values() else "",
             against_rest=labels.against_rest,
             order=[] if features == sorted(features) else np.argsort(np.argsort(features)).tolist(),
+            pooled=pooled,
+            texts=[table.names[column] for column in self.roles.texts],
+            terms=self.lexicons.get(TERMS),
+            dates={table.names[c]: Dates(dates.day_first) for c, dates in self.dates.items()},
         )
 
-    def _judge(self, column: int) -> list[str] | None:
-        """Settle a text column, now that all its words are known. Gives its categories, if any."""
-        table, words, is_declared = self.table, self.words[column], column in self.table.nominal
-        gaps = ("", "?") if is_declared else MISSING
-        counts = {word: rows for word, rows in words.counts().items() if word not in gaps}
-        is_empty = not counts or (not is_declared and all(map(is_gap, counts)))
-        is_copy = column in self.roles.copies and self.label and words.pairs_with(self.label)
-        if is_empty or is_copy:
-            self.roles.features.remove(column)
-            self.roles.left_out[column] = "empty" if is_empty else "a copy of the label"
-            return None
-        values = Profile(counts, table.decimal_mark)
-        if column in self.undecided and not values.is_text:
-            self.meanings[column] = self._values(column, words)
-            return None
-        most_words = values.rows * (0.5 if values.rows > 4 * TINY else 0.9)
-        is_free = len(counts) > most_words > TINY
-        is_accepted = is_declared or column in self.kept
-        if len(counts) > limits.CATEGORIES or (is_free and not is_accepted):
-            raise self._free_text(column, len(counts))
-        groups = spellings(counts, table.decimal_mark)
-        # Case may be all that tells them apart, as in AA, Aa and aa.
-        if is_declared or column in table.strings or len(groups) == 1:
-            groups = spellings(counts, table.decimal_mark, as_spelled=True)
-        merged = (group for group in groups if group[1:] and isinstance(identity(group[0]), str))
-        if group := next(merged, None):
-            table.notes.append(
-                f"Read {quoted(group[1])} as {quoted(group[0])} in {table.title(column)}."
-            )
-        categories = [group[0] for group in groups]
-        self.meanings[column] = Categories(categories, table.decimal_mark).codes(list(words.places))
-        return categories
-
-    def _values(self, column: int, words: Vocabulary) -> Array:
-        """The number that each word stands for."""
-        values = []
-        for word, mark in zip(words.places, words.lines, strict=True):
-            file, line = self.locate(mark)
-            try:
-                values.append(self.table.number(word, line, column))
-            except InputError as error:
-                raise bad_lines(f"{file}{error}", [mark]) from None
-        return np.array(values)
-
-    def _free_text(self, column: int, n_words: int) -> InputError:
-        is_over = n_words > limits.CATEGORIES
-        title = self.table.title(column)
-        message = f"The words in {title} look like free text: at least {n_words:,} differ."
-        if is_over:
-            message += f" The limit is {limits.CATEGORIES:,} categories."
-        return self.table.unusable(column, message, may_keep=not is_over)
-
     def decode(self, records: Records) -> Records:
-        numbers, spare = np.hsplit(records.numbers, [len(self.numeric)])
-        if self.known or not self.texts:
-            return records._replace(numbers=np.ascontiguousarray(numbers))
-        codes, values = [], dict(zip(self.numeric, numbers.T, strict=True))
-        for column, words in zip(self.texts, records.words.T, strict=True):
-            if column not in self.meanings:  # It was left out.
-                continue
-            meant = self.meanings[column][words]
-            if meant.dtype.kind == "i":
-                codes.append(meant)
-                continue
-            values[column] = np.where(words == _NUMBER, spare[:, self.undecided[column]], meant)
+        words, codes, columns = self.words, records.words, self.roles.categorical
+        numbers, times, spare = np.hsplit(
+            records.numbers, [len(self.numeric), len(self.numeric) + len(self.dates)]
+        )
+        values = {c: self.dates[c].decode(t) for c, t in zip(self.dates, times.T, strict=True)}
+        for column in filter(words.holds_numbers, words.undecided):
+            own, meanings = codes[:, columns.index(column)], words.meanings[column]
+            assert meanings is not None
+            values[column] = np.where(
+                own == NUMBER, spare[:, words.undecided[column]], meanings[own]
+            )
             if self.options.exact:
-                self.typed[column] = np.array(list(self.words[column].places))[words].tolist()
-        if len(values) > len(self.numeric):
+                self.typed[column] = np.array(list(words.vocabularies[column].places))[own].tolist()
+        if values:
+            values |= zip(self.numeric, numbers.T, strict=True)
             numbers = np.column_stack([values[c] for c in self.roles.features if c in values])
-        words = np.column_stack(codes) if codes else records.words[:, :0]
-        return records._replace(numbers=np.ascontiguousarray(numbers), words=words)
+        codes = codes if self.options.like or not columns else words.decode(codes)
+        return records._replace(numbers=np.ascontiguousarray(numbers), words=codes)
 
     def require_complete(self, records: Records) -> None:
         """Refuse decoded records that have a missing value."""
         assert self.schema
-        has_words = [name in self.schema.categories for name in self.schema.features]
+        pairs = zip(self.roles.features, self.schema.features, strict=True)
+        kinds = {
+            c: name in self.schema.categorical for c, name in pairs if c not in self.roles.texts
+        }
         number_gaps, word_gaps = iter(np.isnan(records.numbers).T), iter(records.words.T == ABSENT)
         with Checks() as checks:
-            for column, is_text in zip(self.roles.features, has_words, strict=True):
+            for column, is_text in kinds.items():
                 with checks.each():
                     if (gaps := next(word_gaps if is_text else number_gaps)).any():
                         row = file_rows(self.unwanted, [int(gaps.argmax())])[0]
@@ -331,8 +355,13 @@ class TableParser(Parser):
 
 def _headline(table: Table, roles: Roles, schema: Schema, n_rows: int) -> str:
     parts = [count(n_rows, "row"), count(len(schema.features), "feature")]
-    if schema.categories:
-        parts[1] += f" ({len(schema.categories)} of text, one-hot)"
+    kinds = [f"{len(schema.categorical)} of categories"] * bool(schema.categorical)
+    kinds += [
+        f"{kind} in {listing([*some], 3)}"
+        for kind, some in (("text", schema.texts), ("dates", schema.dates))
+        if some
+    ]
+    parts[1] += f" ({'; '.join(kinds)})" * bool(kinds)
     parts.append("no label" if roles.label is None else f"label in {table.title(roles.label)}")
     reasons: dict[str, list[str]] = {}
     for column, reason in sorted(roles.left_out.items()):

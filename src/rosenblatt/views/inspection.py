@@ -20,6 +20,8 @@ def as_json(model: Model) -> dict[str, Any]:
         order, effects, _ = weights.strongest(model, MAX_STRONGEST)
         pairs = zip(order.tolist(), effects.tolist(), strict=True)
         described["strongest"] = [{"name": model.schema.names[j], "effect": e} for j, e in pairs]
+        if model.schema.texts:
+            described["strongest_words"] = weights.strongest_words(model, MAX_STRONGEST)
     return described
 
 
@@ -67,6 +69,12 @@ def as_text(model: Model) -> str:
 def _column(model: Model, name: str) -> dict[str, Any]:
     if name in model.schema.categories:
         return {"name": name, "type": "category", "categories": model.schema.categories[name]}
+    if (pooled := model.schema.pooled.get(name)) is not None:
+        return {"name": name, "type": "category", "n_categories": len(pooled), "pooled": True}
+    if name in model.schema.texts:
+        return {"name": name, "type": "text"}
+    if dates := model.schema.dates.get(name):
+        return {"name": name, "type": "date", "cycles": dates.cycles, "day_first": dates.day_first}
     spread = zip(("mean", "deviation"), model.schema.spreads.get(name, ()), strict=False)
     return {"name": name, "type": "number", **dict(spread)}
 
@@ -74,4 +82,9 @@ def _column(model: Model, name: str) -> dict[str, Any]:
 def _values(column: dict[str, Any]) -> str:
     if "mean" in column:
         return f"mean {column['mean']:.4g}, deviation {column['deviation']:.4g}"
+    if "n_categories" in column:
+        return f"{column['n_categories']:,} common ones; the rare ones are pooled"
+    if "cycles" in column:
+        order = {True: "; day first", False: "; month first", None: ""}[column["day_first"]]
+        return "used as " + ", ".join(["time", *column["cycles"]]) + order
     return listing(column.get("categories", []), 4)

@@ -3,15 +3,18 @@
 import math
 
 import numpy as np
+from wcwidth import wcswidth
 
 from rosenblatt.engine.rows import Array
 from rosenblatt.exact import ALL_DIGITS, FEW_DIGITS, spell_float
 from rosenblatt.model.model import Model
+from rosenblatt.reading.wording import brief
 from rosenblatt.views.terminal import escape_control_characters, table
 
 MAX_WHOLE = 13  # So many features are all shown.
 MAX_STRONGEST = 8
 MAX_WEIGHT_COLUMNS = 4
+MAX_CLASSES_WITH_WORDS, MAX_WORDS_WIDTH = 20, 80
 MAX_CANCELLATION = 100  # of the terms of a score; past this, weights are shown with all digits
 PICTURE_CELLS, PICTURES_IN_A_ROW = 8, 10
 _SHADES = " .+#"
@@ -25,17 +28,47 @@ def effects(model: Model) -> Array:
 
 def strongest(model: Model, n_features: int) -> tuple[Array, Array, Array]:
     """The features with the largest effects, those effects, and the score that each is on."""
-    every = effects(model)
+    every = effects(model)[:, : model.schema.first_term]
     vectors = np.abs(every).argmax(axis=0)
     largest = every[vectors, np.arange(every.shape[1])]
-    order = np.argsort(-np.abs(largest), kind="stable")[:n_features]
+    sizes, schema = np.abs(largest), model.schema
+    # Pooled columns have many rare categories with large weights. They must not fill the list.
+    n_others = schema.first_term - sum(lexicon.n_codes for lexicon in schema.pooled.values())
+    pooled = n_others + _largest(sizes[n_others:], max(n_features // 4, n_features - n_others))
+    shown = np.append(_largest(sizes[:n_others], n_features - len(pooled)), pooled)
+    order = shown[_largest(sizes[shown], n_features)]
     return order, largest[order], vectors[order]
+
+
+def strongest_words(model: Model, n_words: int) -> dict[str, list[str]]:
+    """For each class, the terms whose weights speak most for it."""
+    schema, planes = model.schema, model.learner.hyperplanes()
+    assert planes and schema.terms is not None
+    w = planes[0][:, schema.first_term : schema.first_term + len(schema.terms)]
+    by_class = zip(schema.classes, [-w[0], w[0]] if len(w) == 1 else w, strict=True)
+    return {
+        name: [schema.names[schema.first_term + j] for j in _largest(own, n_words) if own[j] > 0]
+        for name, own in by_class
+    }
+
+
+def _largest(values: Array, count: int) -> Array:
+    """The places of the largest values, in order. A tie goes to the first."""
+    least = np.partition(values, -count)[-count] if len(values) > count else -np.inf
+    near = np.flatnonzero(values >= least)
+    return near[np.argsort(-values[near], kind="stable")[:count]]
 
 
 def as_pictures(model: Model) -> Array | None:
     """The effects in the shape (scores, side, side), if the features are a square of pixels."""
     schema, side = model.schema, math.isqrt(model.schema.width)
-    if side < 8 or side * side != schema.width or schema.categories or not schema.spreads:
+    if (
+        side < 8
+        or side * side != schema.width
+        or schema.has_words
+        or schema.dates
+        or not schema.spreads
+    ):
         return None
     if not model.learner.hyperplanes():
         return None
@@ -51,10 +84,30 @@ def as_text(model: Model, n_shown: int = MAX_STRONGEST) -> str:
     """The model must be linear."""
     if (pictures := as_pictures(model)) is not None:
         return _shaded(pictures[:PICTURES_IN_A_ROW], model.schema.classes[-len(pictures) :])
+    parts = [_features(model, n_shown)] if model.schema.first_term else []
+    return "\n\n".join([*parts, _words(model, n_shown)] if model.schema.texts else parts)
+
+
+def _words(model: Model, n_shown: int) -> str:
+    found = list(strongest_words(model, n_shown).items())
+    rows = [[brief(name), _fitted(words)] for name, words in found[:MAX_CLASSES_WITH_WORDS]]
+    more = f"\nand {len(found) - len(rows):,} more classes" * (len(found) > len(rows))
+    title = f"strongest of {model.schema.width - model.schema.first_term:,} words and bigrams"
+    return table(["class", title], rows, "<<") + more
+
+
+def _fitted(words: list[str]) -> str:
+    """As many as fit on a line."""
+    while len(words) > 1 and wcswidth(" ".join(words)) > MAX_WORDS_WIDTH:
+        words = words[:-1]
+    return " ".join(map(brief, words))
+
+
+def _features(model: Model, n_shown: int) -> str:
     planes, schema = model.hyperplanes(), model.schema
     assert planes
     w, b = planes
-    is_whole, is_binary, digits = schema.width <= MAX_WHOLE, len(b) == 1, _digits(model)
+    is_whole, is_binary, digits = schema.first_term <= MAX_WHOLE, len(b) == 1, _digits(model)
     order, largest, vectors = strongest(model, MAX_WHOLE if is_whole else n_shown)
     headings, extra = ["weight"], ["effect"]
     if not is_binary:  # A last column names the class that the effect is on.
@@ -66,9 +119,11 @@ def as_text(model: Model, n_shown: int = MAX_STRONGEST) -> str:
         rows.append([schema.names[j], *weights, f"{effect:+.3g}", *on])
     if is_whole and headings:
         rows.append(["(bias)", *(spell_float(x, digits) for x in b), *[""] * len(extra)])
-    title = "Features" if is_whole else f"The {len(order)} strongest of {schema.width:,} features"
+    title = (
+        "Features" if is_whole else f"The {len(order)} strongest of {schema.first_term:,} features"
+    )
     title += " (effect: the change in the score for one standard deviation"
-    title += ",\nor for having the category)" if schema.categories else ")"
+    title += ",\nor for having the category)" if schema.categorical or schema.cycles else ")"
     alignment = "<" + ">" * (len(headings) + 1) + ("" if is_binary else "<")
     text = f"{title}\n" + table(["feature", *headings, *extra], rows, alignment)
     if not np.isfinite(w).all():
@@ -96,14 +151,15 @@ def _shaded(pictures: Array, names: list[str]) -> str:
 
 def _scaled(model: Model) -> tuple[Array, Array, Array]:
     """The learner's weights, and each feature's mean and standard step, divided by its scale."""
-    planes, schema, scaling = model.learner.hyperplanes(), model.schema, model.features.scaling
+    planes, schema, scaling = model.learner.hyperplanes(), model.schema, model.features.full_scaling
     assert planes
     scale = scaling.scale if scaling else np.ones(schema.width)
     means, steps = np.zeros(schema.width), scale.copy()
     if schema.spreads:  # They hold the figures of an unscaled model too.
-        numeric = (name for name in schema.features if name not in schema.categories)
         columns = schema.number_columns
-        means[columns], steps[columns] = np.transpose([schema.spreads[name] for name in numeric])
+        means[columns], steps[columns] = np.reshape(
+            [schema.spreads[n] for n in schema.numeric], (-1, 2)
+        ).T
     return planes[0], means / scale, steps / scale
 
 

@@ -14,11 +14,16 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
     add("--features", metavar="COLUMNS", help="use only these", **several)
     add("--drop", metavar="COLUMNS", help="leave these out", **several)
     add("--keep", metavar="COLUMNS", help="use these, whatever they look like", **several)
+    add("--text", metavar="COLUMNS", help="read these as text: words and bigrams", **several)
+    add(
+        "--categorical", metavar="COLUMNS", help="read these as categories, even numbers", **several
+    )
     add("--classes", metavar="LABELS", help="use only the rows of these classes", **several)
     add("--positive", metavar="LABEL", help="the positive class; all others become the negative")
     either = argparse.BooleanOptionalAction
     add("--header", action=either, help="whether the first line names the columns")
     add("--comments", action=either, help="whether lines that begin with #, %% or // are comments")
+    add("--day-first", action=either, help="whether 03/04/2024 is in April")
     add(
         "--skip-lines",
         metavar="LINES",

@@ -87,7 +87,8 @@ def _batches(
     read: Callable[[int], Iterable[Any]], table: Table, request: Request
 ) -> Iterator[Batch]:
     done = 0
-    for batch in read(max(1000, 1_000_000 // table.width)):
+    n_rows = max(1000, 1_000_000 // table.width)
+    for batch in read(min(n_rows, 8192) if request.many else n_rows):  # Text makes rows long.
         lines = np.arange(done + 1, done + batch.num_rows + 1)
         done += batch.num_rows
         columns = batch.columns
@@ -103,7 +104,9 @@ def _batches(
         for place in np.flatnonzero(np.isinf(numbers).any(axis=0)).tolist():  # The rest go by text.
             typed.append(_words(columns[column := request.numbers[place]]))
             numbers[:, place] = table.floats(typed[-1], lines, column)
-        texts = [_coded(columns[column]) for column in request.texts]
+        texts = [
+            _text_column(columns[c], c in request.many, c in request.dates) for c in request.texts
+        ]
         yield Batch(numbers, texts, lines, typed if request.exact else ())
 
 
@@ -126,6 +129,31 @@ def _floats(column: Any) -> Array:
     alone = pa.RecordBatch.from_arrays([column.cast("double", safe=False)], ["x"])
     pool = pa.system_memory_pool()  # the default pool holds on to what is freed
     return np.asarray(alone.to_tensor(null_to_nan=True, row_major=False, memory_pool=pool))[:, 0]
+
+
+def _text_column(column: Any, has_many: bool, has_dates: bool) -> Any:
+    kind = column.type
+    if has_dates and (pa.types.is_timestamp(kind) or pa.types.is_date(kind)):
+        unit = getattr(kind, "unit", "ms")
+        ticks = column if pa.types.is_timestamp(kind) else column.cast(pa.timestamp(unit))
+        per_second = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[unit]
+        whole = np.frombuffer(ticks.buffers()[1], np.int64, len(ticks), 8 * ticks.offset)
+        return np.where(_are_null(column), np.nan, whole // per_second)
+    is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind)
+    if not has_many or not (is_text or pa.types.is_integer(kind)):
+        return _coded(column)
+    from rosenblatt.reading.terms.strings import Strings  # It loads Numba, which is slow.
+
+    words = column.cast(pa.large_string())
+    _, ends, text = words.buffers()
+    ends = np.frombuffer(ends, np.int64, len(words) + 1, 8 * words.offset)
+    strings = Strings.of_bytes(text or b"", ends)
+    np.copyto(strings.stops, strings.starts, where=_are_null(column))
+    return strings.cleaned()
+
+
+def _are_null(column: Any) -> Array:
+    return np.from_dlpack(column.is_null().cast(pa.uint8())).view(bool)
 
 
 def _coded(column: Any) -> Coded:

@@ -2,21 +2,22 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
-import numpy as np
-
 from rosenblatt.errors import InputError
 from rosenblatt.reading import opening
-from rosenblatt.reading.cells import clean, find_decimal_mark, is_number
+from rosenblatt.reading.cells import WHOLE_LINES, clean, find_decimal_mark, finder, fold, is_number
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.gathering import in_order
 from rosenblatt.reading.guessing.layout import Layout, head_of, mark_of, usual_width
 from rosenblatt.reading.lines import Lines
 from rosenblatt.reading.problems import BadRows, FileProblems, bad_lines
-from rosenblatt.reading.sample import Row, Sample
+from rosenblatt.reading.sample import TINY, Row, Sample
+from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Batch, Request, Table, sample_size
 
 # In order of preference. A space stands for any run of spaces and tabs, and a full-width
@@ -24,7 +25,7 @@ from rosenblatt.reading.table import Batch, Request, Table, sample_size
 _SEPARATORS = "\t;|,，；、 "
 _ASCII_FORMS = {"，": ",", "；": ";", "、": ","}
 _ONE_COLUMN = "\x1f"
-_SCANNED = "\t;|, " + _ONE_COLUMN  # The compiled scanner takes these.
+_SCANNED = "\t;|, " + _ONE_COLUMN + WHOLE_LINES  # The compiled scanner takes these.
 _BARE_LINE = re.compile(r"[-+.,0-9A-Za-z]+\n")  # Its cells need no cleaning.
 _SINGLE_QUOTED = re.compile(r"(?m)(?:^|[,; \t])'[^'\n]*[^'\n,; \t][,; \t][^'\n]+'(?:[,; \t]|$)")
 _OTHER_SEPARATOR = re.compile(r"\d\s*[\t;|,，；]|[\t;|,，；]\s*[-+.]?\d|\d\s+[-+−.]?\d")
@@ -38,7 +39,14 @@ def open_delimited(
     # Single quotes count as quotes where they enclose a separator, and no double quotes are used.
     quote = "'" if '"' not in text and _SINGLE_QUOTED.search(text[:4096]) else '"'
     separator = _find_separator(text, quote)
+    if (like := options.like) and like.texts == like.features:
+        separator = _separator_for_texts(text, separator, quote, like)
+    if like and like.texts and separator in (_ONE_COLUMN, WHOLE_LINES):
+        has_header = separator == _ONE_COLUMN if options.header is None else options.header
+        options = replace(options, header=has_header, comments=bool(options.comments))
     split = partial(_split, separator=separator, quote=quote, skipped=frozenset(options.skip_lines))
+    if separator == "\t":
+        split = partial(split, n_tabs=_usual_tabs(text))
     layout = Layout(split(text), options)
     sample = list(islice(Lines(layout).data_rows(split(text)), sample_size(layout.width)))
     # Those who separate with commas write decimal points, and those who use semicolons do not.
@@ -46,7 +54,8 @@ def open_delimited(
     mark = find_decimal_mark((row.cells for row in sample), likely_mark)
     batches = partial(_batches, blocks, part_line, separator, split, layout)
     table = Table(layout.width, layout.header, Sample(sample), batches, mark)
-    if table.is_all_sampled and len(head) < opening.BLOCK_BYTES // 4:  # This is the whole file.
+    table.is_short = len(head) < opening.BLOCK_BYTES // 4  # Then this is the whole file.
+    if table.is_all_sampled and table.is_short:
         table.last_row = sample[-1]
     return table
 
@@ -59,8 +68,10 @@ def _find_separator(text: str, quote: str) -> str:
     for separator in _SEPARATORS:
         rows: list[Row] = []
         if separator in text or separator == " ":
+            n_tabs = _usual_tabs(text) if separator == "\t" else 0
+            found = _split(text[: 1 << 18], separator=separator, quote=quote, n_tabs=n_tabs)
             try:
-                rows.extend(head_of(_split(text[: 1 << 18], separator=separator, quote=quote)))
+                rows.extend(head_of(found))
             except InputError:  # an open quote, which is reported once the separator is known
                 rows = rows or [Row(1, text.partition("\n")[0].split(separator))]
         if rows and (usual := usual_width(rows))[0] > 1:
@@ -74,11 +85,38 @@ def _find_separator(text: str, quote: str) -> str:
     return max(merits, key=merits.__getitem__)
 
 
+def _separator_for_texts(text: str, found: str, quote: str, like: Schema) -> str:
+    """A model of one text column also takes a text on each line, whatever commas that has."""
+    if len(like.texts) > 1:
+        return found
+    if fold(clean(text.partition("\n")[0].strip('"'))) == fold(like.texts[0]):
+        return _ONE_COLUMN
+    if found == "\t":
+        return found
+    try:
+        rows = list(head_of(_split(text[: 1 << 18], separator=found, quote=quote)))
+    except InputError:  # an open quote
+        rows = [Row(1, text.partition("\n")[0].split(found))]
+    if not rows or found not in ",;|":
+        return WHOLE_LINES
+    find, is_regular = finder(like.classes), len(rows) > TINY and usual_width(rows)[1] > 0.95
+    n_labelled = sum(any(find(cell) is not None for cell in row.cells) for row in rows)
+    is_named = fold(like.texts[0]) in map(fold, rows[0].cells)
+    return found if is_named or is_regular or 2 * n_labelled > len(rows) else WHOLE_LINES
+
+
+def _usual_tabs(text: str) -> int:
+    counts = Counter(line.count("\t") for line in text[: 1 << 16].split("\n")[:200])
+    return max(counts, key=lambda n: counts[n] * (n > 0))
+
+
 def _split(
-    text: str, number: int = 1, *, separator: str, quote: str = '"', skipped: Container[int] = ()
-) -> Iterator[Row]:
+    text: str, number: int = 1, *, separator: str, quote: str = '"', skipped: Container[int] = (),
+    n_tabs: int = 0,
+) -> Iterator[Row]:  # fmt: skip
     """The rows, without empty lines. `number` is that of the first line."""
-    lines = (found[0] for found in re.finditer(".*\n|.+", text))
+    found = None
+    lines = ((found := match)[0] for match in re.finditer(".*\n|.+", text))
     if separator in _ASCII_FORMS:
         wide, separator = separator, _ASCII_FORMS[separator]
         lines = (line.replace(wide, separator) for line in lines)
@@ -89,7 +127,10 @@ def _split(
             cells[-1] = cells[-1].removesuffix("\n")
         else:
             mark = mark_of(line)
-            if quote in line and number not in skipped:
+            is_full = quote in line and len(cells) == n_tabs + 1 > 1
+            if is_full and found and (own := _with_stray_quotes(found, quote, n_tabs)):
+                cells = own
+            elif quote in line and number not in skipped and separator != WHOLE_LINES:
                 # A quote in a comment opens no cell of several lines.
                 more = None if mark[-1:].isspace() or quote == "'" else lines
                 cells, taken = _split_quoted(line, more, separator, quote, number)
@@ -99,6 +140,21 @@ def _split(
         if any(cells) or len(cells) > 1:
             yield Row(number, cells, mark)
         number += taken
+
+
+def _with_stray_quotes(line: re.Match[str], quote: str, n_tabs: int) -> list[str] | None:
+    """The cells of a line that has all its tabs. Many programs write those with no quoting at all.
+
+    So a quote is only a quote around a whole cell. None means that the last cell has more lines.
+    """
+    cells, q = [cell.strip(" \n") for cell in line[0].split("\t")], quote
+    whole = re.compile(f"{q}(?:[^{q}]|{q}{q})*+{q}")
+    if cells[-1].startswith(q) and not whole.match(cells[-1]):
+        end = line.string.find("\n", line.end())
+        is_closed = re.compile(f"(?:[^{q}]|{q}{q})*+{q} *\n").match(line.string, line.end())
+        if is_closed and line.string.count("\t", line.end(), end) != n_tabs:
+            return None
+    return [cell[1:-1].replace(q + q, q) if whole.fullmatch(cell) else cell for cell in cells]
 
 
 def _split_quoted(
@@ -149,12 +205,15 @@ def _batches(
         attempts = in_order(lambda b: (b, parse_block(b, separator, table, request)), blocks)
     rows, lines, bad_rows = 0, Lines(layout), BadRows()
     for block, scanned in attempts:
-        span = range(line, line + len(scanned.numbers)) if scanned else range(0)
+        span = range(line, line + int(scanned.lines[-1])) if scanned else range(0)
         if scanned and not lines.blanks and not any(skipped in span for skipped in layout.skipped):
-            batches = [scanned._replace(lines=np.arange(span.start, span.stop))]
-            line, rows = span.stop, rows + len(span)
-            last = block[block.rfind(b"\n", 0, -1) + 1 :].decode()
-            table.last_row = next(split(last, line - 1), table.last_row)
+            batches = [scanned._replace(lines=line + scanned.lines[:-1])]
+            line, rows = span.stop, rows + len(scanned.numbers)
+            start = len(block) - 1
+            for _ in range(n_lines := int(scanned.lines[-1] - scanned.lines[-2])):
+                start = block.rfind(b"\n", 0, start)
+            last = block[start + 1 :].decode()
+            table.last_row = next(split(last, line - n_lines), table.last_row)
         else:
             with bad_rows.collecting():
                 text = "" if block.isspace() else block.decode()

@@ -19,6 +19,7 @@ from rosenblatt.reading.formats.delimited import open_delimited
 from rosenblatt.reading.formats.examples import example_text
 from rosenblatt.reading.formats.frames import is_frame, open_frame
 from rosenblatt.reading.formats.idx import IDX_STARTS, open_idx
+from rosenblatt.reading.formats.json_lines import is_json_lines, open_json_lines
 from rosenblatt.reading.formats.npz import open_numpy
 from rosenblatt.reading.opening import (
     BorrowedFile,
@@ -114,9 +115,14 @@ def _open_text(
     # Very wide rows need more than a block to be judged by.
     while head.count(b"\n") < 20 and len(head) < limits.LINE_BYTES and (more := next(blocks, b"")):
         head += more
-    if re.match(rb'\s*(<[?!a-zA-Z][^>,\n]*>\s*<|\[\s*[\[{]|\{\s*"|%PDF-)', head):
-        raise InputError("It is a web page, JSON or another document, not a table. Save it as CSV.")
     blocks = part or chain([head], blocks)
+    if is_json_lines(head):
+        return open_json_lines(head, blocks, options, part_line)
+    if re.match(rb'\s*(<[?!a-zA-Z][^>,\n]*>\s*<|\[\s*[\[{]|\{\s*"|%PDF-)', head):
+        raise InputError(
+            "It is a web page, JSON or another document, not a table. Save it as CSV, or as JSON "
+            "Lines, which has one object on each line."
+        )
     if _is_libsvm(head, options.like):
         return without_lines(blocks, options.skip_lines)
     if is_arff(head):

@@ -14,7 +14,7 @@ from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.sample import Row, Sample
 from rosenblatt.reading.table import Table, check_width, sample_size
 
-MAX_COPIED_ROWS = 20_000
+SHORT_ROWS = 20_000
 
 
 def is_frame(data: object) -> bool:
@@ -50,7 +50,9 @@ def open_frame(data: Any, options: Options) -> Table:
         for start in range(0, whole.num_rows, size):
             yield from whole.slice(start, size).combine_chunks().to_batches()
 
-    return table_of_arrow(whole.schema, islice(read(sample_size(width)), 1), read)
+    table = table_of_arrow(whole.schema, islice(read(sample_size(width)), 1), read)
+    table.is_short = whole.num_rows <= SHORT_ROWS
+    return table
 
 
 def _is_instance(data: object, library: str, name: str) -> bool:
@@ -77,6 +79,7 @@ def _table_of_records(records: Sequence[Mapping[Any, Any]]) -> Table:
         Sample(sample),
         lambda table, request: table.parse_all(chain(sample, rows), request),
         unit="Row",
+        is_short=len(records) <= SHORT_ROWS,
     )
 
 
@@ -85,7 +88,7 @@ def _pandas_columns(frame: Any) -> list[Any]:
     import pyarrow as pa
 
     places: dict[Any, list[int]] = {}
-    is_short = len(frame) <= MAX_COPIED_ROWS
+    is_short = len(frame) <= SHORT_ROWS
     for place, kind in enumerate(frame.dtypes.tolist()):
         is_number = isinstance(kind, np.dtype) and kind.kind in "iuf" and kind.itemsize <= 8
         places.setdefault(kind if is_number and is_short else "", []).append(place)

@@ -193,7 +193,7 @@ def _parse_block(text: bytes) -> tuple[bytes, Parsed]:
 
 
 def _check_options(options: Options) -> None:
-    if options.like and options.like.categories:
+    if options.like and (options.like.has_words or options.like.dates):
         raise InputError(
             "It is a LIBSVM file, but the model was trained on a table with text columns. "
             "Give a table with the same columns."

@@ -38,10 +38,15 @@ def match_roles(table: Table, like: Schema, options: Options) -> Roles:
             "Check --label."
         )
     doubt_far_columns(table, like, features, is_guess=not is_sure)
-    texts = {c for c, name in zip(features, like.features, strict=True) if name in like.categories}
+    columns = (
+        dict(zip(like.features, features, strict=True)) if like.has_words or like.dates else {}
+    )
+    kinds = (
+        [columns[name] for name in some] for some in (like.categorical, like.texts, like.dates)
+    )
     unused = set(range(table.width)) - {*features, label}
     left_out = {column: "not in the model" for column in unused if not table.is_padding(column)}
-    return Roles(features, label, texts, left_out)
+    return Roles(features, label, left_out, *kinds)
 
 
 def _by_name(table: Table, like: Schema) -> list[int]:

@@ -15,7 +15,7 @@ _SURE_LABEL = r"labels?|target|classlabel|y|标签|标记|类标"
 is_sure_label = _folded(_SURE_LABEL)
 is_label_name = _folded(
     _SURE_LABEL + r"|class|outcome|result|diagnosis|species|survived|attrition|churn|exited"
-    r"|isfraud|类别|分类|结果|好瓜"
+    r"|isfraud|(is)?click|类别|分类|结果|好瓜"
 )
 # These names suggest the label only in the last column.
 is_last_label_name = _folded(r"(class|target).*|.*(label|类别)|type|category|类型|种类|品种")

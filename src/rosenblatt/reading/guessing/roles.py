@@ -1,39 +1,42 @@
 """Which columns of a training file are features, and which are left out."""
 
-import re
 from dataclasses import dataclass, field
 from statistics import median
 
 from rosenblatt.errors import InputError
 from rosenblatt.reading import doubts
-from rosenblatt.reading.cells import fold, is_number
+from rosenblatt.reading.cells import fold
 from rosenblatt.reading.dataset import Options
-from rosenblatt.reading.guessing import names
+from rosenblatt.reading.guessing import kinds, names
 from rosenblatt.reading.guessing.label import CLEAR_LEAD, evidence, guess_label
 from rosenblatt.reading.problems import Checks, bad_lines
 from rosenblatt.reading.sample import TINY, Profile
 from rosenblatt.reading.table import Table
-
-# A number with a unit, a currency, brackets or a trailing sign.
-_AMOUNT = re.compile(r"[-+]?[$€£¥￥(<>~≈]?\s?[-+]?\d[\d.,/ ]*([^\d\s]{1,8})?")
 
 
 @dataclass
 class Roles:
     features: list[int]
     label: int | None
-    texts: set[int]  # The features that are read as words.
     left_out: dict[int, str]  # The reason for each column that is not used.
+    categorical: list[int]
+    texts: list[int]  # The longest is first.
+    dates: list[int]
     copies: list[int] = field(default_factory=list)  # In the sample, they repeat the label.
+    # In the sample these look like identifiers. In the whole of a long file they may repeat.
+    suspects: list[int] = field(default_factory=list)
 
 
 def find_roles(table: Table, options: Options) -> Roles:
     chosen, label = table.require_all(options.features, "--features"), given_label(table, options)
-    kept = {*table.require_all(options.keep, "--keep"), *chosen}
+    texts = table.require_all(options.text, "--text")
+    codes = table.require_all(options.categorical, "--categorical")
+    kept = {*table.require_all(options.keep, "--keep"), *chosen, *texts, *codes}
     left_out = dict.fromkeys(table.require_all(options.drop, "--drop"), "--drop")
     if options.weight is not None:
         left_out[table.require(options.weight, "--weight")] = "the weights"
-    if clash := [c for c in (*left_out, *chosen) if c == label or (c in left_out and c in kept)]:
+    clash = [c for c in (*left_out, *chosen, *texts) if c == label or (c in left_out and c in kept)]
+    if clash := clash or [column for column in texts if column in codes]:
         raise InputError(f"You gave {table.title(clash[0])} two roles. Choose one.")
     columns = [c for c in range(table.width) if c not in left_out and not table.is_padding(c)]
     if len(columns) < 2 and not left_out:
@@ -42,41 +45,103 @@ def find_roles(table: Table, options: Options) -> Roles:
             "use. Give each value its own cell, or separate them with commas, tabs or spaces "
             "and no quotes around the row."
         )
+    settled = {label, *texts, *codes, *table.row_names}
+    dates, found = _dates_and_texts(
+        table, [c for c in columns if c not in settled], kept, len(columns)
+    )
+    texts += [] if options.exact else found
+    if texts and options.exact:
+        message = f"Exact arithmetic cannot take the text in {table.title(texts[0])}."
+        raise table.unusable(texts[0], message, may_keep=False)
     if table.label is None:
-        doubts.refuse_other_layouts(table, [c for c in columns if c not in kept and not chosen])
-        found = dict.fromkeys(_remarks(table, columns), "remarks")
-        others = [column for column in columns if column != label and column not in found]
-        found |= dict.fromkeys(find_identifiers(table, others, len(columns) > 2), "identifier")
-        left_out |= {c: reason for c, reason in found.items() if c not in kept and c != label}
+        others = [c for c in columns if c not in dates and c not in texts]
+        doubts.refuse_other_layouts(table, [c for c in others if c not in kept and not chosen])
+        others = [column for column in others if column != label]
+        unused = dict.fromkeys(_remarks(table, columns), "remarks")
+        others = [column for column in others if column not in unused]
+        unused |= dict.fromkeys(find_identifiers(table, others, len(columns) > 2), "identifier")
+        unused = {c: reason for c, reason in unused.items() if c not in kept and c != label}
+        is_needed = len(columns) - len(unused) < 2  # Remarks may be all the text that there is.
+        left_out |= {c: reason for c, reason in unused.items() if not (is_needed and c in texts)}
     columns = [column for column in columns if column not in left_out]
     if len(columns) < max(2, len(chosen) + 1):
         undo = " Use an identifier with --keep." if "identifier" in left_out.values() else ""
         raise InputError(f"No feature is left beside the label.{undo}")
     if label is None:
-        free = [column for column in columns if column not in kept] or columns
-        label = guess_label(table, free, [*options.class_names, *filter(None, [options.positive])])
-        # The user may have listed the label among the features.
-        enough = evidence(table, label, columns) + CLEAR_LEAD
-        if likelier := [c for c in chosen if evidence(table, c, columns) >= enough]:
-            raise InputError(
-                f"--features has {table.title(likelier[0])}, which looks like the label. Take it "
-                "out of the list, or name another label with --label."
-            )
-    features, texts = chosen or [column for column in columns if column != label], set()
+        label = _guessed_label(table, options, columns, kept, chosen, {*dates, *texts})
+    suspects = [] if chosen or options.exact else _suspects(table, left_out)
+    features = chosen or sorted({*columns, *suspects} - {label})
+    texts, dates = ([column for column in features if column in some] for some in (texts, dates))
+    texts.sort(key=lambda column: -sum(map(len, table.sample.cells(column))))
+    categorical = {*codes, *suspects}
+    plain = [column for column in features if column not in texts and column not in dates]
     with Checks() as checks:
-        for column in features:
+        for column in plain:
             with checks.each():
-                if _is_text(table, column, column in kept):
-                    texts.add(column)
+                if column in categorical or kinds.holds_categories(table, column, column in kept):
+                    categorical.add(column)
                 elif column not in kept and table.label is None and len(features) > 1:
                     doubts.doubt_row_numbers(table, column)
-    may_repeat = texts and all(table.given_name(c) in table.profile(c).counts for c in texts)
-    rows = table.sample.rows if may_repeat else ()
-    if lines := [row.line for row in rows if row.cells == table.header]:
-        raise bad_lines(f"{table.unit} {lines[0]} repeats the header. Remove it.", lines)
-    copies = [c for c in features if c not in kept and doubts.copies_label(table, c, label)]
+    _refuse_repeated_header(table, [*categorical.intersection(features), *texts])
+    copies = [c for c in plain if c not in kept and doubts.copies_label(table, c, label)]
     copies = copies if len(copies) <= min(3, len(features) - 1) else []
-    return Roles(features, label, texts.union(copies), left_out, copies)
+    with_words = [column for column in plain if column in categorical or column in copies]
+    left_out = {column: reason for column, reason in left_out.items() if column not in suspects}
+    return Roles(features, label, left_out, with_words, texts, dates, copies, suspects)
+
+
+def _dates_and_texts(
+    table: Table, columns: list[int], kept: set[int], n_columns: int
+) -> tuple[list[int], list[int]]:
+    dates, texts = [], []
+    for column in columns:
+        name = table.given_name(column)
+        if column in table.nominal or names.is_sure_label(name) or names.is_sure_identifier(name):
+            continue
+        if kinds.holds_dates(values := table.profile(column)):
+            dates.append(column)
+        elif kinds.holds_text(values, is_alone=n_columns == 2):
+            is_name = names.is_likely_identifier(name) and column not in kept and n_columns > 2
+            texts += [] if is_name else [column]
+    return dates, texts
+
+
+def _guessed_label(
+    table: Table, options: Options, columns: list[int], kept: set[int], chosen: list[int],
+    unfit: set[int],
+) -> int:  # fmt: skip
+    """`unfit` are the columns of dates and text."""
+    columns = [column for column in columns if column not in unfit] or columns
+    if len(columns) == 1:
+        return columns[0]
+    free = [column for column in columns if column not in kept] or columns
+    if len(free) == 1 and options.categorical:
+        return free[0]
+    label = guess_label(table, free, [*options.class_names, *filter(None, [options.positive])])
+    # The user may have listed the label among the features.
+    enough = evidence(table, label, columns) + CLEAR_LEAD
+    if likelier := [c for c in chosen if c in columns and evidence(table, c, columns) >= enough]:
+        raise InputError(
+            f"--features has {table.title(likelier[0])}, which looks like the label. Take it "
+            "out of the list, or name another label with --label."
+        )
+    return label
+
+
+def _suspects(table: Table, left_out: dict[int, str]) -> list[int]:
+    """A million users each have many rows in a log, but few of those rows are in the sample."""
+    found = [c for c, reason in left_out.items() if reason == "identifier"]
+    found = [c for c in found if not names.is_sure_identifier(table.given_name(c))]
+    found = [c for c in found if c not in table.row_names and table.profile(c).is_text]
+    return [] if table.is_all_sampled or table.is_short else found
+
+
+def _refuse_repeated_header(table: Table, columns: list[int]) -> None:
+    """`columns` hold words, so nothing else would notice the header among them."""
+    if columns and all(table.given_name(c) in table.profile(c).counts for c in columns):
+        lines = [row.line for row in table.sample.rows if row.cells == table.header]
+        if lines:
+            raise bad_lines(f"{table.unit} {lines[0]} repeats the header. Remove it.", lines)
 
 
 def given_label(table: Table, options: Options) -> int | None:
@@ -124,7 +189,7 @@ def _looks_like_identifier(column: Profile, is_named: bool) -> bool:
         series = [f"{stem}{turn + 1}" for turn in turns], [chr(ord("A") + turn) for turn in turns]
         return column.rows > 2 and column.words in series
     if not column.is_distinct or column.is_text:
-        return column.is_distinct and not _are_amounts(column)
+        return column.is_distinct and not kinds.are_amounts(column)
     # Case numbers are long, and unlike sums of money they are not round.
     is_round = sum(value % 10 == 0 for value in column.values) * 2 > column.distinct
     are_cases = not is_named and median(column.values) >= 100_000 and not is_round
@@ -141,31 +206,3 @@ def _remarks(table: Table, columns: list[int]) -> list[int]:
         if table.is_padding(columns[place] - 1):
             return found + columns[place:]
     return found
-
-
-def _is_text(table: Table, column: int, is_kept: bool) -> bool:
-    """Return whether the column holds categories. Numbers with a few wrong cells do not."""
-    values = table.profile(column)
-    if column in table.nominal or column in table.strings or (is_kept and values.words):
-        return True
-    if not values.words:  # An empty column counts as text for now.
-        return not values.number_rows
-    # Words that recur among a few whole numbers make a scale, as in 0, 1, 2, 3+.
-    recur = min(map(values.counts.__getitem__, values.words)) > 1
-    is_scale = recur and len(values.values) <= 5 and all(map(float.is_integer, values.values))
-    is_text = values.is_text or (is_scale and values.word_rows * 20 >= values.rows)
-    if values.numbers and not (is_text and len(values.values) <= 20):
-        return False
-    if _are_amounts(values) and not is_number(values.words[0]):
-        fault = "is not a plain number. Remove the units and symbols."
-        raise table.unusable(column, f"{table.place_of(values.words[0], column)} {fault}")
-    # A number with an unclear comma is refused later.
-    return not _are_amounts(values)
-
-
-def _are_amounts(column: Profile) -> bool:
-    """Whether the words are numbers with one unit, as in 12% or 5.1 cm, rather than categories."""
-    found = [_AMOUNT.fullmatch(word) for word in column.words]
-    if not found or not all(found) or len({match[1] for match in found if match}) > 1:
-        return False
-    return column.distinct > min(5, column.rows // 2) or any(map(is_number, column.words))

@@ -15,10 +15,9 @@ from rosenblatt.engine.learner import Progress
 from rosenblatt.engine.rows import Array
 from rosenblatt.features.statistics import Statistics
 from rosenblatt.reading.dataset import Options
-from rosenblatt.reading.parts import Miscut, Part, settle, split_file, survey
+from rosenblatt.reading.parts import Lexicons, Miscut, Part, settle, split_file, survey
 from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.records import Records, join
-from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.wording import count
 from rosenblatt.training.cluster import shards as cluster
 from rosenblatt.training.rows import RowBlock, Total
@@ -40,7 +39,7 @@ class Partition:
     def __sizeof__(self) -> int:
         """Dask weighs this before it moves or spills a partition."""
         both = (_as_block(r.numbers, r).nbytes + r.words.nbytes for r in vars(self).values())
-        return sum(both)
+        return sum(both) + sum(r.bags.items.nbytes for r in vars(self).values() if r.bags)
 
 
 class ClusterSource(Source):
@@ -56,20 +55,19 @@ class ClusterSource(Source):
         labels = self.contents.labels
         schema = replace(self.contents.schema, classes=labels.classes, class_values=labels.values)
         first_rows = [0, *accumulate(tally.n_rows for tally in tallies[:-1])]
-        read = partial(_read, replace(options, like=schema), split)
+        sent = cluster.shared(replace(options, like=schema))
         self._partitions = cluster.keep(
-            cluster.task(partial(read, seed + first, group, first_rows[first::step]))
+            cluster.task(partial(_read, split, seed + first, group, first_rows[first::step]), sent)
             for first, group in enumerate(groups)
         )
         cluster.wait(self._partitions, lambda share: progress((1 + share) / 2))
-        self.statistics, self.n_missing, counts = Statistics(schema), 0, []
-        for statistics, n_missing, by_class in cluster.each(
-            partial(_measure, schema), self._partitions
-        ):
-            self.statistics.merge(statistics)
-            self.n_missing += n_missing
-            counts.append(by_class)
-        self._counts = np.array(counts)
+        self.statistics = cluster.summed(
+            [cluster.task(_statistics, sent, p) for p in self._partitions]
+        )
+        counts, n_missing = zip(
+            *cluster.each(partial(_count, len(schema.classes)), self._partitions), strict=True
+        )
+        self._counts, self.n_missing = np.array(counts), self.statistics.n_missing + sum(n_missing)
 
     def sample(self) -> Records:
         return cluster.each(_sample, [self._partitions[self._counts.sum(axis=1).argmax()]])[0]
@@ -103,13 +101,15 @@ def _survey_all(
         step = min(_count_partitions(paths, len(parts)), len(parts))
         # Each partition takes every step-th part, so a sorted file gives each of them every class.
         groups = [parts[first::step] for first in range(step)]
-        tasks = [cluster.task(partial(_survey, group, paths[0], options)) for group in groups]
+        kept = cluster.keep(cluster.task(partial(_survey, g, paths[0], options)) for g in groups)
         try:
-            found = cluster.fetch(tasks, progress)
+            found = cluster.fetch([cluster.task(_tallies, survey) for survey in kept], progress)
         except Miscut as miscut:
             cut[miscut.args[0]] = [Part(miscut.args[0])]
-        else:
-            return groups, [found[place % step][place // step] for place in range(len(parts))]
+            continue
+        tallies = [found[place % step][place // step] for place in range(len(parts))]
+        lexicons = cluster.summed([cluster.task(_lexicons, survey) for survey in kept])
+        return groups, [tallies[0]._replace(lexicons=lexicons), *tallies[1:]]
 
 
 def _count_partitions(paths: list[str], n_parts: int) -> int:
@@ -119,12 +119,24 @@ def _count_partitions(paths: list[str], n_parts: int) -> int:
     return 2 ** math.ceil(math.log2(max(size / SHARD_BYTES, 1)))
 
 
-def _survey(parts: list[Part], first_path: str, options: Options) -> list[Any]:
-    return [survey(part, first_path, options) for part in parts]
+def _survey(parts: list[Part], first_path: str, options: Options) -> tuple[list[Any], Lexicons]:
+    tallies, lexicons = [], Lexicons()
+    for part in parts:
+        lexicons.merged((tally := survey(part, first_path, options)).lexicons)
+        tallies.append(tally._replace(lexicons={}))
+    return tallies, lexicons
+
+
+def _tallies(found: tuple[list[Any], Lexicons]) -> list[Any]:
+    return found[0]
+
+
+def _lexicons(found: tuple[list[Any], Lexicons]) -> Lexicons:
+    return found[1]
 
 
 def _read(
-    options: Options, split: float | None, seed: int, parts: list[Part], first_rows: list[int]
+    split: float | None, seed: int, parts: list[Part], first_rows: list[int], options: Options
 ) -> Partition:
     read = zip((Reader(part, options).dataset().records for part in parts), first_rows, strict=True)
     whole = join(r._replace(carried=[first + np.arange(r.n_rows)]) for r, first in read)
@@ -133,14 +145,15 @@ def _read(
     return Partition(*map(whole.take, stratified_split(whole.labels, split, seed)))
 
 
-def _measure(schema: Schema, partition: Partition) -> tuple[Statistics, int, Array]:
-    (statistics := Statistics(schema)).add(partition.training)
-    n_missing = statistics.n_missing + int(partition.held_out.missing().sum())
-    return (
-        statistics,
-        n_missing,
-        np.bincount(partition.training.labels, minlength=len(schema.classes)),
-    )
+def _statistics(options: Options, partition: Partition) -> Statistics:
+    (statistics := Statistics(options.like)).add(partition.training)
+    return statistics
+
+
+def _count(n_classes: int, partition: Partition) -> tuple[Array, int]:
+    """The training rows of each class, and the missing values in the other rows."""
+    n_missing = int(partition.held_out.missing().sum())
+    return np.bincount(partition.training.labels, minlength=n_classes), n_missing
 
 
 def _sample(partition: Partition) -> Records:

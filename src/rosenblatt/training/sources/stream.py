@@ -36,12 +36,12 @@ class StreamSource(Source):
         numbered = blank._replace(carried=[blank.labels]) if split else blank
         self.cache = stack.enter_context(closing(Cache(numbered, checksums=checksums)))
         self._held_out = stack.enter_context(closing(Cache(blank))) if split else None
-        has_words, self.statistics = bool(blank.words.shape[1]), Statistics()
+        has_words, self.statistics = reader.parser.needs_decoding, Statistics()
         for records in self._drawn(batches, split) if split else batches:
             if not records.is_sparse:
                 records = records._replace(numbers=np.ascontiguousarray(records.numbers))
             self.cache.add(records)
-            if not has_words:  # Otherwise it is not yet known which columns hold numbers.
+            if not has_words:
                 self.statistics.add(records)
         self.contents = reader.finish()
         schema = self.contents.schema
@@ -51,6 +51,7 @@ class StreamSource(Source):
                 "Hold out a larger share, or none."
             )
         n_cells = min(schema.width, DENSE_RATIO * len(schema.features)) * has_words
+        n_cells = n_cells if schema.is_plain else len(schema.features) + 3 * len(schema.dates)
         for cache in filter(None, (self.cache, self._held_out)):
             cache.cut(8 * n_cells)
         if has_words:
@@ -87,13 +88,11 @@ class StreamSource(Source):
 
     def training_rows(self, transform: Transform, class_weight: Array | None) -> Chunks:
         self._transform, cache = transform, self.cache
-        # A table's rows all have the same number of values.
-        row = (
-            transform(self._read(cache, np.array([[[0, 0], [1, cache.width]]])))
-            if not cache.is_sparse
-            else None
-        )
-        n_values = cache.n_values if row is None else cache.n_rows * row.size
+        n_values = cache.n_values
+        if not cache.is_sparse:  # Apart from their terms, a table's rows have as many values.
+            row = transform(self._read(cache, np.array([[[0, 0], [1, cache.first_length()]]])))
+            n_terms = cache.n_values - cache.n_rows * cache.first_length()
+            n_values = max(cache.n_rows * row.size + n_terms, cache.n_values)
         return Chunks(cache, partial(self._block, cache), n_values, self._seed, class_weight)
 
     def total_held_out(self, job: Callable[[RowBlock], Total]) -> Total:

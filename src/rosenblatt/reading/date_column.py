@@ -1,0 +1,88 @@
+"""A column of dates, whose order of day and month may show only in a late row."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rosenblatt.errors import InputError
+from rosenblatt.reading import dates
+from rosenblatt.reading.cells import clean
+from rosenblatt.reading.gathering import Array, Coded
+from rosenblatt.reading.problems import bad_lines, problem
+from rosenblatt.reading.wording import quoted
+
+_UNSETTLED = 2.0**40  # It is added to the seconds of a date that could be read either way.
+Examples = dict[int, tuple[int, str]]  # For each kind of order, its first line and cell.
+
+
+class DateColumn:
+    """`day_first` is None until the user, a model or the values settle it."""
+
+    def __init__(self, place: Callable[[int], str], day_first: bool | None) -> None:
+        self.place, self.day_first, self.is_given = place, day_first, day_first is not None
+        self.examples: Examples = {}
+
+    def read(self, column: Coded | Array, lines: Array) -> Array:
+        """The seconds of each row, for `decode`. A typed column has them already."""
+        if not isinstance(column, Coded):
+            return column
+        cells = list(map(clean, column.words))
+        seconds, orders = (part[column.codes] for part in dates.read_dates(cells))
+        kinds = np.flatnonzero(np.bincount(orders)).tolist()
+        firsts = {kind: int(np.argmax(orders == kind)) for kind in kinds}
+        found = {kind: (int(lines[row]), cells[column.codes[row]]) for kind, row in firsts.items()}
+        if dates.INVALID in found:
+            fault = "is not a date. Correct it, or leave it empty."
+            bad = lines[orders == dates.INVALID].tolist()
+            raise bad_lines(f"{self._shown(found[dates.INVALID])} {fault}", bad)
+        self.absorb(found)
+        return seconds + _UNSETTLED * (orders == dates.EITHER)
+
+    def absorb(self, examples: Examples) -> None:
+        self.examples = seen = examples | self.examples
+        if dates.DAY_FIRST in seen and dates.MONTH_FIRST in seen:
+            raise InputError(
+                f"{self._shown(seen[dates.DAY_FIRST])} has the day first, but "
+                f"{self._shown(seen[dates.MONTH_FIRST])} has the month first. Use one order."
+            )
+        shown = self.shown_order
+        if shown is None or self.day_first in (None, shown):
+            return
+        example = self._shown(seen[dates.DAY_FIRST if shown else dates.MONTH_FIRST])
+        message = f"{example} has the {'day' if shown else 'month'} first"
+        if self.is_given:
+            raise InputError(f"{message}. Leave out --{'no-' * shown}day-first.")
+        raise problem(f"{message}, unlike the dates in training.", day_first=shown)
+
+    @property
+    def shown_order(self) -> bool | None:
+        """Whether the day is first, if a value has shown it."""
+        if self.examples.keys() & {dates.DAY_FIRST, dates.MONTH_FIRST}:
+            return dates.DAY_FIRST in self.examples
+        return None
+
+    def require_order(self) -> None:
+        if self.day_first is None and dates.EITHER in self.examples:
+            raise problem(
+                f"{self._shown(self.examples[dates.EITHER])} may have the day or the month first, "
+                "and no other date tells. Say which with --day-first or --no-day-first.",
+                day_first=True,
+            )
+
+    def decode(self, seconds: Array) -> Array:
+        rows, seconds = np.flatnonzero(seconds > _UNSETTLED / 2), seconds.copy()
+        seconds[rows] -= _UNSETTLED
+        if self.day_first:
+            seconds[rows] = dates.with_day_first(seconds[rows])
+        return seconds
+
+    def _shown(self, example: tuple[int, str]) -> str:
+        return f"{self.place(example[0])}: {quoted(example[1])}"
+
+
+def settle_orders(columns: list[DateColumn], otherwise: list[bool | None]) -> None:
+    """Each column follows its own values, then the file's other dates, then `otherwise`."""
+    shown = {column.shown_order for column in columns} - {None}
+    for column, last in zip(columns, otherwise, strict=True):
+        choices = column.day_first, column.shown_order, *(shown if len(shown) == 1 else ()), last
+        column.day_first = next((choice for choice in choices if choice is not None), None)

@@ -1,0 +1,110 @@
+"""From records to a sparse matrix, with a column for each of the schema's names."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import uint64
+
+from rosenblatt.jit import compiled
+from rosenblatt.reading.dates import CYCLES, place_in_cycle
+from rosenblatt.reading.gathering import Array
+from rosenblatt.reading.records import ABSENT, UNSEEN, Records, sparse_rows
+from rosenblatt.reading.schema import Schema
+from rosenblatt.reading.terms.bags import COUNT_BITS, MAX_COUNT, Bags
+
+_NUMBER, _AS_IS = -2, -1  # In place of a column's offset among the lookups.
+_COUNTS = np.arange(MAX_COUNT + 1.0)
+
+
+class Recoding(NamedTuple):
+    """From the codes of one schema to those of another. A negative code gives no value."""
+
+    words: Array  # the lookups of all columns. Each begins with the codes for ABSENT and UNSEEN.
+    offsets: Array  # where each column's lookup has the code 0
+    terms: Array
+
+    @classmethod
+    def of(cls, lookups: list[Array], terms: Array) -> "Recoding":
+        parts = [np.append([ABSENT, UNSEEN], lookup).astype(np.int32) for lookup in lookups]
+        offsets = np.cumsum([2, *map(len, parts)])[:-1]
+        return cls(np.concatenate([np.empty(0, np.int32), *parts]), offsets, terms)
+
+
+class Weighting(NamedTuple):
+    """A term's value is `by_count[count] * by_term[code]`, in a row that is scaled to `length`."""
+
+    by_count: Array
+    by_term: Array
+    length: float
+
+
+class SparseLayout:
+    """Where each value of a record goes. Without a `weighting`, a term's value is its count."""
+
+    def __init__(
+        self, schema: Schema, recoding: Recoding | None = None, weighting: Weighting | None = None
+    ) -> None:
+        self.schema, nothing = schema, np.empty(0, np.int32)
+        self._recoding = recoding or Recoding(nothing, nothing, nothing)
+        self._weighting = weighting or Weighting(_COUNTS, np.empty(0, np.float32), 0.0)
+        sizes = [CYCLES[cycle] for _, cycle in schema.cycles]
+        starts = [*schema.category_starts, *(schema.plain_width + np.cumsum([0, *sizes])[:-1])]
+        offsets = [*self._recoding.offsets, *[_AS_IS] * len(starts)]
+        slots = [(start, k, offsets[k]) for k, start in enumerate(starts)]
+        slots += [(start, k, _NUMBER) for k, start in enumerate(schema.number_columns)]
+        self._slots = np.array(sorted(slots), np.int64).reshape(-1, 3)
+        self._dtype = np.float64 if schema.is_plain or len(schema.number_columns) else np.float32
+
+    def matrix(self, records: Records, numbers: Array) -> Any:
+        """`numbers` stand in for those of the records, from which only the dates are taken."""
+        schema, words = self.schema, records.words
+        if schema.cycles:
+            places = [
+                place_in_cycle(records.numbers[:, schema.numeric.index(name)], cycle)
+                for name, cycle in schema.cycles
+            ]
+            words = np.column_stack([words, *places])
+        bags = records.bags or Bags.empty(records.n_rows)
+        size = records.n_rows * len(self._slots) + len(bags.items)
+        values = np.empty(size, self._dtype)
+        kind = np.int32 if size < 2**31 else np.int64
+        indices, ends = np.empty(size, kind), np.zeros(records.n_rows + 1, kind)
+        _fill(
+            np.ascontiguousarray(numbers), np.ascontiguousarray(words, np.int32), self._slots,
+            self._recoding.words, *bags, self._recoding.terms, schema.first_term, *self._weighting,
+            values, indices, ends,
+        )  # fmt: skip
+        return sparse_rows(values[: ends[-1]], indices[: ends[-1]], ends, schema.width)
+
+
+@compiled
+def _fill(
+    numbers: Array, words: Array, slots: Array, lookups: Array, items: Array, item_ends: Array,
+    term_lookup: Array, first_term: int, by_count: Array, by_term: Array, length: float,
+    values: Array, indices: Array, ends: Array,
+) -> None:  # fmt: skip
+    # No look-up decides where a later value goes, so the processor can wait for many at once.
+    at = 0
+    for i in range(len(numbers)):
+        for s in range(len(slots)):
+            start, k, offset = slots[s, 0], uint64(slots[s, 1]), slots[s, 2]
+            value, code = numbers[i, k] if offset == _NUMBER else 1.0, 0
+            if offset != _NUMBER:
+                code = words[i, k] if offset == _AS_IS else lookups[uint64(offset + words[i, k])]
+            values[uint64(at + s)] = value * (code >= 0)
+            indices[uint64(at + s)] = start + max(code, 0)
+        at += len(slots)
+        first, square, own = at, 0.0, items[item_ends[i] : item_ends[i + 1]]
+        for j in range(len(own)):
+            term = own[j] >> COUNT_BITS
+            indices[uint64(first + j)] = term_lookup[term] if len(term_lookup) else term
+        for j in range(len(own)):
+            term = indices[uint64(first + j)]
+            value = by_count[own[j] & MAX_COUNT] * (term >= 0)
+            value *= by_term[uint64(term * (term >= 0))] if len(by_term) else 1.0
+            values[uint64(at)], indices[uint64(at)] = value, first_term + term
+            at, square = at + (term >= 0), square + value * value
+        factor = length / np.sqrt(square) if length else 1.0
+        for j in range(at - first):
+            values[uint64(first + j)] *= factor
+        ends[i + 1] = at
