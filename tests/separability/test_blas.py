@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from rosenblatt import Perceptron, check_separable
+from rosenblatt import check_separable
 from rosenblatt.separability.budget import Budget
 
 
@@ -10,14 +10,12 @@ def blas_threads():
     return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
 
-@pytest.mark.parametrize("search", [check_separable, Perceptron().fit], ids=["check", "fit"])
-def test_a_search_has_one_thread_and_the_caller_keeps_two(monkeypatch, search):
-    rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(2000, 5)), rng.integers(2, size=2000)
+def test_descent_has_one_thread_and_the_caller_keeps_two(monkeypatch):
+    X, y = np.random.default_rng(0).normal(size=(200, 2500)), np.arange(200) % 2
     seen, spend = [], Budget.spend
     monkeypatch.setattr(Budget, "spend", lambda *a: seen.append(blas_threads()) or spend(*a))
     with threadpool_limits(2, "blas"):
         if blas_threads() != {2}:
             pytest.skip("The threads of this BLAS cannot be set.")
-        search(X, y)
-        assert (seen[-1], blas_threads()) == ({1}, {2})
+        check_separable(X, y)
+        assert (seen[0], blas_threads()) == ({1}, {2})

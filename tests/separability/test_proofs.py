@@ -29,14 +29,15 @@ def test_a_separator_is_judged_by_true_margins_not_rounded_ones():
     assert fooled > 20
 
 
-def test_an_enclosure_never_vouches_for_a_weight_of_the_wrong_sign():
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_an_enclosure_never_vouches_for_a_weight_of_the_wrong_sign(is_compiled):
     rng = np.random.default_rng(0)
     for _ in range(100):
         vectors = rng.uniform(-1, 1, size=(10, 9))
         vectors[0] = -vectors[2:].mean(axis=0)  # row 1 is needed only to cancel this rounding
-        assert enclose_positive_weights(vectors) is None
+        assert enclose_positive_weights(vectors, is_compiled) is None
     vectors[0] = -vectors[1:].mean(axis=0)
-    assert enclose_positive_weights(vectors) == pytest.approx([1 / 2] + [1 / 18] * 9)
+    assert enclose_positive_weights(vectors, is_compiled) == pytest.approx([1 / 2] + [1 / 18] * 9)
 
 
 @pytest.mark.parametrize("d", [2, 12])

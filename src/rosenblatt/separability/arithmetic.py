@@ -1,8 +1,7 @@
 """The kinds of number that the solver works in, from fast to exact."""
 
 import decimal
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -34,13 +33,13 @@ class Arithmetic:
         return _as_decimals(values) if self.kind is Decimal else as_fractions(values)
 
     def zeros(self, *shape: int) -> np.ndarray:
-        return np.zeros(shape, float if self.kind is float else object)
+        return np.zeros(shape) if self.kind is float else np.full(shape, self.kind(0))
 
-    @contextmanager
-    def context(self) -> Iterator[None]:
-        """Set the precision, and ignore overflow. What a search finds is proven afterwards."""
-        with decimal.localcontext(decimal.Context(self.digits)), np.errstate(all="ignore"):
-            yield
+    def context(self) -> AbstractContextManager[Any]:
+        """Set the precision, or ignore overflow. What a search finds is proven afterwards."""
+        if self.kind is float:
+            return np.errstate(all="ignore")
+        return decimal.localcontext(decimal.Context(self.digits))
 
 
 def _decimals(digits: int) -> Arithmetic:
@@ -50,4 +49,4 @@ def _decimals(digits: int) -> Arithmetic:
 
 FLOATS = Arithmetic(float, 16, 1e-13, 1)
 DECIMALS = (_decimals(76), _decimals(380), _decimals(2500))
-FRACTIONS = Arithmetic(Fraction, 16, 0, 3000 * OBJECT_COST)
+FRACTIONS = Arithmetic(Fraction, 16, Fraction(0), 3000 * OBJECT_COST)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 # The cost of one operation on Python's own numbers, in multiply-adds on floats.
 OBJECT_COST = 100
+WORK_IN_ONE_CALL = 300_000_000  # Ctrl-C has to wait for a compiled call
 
 
 class OutOfBudget(Exception):
@@ -21,7 +22,7 @@ class Budget:
             raise OutOfBudget
 
     def spend(self, work: float) -> None:
-        """Subtract the work. Call this before doing it."""
+        """Subtract the work. Call this before doing it, if its amount is known."""
         self.require(work)
         self.left -= work
         if self.on_spend:

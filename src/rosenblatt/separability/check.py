@@ -15,7 +15,6 @@ from rosenblatt.errors import InputError
 from rosenblatt.exact import ALL_DIGITS, FEW_DIGITS, nearest_floats
 from rosenblatt.labels import encode_signed
 from rosenblatt.layouts import Labels, MatrixLike, as_dense, column_names, csr, is_sparse
-from rosenblatt.separability.blas import one_blas_thread
 from rosenblatt.separability.budget import Budget, OutOfBudget
 from rosenblatt.separability.decide import Proof, decide
 from rosenblatt.separability.descent import descend
@@ -24,7 +23,7 @@ from rosenblatt.separability.inputs import read_points
 from rosenblatt.separability.joint import overlapping_pair
 from rosenblatt.separability.result import Separability, Witness
 from rosenblatt.separability.rounding import only_by_rounding
-from rosenblatt.separability.search import min_work
+from rosenblatt.separability.search import LONG_SEARCH, min_work
 from rosenblatt.separability.separator import (
     Separator,
     mistake_bound,
@@ -32,9 +31,9 @@ from rosenblatt.separability.separator import (
     squared_length,
     squared_radius,
 )
-from rosenblatt.separability.system import ExactRows, System
+from rosenblatt.separability.system import BLOCK_CELLS, ExactRows, System
 from rosenblatt.separability.widest import improve, square_root, squared_margin
-from rosenblatt.separability.witness import Cancellation
+from rosenblatt.separability.witness import FEW_ROWS, Cancellation, prove_in_integers
 
 BUDGET = 1e11
 SMALL_CELLS = 2000  # a system of at most this many cells is decided whatever it costs
@@ -107,13 +106,12 @@ def check_classes(
     is_one_problem = len(classes) == 2 or rule == "joint"
     meter = _Meter(budget, 1 if is_one_problem else len(classes), progress)
     checker = _Checker(System(X, codes, exact=exact), meter, dtype)
-    with one_blas_thread(X.size * (len(classes) - 1) ** 2):
-        if is_one_problem:
-            return checker.check(codes, classes)
-        parts = []
-        for code, name in enumerate(classes):
-            meter.go_to(code)
-            parts.append(checker.check(codes == code, ["the rest", name]))
+    if is_one_problem:
+        return checker.check(codes, classes)
+    parts = []
+    for code, name in enumerate(classes):
+        meter.go_to(code)
+        parts.append(checker.check(codes == code, ["the rest", name]))
     return _overall(parts, classes)
 
 
@@ -172,12 +170,15 @@ class _Checker:
 
     def check(self, codes: np.ndarray, classes: list[Any]) -> Separability:
         system = replace(self.points, codes=codes, n_classes=len(classes))
+        system = replace(system, is_compiled=_is_large(system, self.meter.count))
         budget = self.meter.budget()
         proof, pool, widest = self._prove(system, budget)
         if isinstance(proof, Separator):
             return self._separable(system, proof, pool, widest, budget, classes)
         if (proof := find_duplicates(system, self.keys) or proof) is None:
             return Separability("undecided", classes)
+        if len(proof.ids) <= FEW_ROWS:  # show exact weights, such as 0.5
+            proof = prove_in_integers(system, proof.ids, Budget(math.inf)) or proof
         return Separability("not separable", classes, witness=self._witness(system, proof, classes))
 
     def _prove(self, system: System, budget: Budget) -> tuple[Proof | None, np.ndarray, bool]:
@@ -246,6 +247,12 @@ class _Checker:
         return replace(result, w=w[1], b=float(b[1])) if binary else result
 
 
+def _is_large(system: System, n_problems: int) -> bool:
+    """Return whether compiled loops are likely to save more time than loading Numba takes."""
+    n_cells = system.count * system.n_unknowns
+    return n_problems * min_work(system) > LONG_SEARCH or n_cells > BLOCK_CELLS
+
+
 def _is_wide(system: System) -> bool:
     """Return whether descent is likely to be quicker than an active set."""
     return min_work(system) > (5e8 if system.n_unknowns > system.count else 1e10)
@@ -272,7 +279,7 @@ def _by_descent(system: System, budget: Budget) -> tuple[Proof | None, bool]:
     rows = np.sort(np.argsort(-descent.weights, kind="stable")[:MAX_CANDIDATES])
     exact = system.exact
     picked = (lambda some, columns: exact(rows[some], columns)) if exact else None
-    suspects = System(system.X[rows], system.codes[rows], exact=picked)
+    suspects = System(system.X[rows], system.codes[rows], exact=picked, is_compiled=True)
     proof, _ = decide(_without_empty_columns(suspects)[0], budget)
     if isinstance(proof, Cancellation):
         return replace(proof, ids=rows[proof.ids]), False

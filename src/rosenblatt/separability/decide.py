@@ -5,11 +5,18 @@ from fractions import Fraction
 import numpy as np
 
 from rosenblatt.separability.arithmetic import DECIMALS, FLOATS, FRACTIONS
-from rosenblatt.separability.blas import one_blas_thread
 from rosenblatt.separability.budget import OBJECT_COST, Budget
 from rosenblatt.separability.frame import Frame
 from rosenblatt.separability.integers import decorrelate, unit_columns
-from rosenblatt.separability.search import Attempt, Scan, batch_size, min_work, search
+from rosenblatt.separability.search import (
+    Attempt,
+    Scan,
+    batch_size,
+    first_pool,
+    min_work,
+    search,
+    union,
+)
 from rosenblatt.separability.separator import Separator, prove_separator
 from rosenblatt.separability.system import System
 from rosenblatt.separability.witness import Cancellation, prove_witness
@@ -22,22 +29,33 @@ Proof = Separator | Cancellation
 
 def decide(system: System, budget: Budget) -> tuple[Proof, np.ndarray]:
     """Return a proof either way, and the ids that mattered most. It may raise OutOfBudget."""
+    proof, pool = _decide(system, budget, True)
+    assert proof is not None
+    return proof, pool
+
+
+def refute(system: System, budget: Budget) -> Cancellation | None:
+    """Return a witness if there is one. Do not take the time to prove that there is none."""
+    proof, _ = _decide(system, budget, False)
+    return proof if isinstance(proof, Cancellation) else None
+
+
+def _decide(
+    system: System, budget: Budget, needs_separator: bool
+) -> tuple[Proof | None, np.ndarray]:
     budget.require(min_work(system))
-    with one_blas_thread(system.count * system.n_unknowns):
-        return _decide(system, budget)
-
-
-def _decide(system: System, budget: Budget) -> tuple[Proof, np.ndarray]:
-    frame = Frame.standard(system)
-    pool = system.spread(3 * batch_size(system))
+    pool, aim = first_pool(system), Fraction(1) if needs_separator else MIN_MARGIN
+    frame = Frame.standard(system, pool)
     for arithmetic in PRECISIONS:
-        attempt = search(system, frame, arithmetic, pool, MIN_MARGIN, budget)
+        attempt = search(system, frame, arithmetic, pool, MIN_MARGIN, budget, aim)
+        if attempt.is_solved and not needs_separator:
+            return None, pool
         proof: Proof | None
         if attempt.active.witness is None:
             proof = prove_separator(system, attempt.plane, budget)
-        else:
-            proof = prove_witness(system, attempt.active.witness, budget)
-        pool = np.union1d(attempt.pool, np.array(attempt.active.ids, np.intp))
+        elif proof := prove_witness(system, attempt.active.witness, budget):
+            return proof, attempt.pool
+        pool = union(attempt.pool, attempt.active.ids)
         if proof is None and arithmetic is FLOATS:
             proof = _refute_decorrelated(system, attempt, pool, budget)
         if proof is not None:
@@ -54,10 +72,12 @@ def _refute_decorrelated(
     """
     with FLOATS.context():
         violated = Scan(system, budget).worst(attempt.plane, MIN_MARGIN, 2 * batch_size(system))
-    ids = np.union1d(pool, violated)
+    ids = union(pool, violated)
     budget.spend(2 * len(ids) * system.n_unknowns * OBJECT_COST)
-    vectors, _ = unit_columns(decorrelate(system.integers(ids), budget))
-    sample = System(vectors, np.ones(len(ids), np.int8), intercept=False)
+    vectors, _ = unit_columns(decorrelate(system.integers(ids), budget, system.is_compiled))
+    sample = System(
+        vectors, np.ones(len(ids), np.int8), intercept=False, is_compiled=system.is_compiled
+    )
     found = search(sample, Frame.raw(sample), FLOATS, np.arange(len(ids)), MIN_MARGIN, budget)
     witness = found.active.witness
     return None if witness is None else prove_witness(system, ids[witness], budget)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.layouts import is_sparse
+from rosenblatt.separability.blas import one_blas_thread
 from rosenblatt.separability.budget import Budget
 from rosenblatt.separability.system import System
 from rosenblatt.separability.widest import GAP
@@ -31,7 +32,7 @@ def descend(system: System, budget: Budget) -> Descent:
     alpha, scores = np.zeros(len(signs)), np.zeros(len(signs))
     alpha_ahead, scores_ahead, run, curvature = alpha, scores, 0, 0.0
     plane, converged = np.zeros(system.n_unknowns), False
-    with np.errstate(all="ignore"):
+    with one_blas_thread(X.size), np.errstate(all="ignore"):
         for _ in range(int(min(MAX_STEPS, budget.left / 2 / step_work))):
             budget.spend(step_work)
             moved = alpha_ahead + (1 - signs * scores_ahead) / (curvature or 1)

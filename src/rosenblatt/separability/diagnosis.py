@@ -1,21 +1,25 @@
 """Explains a stalled fit: a quick verdict on separability, without the widest hyperplane."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from rosenblatt.exact import nearest_floats
+from rosenblatt.layouts import as_dense
 from rosenblatt.separability.budget import Budget, OutOfBudget
 from rosenblatt.separability.decide import decide
+from rosenblatt.separability.duplicates import find_duplicates, fingerprints
 from rosenblatt.separability.joint import SETUP_WORK, overlapping_pair
 from rosenblatt.separability.result import NOT_SEPARABLE, SEPARABLE, UNDECIDED
 from rosenblatt.separability.rounding import only_by_rounding
-from rosenblatt.separability.search import min_work
+from rosenblatt.separability.search import LONG_SEARCH, min_work
 from rosenblatt.separability.separator import mistake_bound, squared_radius
-from rosenblatt.separability.system import System
+from rosenblatt.separability.system import BLOCK_CELLS, System
 from rosenblatt.separability.witness import Cancellation
+
+TOY_CELLS = 200  # An exercise of up to so many numbers does not wait for the compiler.
 
 
 @dataclass(frozen=True)
@@ -42,17 +46,25 @@ def diagnose(
 ) -> Finding:
     """Prove whether a perceptron can get every row right, within `budget` multiply-adds.
 
-    X is a finite float array or canonical CSR, and is never copied whole. With more than two
-    classes, `joint` asks about the joint rule; otherwise each class is set against the rest.
+    X is a finite float array or canonical CSR, and is copied whole only if it is small. With more
+    than two classes, `joint` asks about the joint rule; otherwise each is set against the rest.
     For the joint rule, at most `n_pairs` of classes are first searched for an overlap.
     """
-    whole = System(X, codes, n_classes if joint else 2, fit_intercept)
-    if min_work(System(X, codes, 2, fit_intercept)) > budget:
+    search_work, n_cells = min_work(System(X, codes, 2, fit_intercept)), X.shape[0] * X.shape[1]
+    if search_work > budget:
         return Finding(UNDECIDED)
+    if search_work > LONG_SEARCH:
+        labelled = System(X, codes, n_classes)
+        if proof := find_duplicates(labelled, fingerprints(labelled)):
+            return _refuted(labelled, proof)
+    if n_cells <= BLOCK_CELLS:
+        X = as_dense(X)  # picking rows out of a sparse matrix is slow
+    is_compiled = n_cells > TOY_CELLS
+    whole = System(X, codes, n_classes if joint else 2, fit_intercept, is_compiled=is_compiled)
     work = Budget(budget)
     try:
         if n_classes > 2 and not joint:
-            sides = (System(X, codes == code, 2, fit_intercept) for code in range(n_classes))
+            sides = (replace(whole, codes=codes == code) for code in range(n_classes))
             return _examine(sides, work)
         if n_classes > 2 and (proof := overlapping_pair(whole, work, n_pairs)):
             return _refuted(whole, proof)
@@ -84,4 +96,4 @@ def _examine(systems: Iterable[System], budget: Budget) -> Finding:
 
 
 def _refuted(system: System, proof: Cancellation) -> Finding:
-    return Finding(NOT_SEPARABLE, tuple(np.unique(system.rows(proof.ids)).tolist()))
+    return Finding(NOT_SEPARABLE, tuple(sorted(set(system.rows(proof.ids).tolist()))))

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from rosenblatt.separability.blas import one_blas_thread
+from rosenblatt.separability.algebra import eliminate
 from rosenblatt.separability.budget import OBJECT_COST, Budget
 
 _ratios = np.frompyfunc(lambda value: value.as_integer_ratio(), 1, 2)
@@ -36,7 +36,7 @@ def unit_columns(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (matrix / units).astype(float), units
 
 
-def decorrelate(matrix: np.ndarray, budget: Budget) -> np.ndarray:
+def decorrelate(matrix: np.ndarray, budget: Budget, is_compiled: bool) -> np.ndarray:
     """Return columns with exactly the same span that are clearly independent in floats.
 
     A column that is nearly a combination of others is replaced by its exact remainder. For a copy,
@@ -46,19 +46,14 @@ def decorrelate(matrix: np.ndarray, budget: Budget) -> np.ndarray:
     height, n_columns = matrix.shape
     budget.spend(height * n_columns * (min(height, n_columns) + OBJECT_COST))
     floats, units = unit_columns(matrix)
-    import scipy.linalg  # slow to import, and seldom needed
-
-    with one_blas_thread(floats.size):  # SciPy may have just loaded a BLAS of its own
-        triangle, order = scipy.linalg.qr(floats, mode="r", pivoting=True, check_finite=False)
-    pivots = abs(np.diag(triangle))
-    rank = np.count_nonzero(pivots > 1e-6 * pivots[0])
-    if rank == n_columns:
+    table, pivots, others = eliminate(floats.T, 1e-6, is_compiled)
+    if not len(others):
         return matrix
-    mixes = np.linalg.solve(triangle[:rank, :rank], triangle[:rank, rank:]).T
-    columns = [matrix[:, order[:rank]]]
-    for column, mix in zip(order[rank:], mixes, strict=True):
+    columns = [matrix[:, pivots]]
+    for column in others:
+        mix = table[column]
         used = abs(mix) > 1e-11
-        sources = order[:rank][used]
+        sources = pivots[used]
         budget.spend((height + 50) * (len(sources) + 1) * OBJECT_COST)
         shares = np.array([_simplest(share) for share in mix[used]], dtype=object)
         factors, common = as_integers(shares * units[column] / units[sources])

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rosenblatt.separability.algebra import products
 from rosenblatt.separability.budget import Budget, OutOfBudget
-from rosenblatt.separability.decide import decide
+from rosenblatt.separability.decide import refute
 from rosenblatt.separability.search import min_work
 from rosenblatt.separability.system import BLOCK_CELLS, System
 from rosenblatt.separability.witness import Cancellation
@@ -28,7 +29,7 @@ def overlapping_pair(whole: System, budget: Budget, limit: int | None) -> Cancel
             budget.spend(SETUP_WORK + len(whole.codes))
             rows = np.flatnonzero((whole.codes == pair[0]) | (whole.codes == pair[1]))
             two = replace(whole, codes=whole.codes[rows] == pair[1], n_classes=2, members=rows)
-            if len(rows) and isinstance(proof := decide(two, budget)[0], Cancellation):
+            if len(rows) and (proof := refute(two, budget)):
                 return replace(proof, ids=whole.between_two(rows[proof.ids], pair))
     budget.left += reserve
     return None
@@ -43,8 +44,10 @@ def _nearest_pairs(whole: System, budget: Budget) -> np.ndarray:
     budget.spend(len(classes) ** 2 * (whole.X.shape[1] + SORTING_WORK))
     belongs = codes == classes[:, None]
     with np.errstate(all="ignore"):
-        centres = belongs @ whole.floats(ids) / belongs.sum(axis=1, keepdims=True)
-        products = centres @ centres.T
-        apart = products.diagonal() + products.diagonal()[:, None] - 2 * products
-    pairs = np.column_stack(np.triu_indices(len(classes), 1))
-    return classes[pairs[np.argsort(apart[*pairs.T], kind="stable")]]
+        centres = products(belongs, whole.floats(ids).T, whole.is_compiled) / belongs.sum(
+            axis=1, keepdims=True
+        )
+        gram = products(centres, centres, whole.is_compiled)
+        apart = gram.diagonal() + gram.diagonal()[:, None] - 2 * gram
+    pairs = (classes[:, None] < classes).nonzero()
+    return classes[np.array(pairs).T[apart[pairs].argsort(kind="stable")]]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.exact import nearest_floats
+from rosenblatt.separability.algebra import products
 from rosenblatt.separability.budget import Budget
 from rosenblatt.separability.separator import Separator
 from rosenblatt.separability.system import BLOCK_CELLS, System
@@ -41,10 +42,11 @@ def _rests_on_errors(system: System, separator: Separator, error: float) -> bool
         # The least margin is now 1. Could errors in the values of a nearest row undo it?
         ids = separator.nearest[:limit]
         nearest = system.inequalities(ids, system.floats(ids), 0.0)
-        if 1 < error * (abs(nearest) @ abs(plane)).max() < np.inf:
+        if 1 < error * abs(nearest * plane).sum(axis=1).max() < np.inf:
             return True
         # Do the columns cancel in every score, so that only their errors are left?
-        rows, weights = system.floats(system.spread(limit)), system.split(plane)[0].T
+        rows, weights = system.floats(system.spread(limit)), system.split(plane)[0]
         rows = rows - rows[0]
-        terms = (abs(rows) @ abs(weights)).max()
-        return bool(abs(rows @ weights).max() < ROUNDING_AFTER_CENTRING * terms < np.inf)
+        terms = products(abs(rows), abs(weights), system.is_compiled).max()
+        scores = products(rows, weights, system.is_compiled)
+        return bool(abs(scores).max() < ROUNDING_AFTER_CENTRING * terms < np.inf)

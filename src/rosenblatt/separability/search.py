@@ -8,13 +8,14 @@ import numpy as np
 
 from rosenblatt.exact import nearest_floats
 from rosenblatt.separability.active_set import ActiveSet
-from rosenblatt.separability.arithmetic import FLOATS, FRACTIONS, Arithmetic
+from rosenblatt.separability.arithmetic import FLOATS, Arithmetic
 from rosenblatt.separability.budget import OBJECT_COST, Budget
 from rosenblatt.separability.frame import Frame
 from rosenblatt.separability.system import BLOCK_CELLS, System
 
 # The most cells in the solver's own arrays.
 SOLVER_CELLS = 20_000_000
+LONG_SEARCH = 1e7  # the `min_work` of about 120 columns
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,17 @@ class Attempt:
     active: ActiveSet
     plane: np.ndarray  # in the data's units; of the last round without a witness
     pool: np.ndarray
+    is_solved: bool  # whether every margin seems to reach the goal
 
 
 def batch_size(system: System) -> int:
     return min(system.n_unknowns + 24, max(16, BLOCK_CELLS // system.n_unknowns))
+
+
+def first_pool(system: System) -> np.ndarray:
+    """Return the ids that a search starts on. If that is most of them, it is all."""
+    wanted = 3 * batch_size(system)
+    return system.spread(wanted if system.count > 2 * wanted else system.count)
 
 
 def min_work(system: System) -> float:
@@ -43,31 +51,35 @@ def search(
     pool: np.ndarray,
     goal: Fraction,
     budget: Budget,
+    aim: Fraction = Fraction(1),
 ) -> Attempt:
     """Shorten the plane in `frame` until every margin reaches `goal`, or a witness is found."""
     budget.require(min_work(system) * arithmetic.cost)
-    active = ActiveSet((system.rank_limit, system.n_unknowns), frame.free_bias, arithmetic, budget)
-    # With rounding, the method may cycle for ever. In fractions it always ends.
-    step_limit = np.inf if arithmetic is FRACTIONS else 100 * system.rank_limit + 500
-    batch, scan = batch_size(system), Scan(system, budget)
-    plane = np.zeros(system.n_unknowns)
+    active, batch = ActiveSet(system, arithmetic, budget), batch_size(system)
+    scan, plane = Scan(system, budget), np.zeros(system.n_unknowns)
     with arithmetic.context():
+        pool_goal = arithmetic.kind(aim.numerator) / aim.denominator
         while True:
             steps = active.steps
             if arithmetic is not FLOATS:
                 budget.spend(10 * len(pool) * system.n_unknowns * arithmetic.cost)
-            margins = active.satisfy(pool, frame.inequalities(system, pool, arithmetic), step_limit)
+            margins = active.satisfy(pool, frame.inequalities(system, pool, arithmetic), pool_goal)
             if active.witness is not None or active.steps == steps:
-                break
+                return Attempt(active, plane, pool, False)
             plane = frame.plane(system, active.v)
-            if len(pool) == system.count:
-                break
-            violated = scan.worst(plane, goal, batch)
-            if not len(violated):
-                break
-            close = pool[np.argsort(margins, kind="stable")[: 2 * batch]]
-            pool = np.union1d(close, violated)
-    return Attempt(active, plane, pool)
+            if margins is None:
+                return Attempt(active, plane, pool, False)
+            if len(pool) == system.count or not len(violated := scan.worst(plane, goal, batch)):
+                return Attempt(active, plane, pool, active.error < pool_goal / 2)
+            close = pool[margins.argsort(kind="stable")[: 2 * batch]]
+            pool = union(close, violated)
+
+
+def union(ids: np.ndarray, more: np.ndarray) -> np.ndarray:
+    """Do as `np.union1d` does, in a fraction of its time."""
+    ids = np.concatenate([ids, more])
+    ids.sort()
+    return ids[np.append(True, ids[1:] != ids[:-1])]
 
 
 class Scan:
@@ -93,7 +105,9 @@ class Scan:
             seen += len(below)
             ids, margins = np.append(ids, below + start), np.append(margins, found[below])
             if len(ids) > wanted:
-                kept = np.argpartition(margins, wanted)[:wanted]
+                # `argpartition` would break ties differently on different processors.
+                kept = np.flatnonzero(~(margins > np.partition(margins, wanted)[wanted]))
+                kept = kept[margins[kept].argsort(kind="stable")[:wanted]]
                 ids, margins = ids[kept], margins[kept]
             if seen >= 4 * wanted:
                 break

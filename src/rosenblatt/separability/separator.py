@@ -8,6 +8,7 @@ import numpy as np
 
 from rosenblatt.exact import nearest_floats
 from rosenblatt.layouts import is_sparse
+from rosenblatt.separability.algebra import products
 from rosenblatt.separability.budget import OBJECT_COST, Budget
 from rosenblatt.separability.integers import as_integers
 from rosenblatt.separability.system import BLOCK_CELLS, EPSILON, TINY, System
@@ -85,10 +86,8 @@ def squared_radius(system: System) -> Fraction:
     for block in system.blocks:
         rows = system.block(block)
         with np.errstate(all="ignore"):
-            if is_sparse(rows):
-                square = rows.power(2).sum(axis=1).max()
-            else:
-                square = np.einsum("ij,ij->i", rows, rows).max()
+            squares = rows.power(2) if is_sparse(rows) else rows * rows
+            square = products(squares, np.ones((1, rows.shape[1])), system.is_compiled).max()
         if np.isfinite(square):
             longest = max(longest, Fraction(square))
         else:

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.layouts import as_dense
+from rosenblatt.separability.algebra import products
 from rosenblatt.separability.integers import as_integers, lowest_terms
 
 # A function from row numbers, and column numbers or a slice, to a 2-D array of fractions.
@@ -23,6 +24,7 @@ BLOCK_CELLS = 1 << 18
 EPSILON = 2.0**-52
 # Far more than underflow can lose, but large enough to avoid slow subnormal products.
 TINY = 2.0**-900
+_SIGNS = np.array([-1, 1], np.int8)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class System:
     intercept: bool = True
     exact: ExactRows | None = None  # the true values, if X only rounds them
     members: np.ndarray | None = None  # the rows that take part, if not all
+    is_compiled: bool = False  # whether the data is large enough to be worth loading Numba
 
     @property
     def rivals(self) -> int:
@@ -68,7 +71,7 @@ class System:
         return np.arange(wanted) * self.count // wanted
 
     def rows(self, ids: np.ndarray) -> np.ndarray:
-        places = ids // self.rivals
+        places = ids if self.n_classes == 2 else ids // self.rivals
         return places if self.members is None else self.members[places]
 
     def classes_of(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -83,11 +86,17 @@ class System:
         return rows * self.rivals + (rival - own - 1) % self.n_classes
 
     def block(self, block: slice) -> Any:
-        rows = self.X[block if self.members is None else self.members[block]]
-        return rows.astype(float, copy=False)
+        if self.members is not None:
+            return self._take(self.members[block]).astype(float, copy=False)
+        return self.X[block].astype(float, copy=False)
 
     def floats(self, ids: np.ndarray) -> np.ndarray:
-        return as_dense(self.X[self.rows(ids)]).astype(float, copy=False)
+        """Return a dense copy of the rows."""
+        return as_dense(self._take(self.rows(ids))).astype(float, order="C", copy=False)
+
+    def _take(self, rows: np.ndarray) -> Any:
+        is_quick = isinstance(self.X, np.ndarray) and self.X.flags.c_contiguous
+        return self.X.take(rows, axis=0) if is_quick else self.X[rows]
 
     def values(self, ids: np.ndarray) -> np.ndarray:
         """Return the true rows, as floats or fractions."""
@@ -96,11 +105,17 @@ class System:
     def inequalities(self, ids: np.ndarray, points: np.ndarray, one: Any) -> np.ndarray:
         """Return the vectors a for `points`, the rows in any units. `one` is the bias's input."""
         if self.intercept:
-            points = np.column_stack([points, np.full(len(ids), one, dtype=points.dtype)])
+            given, points = points, np.empty((len(ids), points.shape[1] + 1), points.dtype)
+            points[:, :-1], points[:, -1] = given, one
+        return (self.signs(ids)[:, :, None] * points[:, None, :]).reshape(len(ids), -1)
+
+    def signs(self, ids: np.ndarray) -> np.ndarray:
+        """Return 1 for each id's own class and -1 for its rival. Class 0 is left out."""
+        if self.n_classes == 2:
+            return _SIGNS.take(self.codes[ids])[:, None]
         own, rival = (codes[:, None] for codes in self.classes_of(ids))
         scored = np.arange(1, self.n_classes)
-        signs = (own == scored).astype(np.int8) - (rival == scored)
-        return (signs[:, :, None] * points[:, None, :]).reshape(len(ids), -1)
+        return (own == scored).astype(np.int8) - (rival == scored)
 
     def integers(self, ids: np.ndarray) -> np.ndarray:
         """Return the vectors a as small integers. The change of units keeps every witness valid."""
@@ -117,10 +132,10 @@ class System:
     def margins(self, block: slice, plane: np.ndarray) -> np.ndarray:
         """Return each a·v of a block of rows, in floats."""
         w, b = self.split(plane)
-        own = self.codes[block]
+        own, scores = self.codes[block], products(self.block(block), w, self.is_compiled) + b
         if self.rivals == 1:
-            return (self.block(block) @ w[0] + b[0]) * (2.0 * own - 1)
-        scores = np.column_stack([np.zeros(len(own)), self.block(block) @ w.T + b])
+            return scores[:, 0] * _SIGNS.take(own)
+        scores = np.column_stack([np.zeros(len(own)), scores])
         turn = (own[:, None] + np.arange(self.n_classes)) % self.n_classes
         scores = np.take_along_axis(scores, turn, axis=1)
         return (scores[:, :1] - scores[:, 1:]).ravel()
@@ -133,7 +148,7 @@ class System:
         """
         w, b = (abs(part).sum(axis=0) for part in self.split(plane))
         share = (len(w) + 8) * EPSILON
-        errors = abs(self.block(block)) @ (share * w + TINY)
+        errors = products(abs(self.block(block)), share * w[None] + TINY, self.is_compiled)
         return np.repeat(errors + (share * b + TINY * (w.sum() + len(w) + 1)), self.rivals)
 
     def exact_margins(self, ids: np.ndarray, plane: np.ndarray) -> tuple[np.ndarray, int]:
