@@ -9,9 +9,11 @@ from functools import partial
 
 import numpy as np
 from scipy.optimize import linprog
+from sklearn import datasets
 from timing import duration, heading, headline, line, race, versus
 
 from rosenblatt import check_separable
+from rosenblatt.separability import diagnose
 
 SHAPES = [(100_000, 20), (50_000, 50), (20_000, 100)]
 # The least distance of a row from the planted hyperplane, and the share of labels flipped.
@@ -62,6 +64,12 @@ def main(share=1.0):
         verdicts = []
         (seconds,) = race(partial(ours, X, y, verdicts))
         line(f"{len(X):,} × 20", kind, verdicts[0], duration(seconds))
+
+    heading("The verdict that a fit asks for", "data", "verdict", "rosenblatt")
+    for name in ("iris", "wine", "breast_cancer", "digits"):
+        X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+        ask = partial(diagnose, X, y, y.max() + 1, joint=True, fit_intercept=True, budget=2e8)
+        line(f"{name}, {len(X):,} × {X.shape[1]}", ask().verdict, duration(*race(ask)))
 
 
 if __name__ == "__main__":

@@ -87,10 +87,12 @@ def awkward(draw):
 
 
 @settings(max_examples=250)
-@given(awkward(), st.booleans())
-def test_everything_agrees_with_the_exact_oracle(data, as_sparse):
+@given(awkward(), st.booleans(), st.booleans())
+def test_everything_agrees_with_the_exact_oracle(data, as_sparse, is_compiled):
     X, y = data
-    result = check_separable(sparse.csr_array(X) if as_sparse else X, y)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(check, "_is_large", lambda *_: is_compiled)
+        result = check_separable(sparse.csr_array(X) if as_sparse else X, y)
     rows = oracle.signed(X.tolist(), y)
     if not oracle.solvable(rows):
         assert_witness(result, X, y)
@@ -153,6 +155,18 @@ def test_the_widest_hyperplane_in_any_units(scales, offset):
     X, y = planted(400, 8)
     X = X * np.resize(scales, 8) + offset
     assert_widest(check_separable(X, y), X, y)
+
+
+def test_every_support_row_is_found_far_from_the_origin():
+    for seed in range(8):
+        X, y = planted(400, 8, seed=seed)
+        assert check_separable(X + 1e7, y).support == check_separable(X, y).support
+
+
+def test_rounding_errors_do_not_pile_up_in_a_long_search():
+    rng = np.random.default_rng(0)
+    X = sparse.random_array((60_000, 150), density=0.05, rng=rng, format="csr")
+    assert check_separable(X, X @ rng.normal(size=150) > 0, budget=4e9).widest
 
 
 def test_digits_each_against_the_rest():

@@ -6,6 +6,7 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from rosenblatt.separability import Finding, diagnose
+from rosenblatt.separability.system import System
 from rosenblatt.views.verdict import one_line
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -78,6 +79,23 @@ def test_noisy_data_is_refuted_for_less_than_a_pass(k):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert finding.verdict == "not separable" and peak < X.nbytes / 4
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_identical_rows_save_a_long_search(form):
+    X, codes = np.random.default_rng(0).normal(size=(300, 200)), np.arange(300) % 3
+    X[250] = X[3]
+    assert ask(form(X), codes, joint=True, budget=5e7) == Finding("not separable", (3, 250))
+
+
+@pytest.mark.parametrize("is_standardised", [False, True])
+def test_one_hot_columns_are_refuted_without_long_integers(monkeypatch, is_standardised):
+    rng = np.random.default_rng(0)
+    groups = np.eye(3)[rng.integers(3, size=(300, 4))].reshape(300, -1)
+    X, codes = np.c_[rng.normal(size=(300, 5)), groups], rng.integers(2, size=300)
+    monkeypatch.delattr(System, "integers")
+    rows = list(ask((X - X.mean(axis=0)) / X.std(axis=0) if is_standardised else X, codes).rows)
+    assert rows and not feasible(kesler(np.c_[X, np.ones(300)][rows], codes[rows], 2))
 
 
 def test_wide_data_is_undecided_without_being_read():

@@ -50,6 +50,22 @@ def test_a_point_at_the_face_of_a_simplex(d, height):
     assert proof is None or (1 in proof.ids) == (height > 0)
 
 
+@pytest.mark.parametrize("is_compiled", [False, True])
+@pytest.mark.parametrize("unit", [1, 0.1, 2**20, 2**48])
+@pytest.mark.parametrize("n_values", [2, 5])
+def test_a_column_is_dropped_only_if_it_is_exactly_dependent(n_values, unit, is_compiled):
+    rng, outcomes = np.random.default_rng(0), set()
+    for _ in range(60):
+        X, y = rng.integers(n_values, size=(5, 3)) * float(unit), np.arange(5) % 2
+        X = np.c_[X, X[:, 0] + rng.integers(2) * X[:, 1]]
+        if rng.random() < 0.5:
+            X[4, 3] = X[4, 3] + 1 if unit > 1 else np.nextafter(X[4, 3], 9)
+        proof = prove_witness(System(X, y, is_compiled=is_compiled), np.arange(5), FREE)
+        outcomes.add(proof is None)
+        assert proof is None or not oracle.solvable(oracle.signed(X[proof.ids], y[proof.ids]))
+    assert outcomes == {False, True}
+
+
 @pytest.mark.parametrize("d", [2, 12])
 def test_rows_that_only_nearly_cancel(d):
     X = np.random.default_rng(0).normal(size=(d, d))

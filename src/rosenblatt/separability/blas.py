@@ -1,6 +1,6 @@
-"""Keeps BLAS to one thread during a search.
+"""Keeps BLAS to one thread during descent.
 
-A search makes thousands of small products. More threads gain little on them, and on a busy
+Descent makes thousands of small products. More threads gain little on them, and on a busy
 machine they spin while they wait for each other.
 """
 

@@ -44,10 +44,10 @@ def _decide(
     system: System, budget: Budget, needs_separator: bool
 ) -> tuple[Proof | None, np.ndarray]:
     budget.require(min_work(system))
-    pool, aim = first_pool(system), Fraction(1) if needs_separator else MIN_MARGIN
+    pool, pool_goal = first_pool(system), Fraction(1) if needs_separator else MIN_MARGIN
     frame = Frame.standard(system, pool)
     for arithmetic in PRECISIONS:
-        attempt = search(system, frame, arithmetic, pool, MIN_MARGIN, budget, aim)
+        attempt = search(system, frame, arithmetic, pool, MIN_MARGIN, budget, pool_goal)
         if attempt.is_solved and not needs_separator:
             return None, pool
         proof: Proof | None
@@ -70,9 +70,15 @@ def _refute_decorrelated(
 
     Columns computed from other columns are common, and long decimals would be far too slow.
     """
-    with FLOATS.context():
-        violated = Scan(system, budget).worst(attempt.plane, MIN_MARGIN, 2 * batch_size(system))
+    violated = Scan(system, budget).worst(attempt.plane, MIN_MARGIN, 2 * batch_size(system))
     ids = union(pool, violated)
+    proof = _refute_sample(system, ids, budget)
+    if proof is None and len(ids) < system.count:  # rounding errors may separate so few rows
+        proof = _refute_sample(system, union(ids, system.spread(4 * len(ids))), budget)
+    return proof
+
+
+def _refute_sample(system: System, ids: np.ndarray, budget: Budget) -> Cancellation | None:
     budget.spend(2 * len(ids) * system.n_unknowns * OBJECT_COST)
     vectors, _ = unit_columns(decorrelate(system.integers(ids), budget, system.is_compiled))
     sample = System(

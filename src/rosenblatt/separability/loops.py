@@ -60,14 +60,16 @@ def satisfy(
     There are d unknowns and k active inequalities, named in `ids`. The first k rows of `basis`
     span those. Their first d entries are orthogonal vectors, with squared `lengths`. Their next k
     entries say how much of each active inequality they hold. `solution` has the same layout: v,
-    and then the weights. `sizes` has the largest entry of each column, and a result that is
-    `noise` times smaller than its terms counts as zero. `shortlist` and `margins` are scratch.
+    and then the weights. `sizes` has the largest entry that each column has had, and a result
+    counts as zero if it is below `noise` times its terms. If the goal is reached, `margins` has
+    each a·v. If rows cancel, the one that could not enter is in place k of `ids` and `basis`.
     """
     n, d = pool.shape
-    k, n_listed, cutoff, zero = counts[N_ACTIVE], 0, goal, 0 * noise
+    k, n_listed, cutoff = counts[N_ACTIVE], 0, goal
+    zero = 0 * noise  # of the same type as the other numbers
     counts[WORK] = 0
     while counts[WORK] < max_work:
-        # Score the whole pool only when none of its most violated rows is left on the shortlist.
+        # The shortlist has the rows that are still violated. When it is empty, all are scored.
         is_whole = n_listed == 0
         if is_whole:
             n_listed, cutoff = n, goal
@@ -86,8 +88,6 @@ def satisfy(
                 return SATISFIED
             n_listed = 0
             continue
-        if is_whole:
-            cutoff = (3 * cutoff + least) / 4
         n_scored, n_listed = n_listed, 0
         for i in range(n_scored):
             if margins[i] < cutoff:
@@ -103,33 +103,37 @@ def satisfy(
             size = abs(vector[j])
             if size > sizes[j]:
                 sizes[j] = size
-        for _ in range(3):
+        for attempt in range(3):
             before = dot(rest, rest, d)
             orthogonalise(basis, lengths, k, d)
-            if 1000 * dot(rest, rest, d) > before:  # few digits cancelled, so it is accurate
+            # Repeat it if many digits cancelled, or if the basis has begun to lose orthogonality.
+            # That shows in the product with v, which the basis spans.
+            after, drift = dot(rest, rest, d), dot(rest, solution, d)
+            has_drifted = drift * drift > noise * noise / 1000 * after * dot(solution, solution, d)
+            if 1000 * after > before and (attempt > 0 or not has_drifted):
                 break
 
         # Move v along it until the inequality holds. A weight that reaches 0 first is dropped.
         while True:
             counts[N_STEPS] += 1
             counts[WORK] += 6 * (k + 1) * d
-            error, is_free, leaving, step = noise, False, -1, zero
+            error, is_independent, leaving, step = noise, False, -1, zero
             for j in range(d, d + k):
                 error += noise * abs(rest[j])
             for j in range(d if k < len(ids) - 1 else 0):
                 if abs(rest[j]) > error * sizes[j]:
-                    is_free, lengths[k] = True, dot(rest, rest, d)
+                    is_independent, lengths[k] = True, dot(rest, rest, d)
                     step = (1 - dot(vector, solution, d)) / lengths[k]
                     break
             for i in range(k):
                 if rest[d + i] < -error:
                     ratio = solution[d + i] / -rest[d + i]
-                    if ratio < step or (leaving < 0 and not is_free):
+                    if ratio < step or (leaving < 0 and not is_independent):
                         leaving, step = i, ratio if ratio > 0 else zero
-            if leaving < 0 and not is_free:
+            if leaving < 0 and not is_independent:
                 ids[k] = pool_ids[worst]
                 return CONTRADICTED
-            if not is_free:
+            if not is_independent:
                 for j in range(d):
                     rest[j] = zero
             combine(solution, zero + 1, solution, step, rest, d + k)

@@ -33,7 +33,7 @@ def batch_size(system: System) -> int:
 
 
 def first_pool(system: System) -> np.ndarray:
-    """Return the ids that a search starts on. If that is most of them, it is all."""
+    """Return the ids that a search starts on. If that is half of them, it is all."""
     wanted = 3 * batch_size(system)
     return system.spread(wanted if system.count > 2 * wanted else system.count)
 
@@ -51,26 +51,29 @@ def search(
     pool: np.ndarray,
     goal: Fraction,
     budget: Budget,
-    aim: Fraction = Fraction(1),
+    pool_goal: Fraction = Fraction(1),
 ) -> Attempt:
-    """Shorten the plane in `frame` until every margin reaches `goal`, or a witness is found."""
+    """Shorten the plane in `frame` until every margin reaches `goal`, or a witness is found.
+
+    The margins of the pool must reach `pool_goal`. With 1, the plane is the best one for the pool.
+    """
     budget.require(min_work(system) * arithmetic.cost)
     active, batch = ActiveSet(system, arithmetic, budget), batch_size(system)
     scan, plane = Scan(system, budget), np.zeros(system.n_unknowns)
     with arithmetic.context():
-        pool_goal = arithmetic.kind(aim.numerator) / aim.denominator
+        least = arithmetic.kind(pool_goal.numerator) / pool_goal.denominator
         while True:
             steps = active.steps
             if arithmetic is not FLOATS:
                 budget.spend(10 * len(pool) * system.n_unknowns * arithmetic.cost)
-            margins = active.satisfy(pool, frame.inequalities(system, pool, arithmetic), pool_goal)
+            margins = active.satisfy(pool, frame.inequalities(system, pool, arithmetic), least)
             if active.witness is not None or active.steps == steps:
                 return Attempt(active, plane, pool, False)
             plane = frame.plane(system, active.v)
             if margins is None:
                 return Attempt(active, plane, pool, False)
             if len(pool) == system.count or not len(violated := scan.worst(plane, goal, batch)):
-                return Attempt(active, plane, pool, active.error < pool_goal / 2)
+                return Attempt(active, plane, pool, active.error < least / 2)
             close = pool[margins.argsort(kind="stable")[: 2 * batch]]
             pool = union(close, violated)
 
@@ -89,6 +92,7 @@ class Scan:
         self.system, self.budget = system, budget
         self._next = 0
 
+    @np.errstate(all="ignore")
     def worst(self, plane: np.ndarray, goal: Fraction, wanted: int) -> np.ndarray:
         """Return up to `wanted` ids with a margin below `goal`, and at least one if any exists."""
         ids, margins = np.empty(0, np.intp), np.empty(0)

@@ -37,7 +37,7 @@ class System:
     intercept: bool = True
     exact: ExactRows | None = None  # the true values, if X only rounds them
     members: np.ndarray | None = None  # the rows that take part, if not all
-    is_compiled: bool = False  # whether the data is large enough to be worth loading Numba
+    is_compiled: bool = False  # whether floats go through the compiled loops, which load Numba
 
     @property
     def rivals(self) -> int:

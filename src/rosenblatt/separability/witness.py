@@ -49,7 +49,7 @@ def prove_in_integers(system: System, ids: np.ndarray, budget: Budget) -> Cancel
 
 
 def _enclose_in_floats(system: System, ids: np.ndarray, budget: Budget) -> np.ndarray | None:
-    """Return proven weights, if the columns are independent or depend in a simple way."""
+    """Return proven weights, or None if floats cannot prove them. It needs no long integers."""
     count, given = len(ids), system.floats(ids)
     with np.errstate(all="ignore"):
         # A shift and a change of units keep every witness valid. A constant column becomes zero.
