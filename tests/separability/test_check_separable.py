@@ -163,12 +163,6 @@ def test_every_support_row_is_found_far_from_the_origin():
         assert check_separable(X + 1e7, y).support == check_separable(X, y).support
 
 
-def test_rounding_errors_do_not_pile_up_in_a_long_search():
-    rng = np.random.default_rng(0)
-    X = sparse.random_array((60_000, 150), density=0.05, rng=rng, format="csr")
-    assert check_separable(X, X @ rng.normal(size=150) > 0, budget=4e9).widest
-
-
 def test_digits_each_against_the_rest():
     X, y = datasets.load_digits(return_X_y=True)
     result = check_separable(X, y, multiclass="ovr")

@@ -98,6 +98,12 @@ def test_one_hot_columns_are_refuted_without_long_integers(monkeypatch, is_stand
     assert rows and not feasible(kesler(np.c_[X, np.ones(300)][rows], codes[rows], 2))
 
 
+def test_rounding_errors_do_not_pile_up_in_a_long_search():
+    rng = np.random.default_rng(0)
+    X = sparse.random_array((100_000, 200), density=0.05, rng=rng, format="csr")
+    assert ask(X, X @ rng.normal(size=200) > 0, budget=8e9).verdict == "separable"
+
+
 def test_wide_data_is_undecided_without_being_read():
     class Unread(sparse.csr_array):
         def __getitem__(self, key):

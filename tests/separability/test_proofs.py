@@ -66,6 +66,17 @@ def test_a_column_is_dropped_only_if_it_is_exactly_dependent(n_values, unit, is_
     assert outcomes == {False, True}
 
 
+@pytest.mark.parametrize(
+    "X",
+    [[[0, 0], [59_999, 59_998], [60_000, 59_999]], [[1, 0], [2**59, 2**59], [2**60, 2**60]]],
+    ids=["thin triangle", "rounded differences"],
+)
+def test_whole_numbers_that_are_only_nearly_on_a_line(X):
+    assert (
+        prove_witness(System(np.array(X, float), np.array([0, 1, 0])), np.arange(3), FREE) is None
+    )
+
+
 @pytest.mark.parametrize("d", [2, 12])
 def test_rows_that_only_nearly_cancel(d):
     X = np.random.default_rng(0).normal(size=(d, d))

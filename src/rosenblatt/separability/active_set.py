@@ -31,6 +31,7 @@ class ActiveSet:
         self.v = self._solution[:d]
         # With rounding, the method may cycle for ever. In fractions it always ends.
         self._max_steps = math.inf if arithmetic is FRACTIONS else 100 * rank + 500
+        # A call ends after some hundreds of steps, so that they can be counted.
         self._work_at_once = min(WORK_IN_ONE_CALL / arithmetic.cost, 3000 * rank * d)
 
     @property

@@ -116,7 +116,7 @@ def satisfy(
         # Move v along it until the inequality holds. A weight that reaches 0 first is dropped.
         while True:
             counts[N_STEPS] += 1
-            counts[WORK] += 6 * (k + 1) * d
+            counts[WORK] += 4 * (k + 1) * d
             error, is_independent, leaving, step = noise, False, -1, zero
             for j in range(d, d + k):
                 error += noise * abs(rest[j])
