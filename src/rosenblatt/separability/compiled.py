@@ -114,7 +114,7 @@ def expand(
     for i in range(signs.shape[0]):
         for rival in range(signs.shape[1]):
             sign, row = signs[i, rival], out[i, rival]
-            row[len(row) - 1] = sign * one
+            row[len(row) - 1] = sign * one  # without a bias, the loop overwrites this
             for j in range(len(centre)):
                 row[j] = sign * ((points[i, j] - centre[j]) / scale[j])
 

@@ -120,7 +120,7 @@ def satisfy(
             error, is_independent, leaving, step = noise, False, -1, zero
             for j in range(d, d + k):
                 error += noise * abs(rest[j])
-            for j in range(d if k < len(ids) - 1 else 0):
+            for j in range(d if k < len(ids) - 1 else 0):  # a full basis spans everything
                 if abs(rest[j]) > error * sizes[j]:
                     is_independent, lengths[k] = True, dot(rest, rest, d)
                     step = (1 - dot(vector, solution, d)) / lengths[k]
