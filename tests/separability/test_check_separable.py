@@ -157,6 +157,10 @@ def test_the_widest_hyperplane_in_any_units(scales, offset):
     assert_widest(check_separable(X, y), X, y)
 
 
+def test_a_row_that_misses_its_margin_by_rounding_does_not_block_the_others():
+    assert check_separable([[0, 0], [1, 0], [1, 2e9]], [1, 1, 0]).w.tolist() == [0, -1e-9]
+
+
 def test_every_support_row_is_found_far_from_the_origin():
     for seed in range(8):
         X, y = planted(400, 8, seed=seed)

@@ -90,7 +90,7 @@ def satisfy(
             continue
         n_scored, n_listed = n_listed, 0
         for i in range(n_scored):
-            if margins[i] < cutoff:
+            if margins[i] < cutoff and shortlist[i] != worst:
                 shortlist[n_listed] = shortlist[i]
                 n_listed += 1
 
