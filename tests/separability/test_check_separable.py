@@ -87,10 +87,12 @@ def awkward(draw):
 
 
 @settings(max_examples=250)
-@given(awkward(), st.booleans())
-def test_everything_agrees_with_the_exact_oracle(data, as_sparse):
+@given(awkward(), st.booleans(), st.booleans())
+def test_everything_agrees_with_the_exact_oracle(data, as_sparse, is_compiled):
     X, y = data
-    result = check_separable(sparse.csr_array(X) if as_sparse else X, y)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(check, "_is_large", lambda *_: is_compiled)
+        result = check_separable(sparse.csr_array(X) if as_sparse else X, y)
     rows = oracle.signed(X.tolist(), y)
     if not oracle.solvable(rows):
         assert_witness(result, X, y)
@@ -153,6 +155,16 @@ def test_the_widest_hyperplane_in_any_units(scales, offset):
     X, y = planted(400, 8)
     X = X * np.resize(scales, 8) + offset
     assert_widest(check_separable(X, y), X, y)
+
+
+def test_a_row_that_misses_its_margin_by_rounding_does_not_block_the_others():
+    assert check_separable([[0, 0], [1, 0], [1, 2e9]], [1, 1, 0]).w.tolist() == [0, -1e-9]
+
+
+def test_every_support_row_is_found_far_from_the_origin():
+    for seed in range(8):
+        X, y = planted(400, 8, seed=seed)
+        assert check_separable(X + 1e7, y).support == check_separable(X, y).support
 
 
 def test_digits_each_against_the_rest():
