@@ -1,0 +1,1 @@
+"""A model as an ONNX graph. This package needs the extra `onnx`."""
