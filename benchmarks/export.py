@@ -30,7 +30,7 @@ TABLES = {
     "mushrooms.csv": {"label": "type"},
     "occupancy_train.txt.gz": {"drop": "date"},
     "telco.csv.gz": {},
-    "titanic_train.csv": {"label": "Survived", "drop": "Name,Ticket,Cabin"},
+    "titanic_train.csv": {},
     "zip_1000.train.gz": {"label": "1"},
 }
 MODELS = {"default": {}, "kernel": {"algorithm": "kernel"}}
@@ -52,13 +52,13 @@ def raw_columns(path, model, session, options):
     numbers = np.vstack([batch.numbers for batch in reader.decoded()])
     if session.get_inputs()[0].shape[1:]:
         return {"X": numbers}
-    names = [name for name in schema.features if name not in schema.categories]
+    names = schema.numeric
     columns = dict(zip(names, numbers.T.copy(), strict=True))
-    if schema.categories:
-        carry = [str(column + 1) for column in reader.parser.texts]
+    if schema.categorical:
+        carry = [str(column + 1) for column in reader.parser.roles.categorical]
         reader = Reader(path, Options(like=schema, labelled=False, carry=carry, **options))
         cells = np.hstack([batch.carried for batch in reader.decoded()])
-        columns |= zip((n for n in schema.features if n in schema.categories), cells, strict=True)
+        columns |= zip((n for n in schema.features if n in schema.categorical), cells, strict=True)
     return columns
 
 

@@ -14,7 +14,8 @@ from rosenblatt.features import pooling
 from rosenblatt.features.calendar import learn_dates
 from rosenblatt.features.scaling import Scaling
 from rosenblatt.features.statistics import Floats, Statistics
-from rosenblatt.reading.records import UNSEEN, Records, one_hot
+from rosenblatt.reading.one_hot import one_hot
+from rosenblatt.reading.records import UNSEEN, Records
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.terms.bags import MAX_COUNT
 from rosenblatt.reading.terms.matrix import Recoding, SparseLayout, Weighting

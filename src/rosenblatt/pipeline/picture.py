@@ -12,8 +12,9 @@ from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
 from rosenblatt.pipeline.learning import learner_like
 from rosenblatt.pipeline.options import TrainOptions
+from rosenblatt.reading.one_hot import one_hot
 from rosenblatt.reading.reader import Reader
-from rosenblatt.reading.records import Records, join, one_hot
+from rosenblatt.reading.records import Records, join
 from rosenblatt.training import loop
 from rosenblatt.training.rows import InMemory, RowBlock, TrainingRows, drawn, sample_of
 from rosenblatt.training.sources.chunks import Chunks

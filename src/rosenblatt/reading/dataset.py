@@ -13,7 +13,8 @@ import numpy as np
 from rosenblatt.errors import InputError
 from rosenblatt.reading import limits
 from rosenblatt.reading.gathering import Array
-from rosenblatt.reading.records import Records, one_hot
+from rosenblatt.reading.one_hot import one_hot
+from rosenblatt.reading.records import Records
 from rosenblatt.reading.schema import Schema
 
 Column = str | int  # a name, or a number that counts from 1

@@ -6,11 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.errors import InputError
-from rosenblatt.reading import limits
 from rosenblatt.reading.gathering import Array, Pile
-from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.wording import listing
 
 if TYPE_CHECKING:
     from rosenblatt.reading.terms.bags import Bags
@@ -103,27 +99,3 @@ def file_rows(unwanted: Array, rows: Sequence[int]) -> list[int]:
     """Convert indices among the kept rows to indices among all data rows."""
     before = (unwanted - np.arange(len(unwanted))).searchsorted(rows, "right")
     return [int(row + n) for row, n in zip(rows, before, strict=True)]
-
-
-def one_hot(records: Records, schema: Schema) -> Any:
-    """Return X, with a column for each of `schema.names`. A missing word gives NaNs if dense."""
-    if not schema.is_plain:
-        from rosenblatt.reading.terms.matrix import SparseLayout  # It loads Numba, which is slow.
-
-        return SparseLayout(schema).matrix(records, records.numbers)
-    if not schema.categories:
-        return records.numbers
-    if records.n_rows * schema.width > limits.CELLS:
-        widest = sorted(schema.categories, key=lambda name: -len(schema.categories[name]))
-        raise InputError(
-            f"With a column for each category, the data would have {schema.width:,} columns of "
-            f"{records.n_rows:,} rows, and the limit is {limits.CELLS:,} cells. Use fewer rows, "
-            f"or leave out the widest ({listing(widest, 3)}) with --drop."
-        )
-    X, words = np.zeros((records.n_rows, schema.width)), records.words
-    X[:, schema.number_columns] = records.numbers
-    X[np.arange(len(X))[:, None], schema.category_starts + np.maximum(words, 0)] = words >= 0
-    if words.min(initial=0) == ABSENT:
-        for span, codes in zip(schema.category_spans, words.T, strict=True):
-            X[codes == ABSENT, span.start : span.stop] = np.nan
-    return X

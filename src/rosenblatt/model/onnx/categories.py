@@ -1,5 +1,6 @@
 """The part of the graph that finds each word among the categories of its column."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from rosenblatt.model.onnx.spellings import Patterns, patterns
 from rosenblatt.reading.categories import Categories
 from rosenblatt.reading.cells import MISSING
 from rosenblatt.reading.records import ABSENT, UNSEEN
+from rosenblatt.reading.terms.lexicon import Lexicon
 
 NOT_LISTED = min(ABSENT, UNSEEN) - 1
 MAX_PATTERN_LENGTH = 200_000  # RE2 refuses an expression that needs over 8 MB.
@@ -28,6 +30,15 @@ def category_codes(graph: Graph, columns: Mapping[Tensor, Sequence[str]]) -> Ten
 
     n_others = graph.op("ReduceSum", graph.cast(is_other, np.int64), keepdims=0)
     return graph.choose(graph.cast(n_others, bool), with_other_spellings, exact, np.int64)
+
+
+def pooled_codes(graph: Graph, cells: Tensor, lexicon: Lexicon) -> Tensor:
+    """The code of each cell, for a lexicon with one bucket. It follows `Strings.as_categories`."""
+    codes = {word: code for code, word in enumerate(lexicon)}
+    codes |= {f"{word}.0": codes[word] for word in codes if re.fullmatch("-?[0-9]*", word) and word}
+    codes |= dict.fromkeys(sorted(MISSING), codes.get("", len(lexicon)))
+    table = {"keys_strings": list(codes), "values_int64s": list(codes.values())}
+    return graph.op("LabelEncoder", cells, domain=ML, default_int64=len(lexicon), **table)
 
 
 def _exact(graph: Graph, cells: Tensor, words: Sequence[str]) -> Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rosenblatt.features.features import Features
 from rosenblatt.features.scaling import Scaling
-from rosenblatt.model.onnx.categories import category_codes
+from rosenblatt.model.onnx.categories import category_codes, pooled_codes
 from rosenblatt.model.onnx.graph import Graph, Tensor, declare
 from rosenblatt.reading.records import ABSENT
 from rosenblatt.reading.schema import Schema
@@ -24,7 +24,7 @@ class Rows(NamedTuple):
 
 def input_names(schema: Schema, outputs: Collection[str]) -> dict[str, str]:
     """The name of each column's input. It is empty if the model takes a matrix."""
-    if not (schema.named or schema.roles or schema.categories):
+    if not (schema.named or schema.roles or schema.has_words):
         return {}
     # No input may have the name of an output, or an empty one.
     names = {column: column for column in schema.features}
@@ -38,15 +38,15 @@ def read_inputs(
     graph: Graph, features: Features, names: dict[str, str], *, dense: bool
 ) -> tuple[list[Any], Rows]:
     """The declarations of the inputs, and the rows. Without `dense`, those may be sparse."""
-    schema, scaling = features.schema, features.scaling
+    schema, scaling = features.schema, features.full_scaling
     if not names:
         matrix = declare(MATRIX, np.float64, ["rows", schema.width])
         return [matrix], Rows(_scaled(graph, MATRIX, scaling))
     inputs = [
-        declare(name, object if column in schema.categories else np.float64, ["rows"])
+        declare(name, object if column in schema.categorical else np.float64, ["rows"])
         for column, name in names.items()
     ]
-    if not schema.categories:
+    if not schema.categorical:
         return inputs, Rows(_scaled(graph, graph.columns(list(names.values())), scaling))
     values, indices = _entries(graph, features, names)
     # A model of format 1 standardises its categories, so their zeros do not stay zero.
@@ -61,10 +61,16 @@ def _entries(graph: Graph, features: Features, names: dict[str, str]) -> tuple[T
     """A value and its column of X for each row and feature. Each kind of column is read here."""
     schema, op = features.schema, graph.op
     words = [column for column in names if column in schema.categories]
-    numbers = [column for column in names if column not in schema.categories]
+    numbers = list(schema.numeric)
 
     # A category has the value 1, at the offset of its code. An unseen one has the value 0.
-    codes = category_codes(graph, {names[column]: schema.categories[column] for column in words})
+    parts = (
+        [category_codes(graph, {names[c]: schema.categories[c] for c in words})] if words else []
+    )
+    parts += [
+        graph.columns([pooled_codes(graph, names[c], own)]) for c, own in schema.pooled.items()
+    ]
+    codes, words = op("Concat", *parts, axis=1), [*words, *schema.pooled]
     values, offsets = graph.cast(op("GreaterOrEqual", codes, 0), np.float64), op("Max", codes, 0)
     if not features.is_sparse:
         values = op("Where", op("Equal", codes, ABSENT), np.nan, values)
@@ -83,7 +89,8 @@ def _entries(graph: Graph, features: Features, names: dict[str, str]) -> tuple[T
 def _one_hot(graph: Graph, schema: Schema, values: Tensor, indices: Tensor) -> Tensor:
     """Dense rows. It multiplies, so that a missing word gives NaN in all of its columns."""
     columns = np.arange(schema.width)
-    feature = np.searchsorted(schema.starts(), columns, "right") - 1
+    order = np.argsort(starts := np.array(schema.starts()))
+    feature = order[np.searchsorted(starts[order], columns, "right") - 1]
     values, indices = (graph.op("Gather", part, feature, axis=1) for part in (values, indices))
     return graph.op("Mul", values, graph.cast(graph.op("Equal", indices, columns), np.float64))
 

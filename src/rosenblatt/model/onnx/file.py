@@ -13,6 +13,7 @@ from rosenblatt.model.model import Model
 from rosenblatt.model.onnx.columns import input_names, read_inputs
 from rosenblatt.model.onnx.graph import Graph, Tensor, declare
 from rosenblatt.model.onnx.learners import learner_scores, predicted_labels
+from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.wording import listing
 
 
@@ -22,12 +23,23 @@ class Signature(NamedTuple):
 
 
 def write_onnx(model: Model, path: Name) -> Signature:
+    _refuse_other_columns(model.schema)
     outputs = ["label", "probabilities" if model.calibration else "scores"]
     signature = Signature(input_names(model.schema, outputs), outputs)
     content = _as_onnx(model, signature).SerializeToString()
     with replacing(path) as file:
         file.write(content)
     return signature
+
+
+def _refuse_other_columns(schema: Schema) -> None:
+    hashed = [name for name, lexicon in schema.pooled.items() if lexicon.n_buckets > 1]
+    kinds = {"text": schema.texts, "dates": list(schema.dates), "hashed categories": hashed}
+    if found := [f"the {kind} in {listing(names)}" for kind, names in kinds.items() if names]:
+        raise InputError(
+            f"ONNX cannot read {', or '.join(found)} as rosenblatt does, so the model cannot be "
+            "exported. Serve it with load_model, or train one without such columns."
+        )
 
 
 def _as_onnx(model: Model, signature: Signature) -> Any:

@@ -10,7 +10,6 @@ from rosenblatt.engine.simd import prefetch
 from rosenblatt.jit import compiled, inlined
 from rosenblatt.reading import limits
 from rosenblatt.reading.gathering import Array
-from rosenblatt.reading.records import UNSEEN
 from rosenblatt.reading.terms.strings import SPARE_BYTES, Strings, with_spare_bytes
 
 N_BUCKETS = 1 << 18  # of a lexicon that has run out of room
@@ -32,7 +31,7 @@ class Lexicon(Sequence[str]):
     """Words, numbered as they first come. They are told apart by a hash of 64 bits.
 
     Any other string falls into one of `n_buckets` further codes, by its hash. A single bucket
-    pools all of them. With none, their code is UNSEEN.
+    pools all of them. With none, their code is -1.
     """
 
     def __init__(self, text: Any = b"", ends: Any = (), n_buckets: int = 0) -> None:
@@ -187,7 +186,7 @@ def _slot_of(slots: Array, hashes: Array, k: int) -> Any:
 def _find(slots: Array, hashes: Array, n_words: int, n_buckets: int, codes: Array) -> None:
     for k in range(len(hashes)):
         code = np.int64(slots[_slot_of(slots, hashes, k)] & _CODE) - 1
-        if n_buckets and code == UNSEEN:
+        if n_buckets and code < 0:
             code = n_words + np.int64(hashes[k] % uint64(n_buckets))
         codes[k] = code
 
