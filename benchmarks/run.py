@@ -17,7 +17,8 @@ HERE = Path(__file__).parent
 PAGE, CHART = HERE.parent / "docs/performance.md", HERE.parent / "docs/images/speed.png"
 SUITES = [
     "quality", "training", "shapes", "calls", "algorithms", "kernel", "separability", "reading",
-    "records", "streaming", "cluster", "textbook",
+    "records", "text", "clicks", "tagging", "export",
+    "streaming", "cluster", "textbook",
 ]  # fmt: skip
 LIBRARIES = [
     "numba",

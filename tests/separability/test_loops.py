@@ -72,7 +72,6 @@ def test_elimination_inverts_and_finds_dependent_rows(is_compiled):
     assert len(chosen) == 4 and table[others] @ low_rank[chosen] == pytest.approx(low_rank[others])
 
 
-@pytest.mark.slow
 def test_an_old_processor_gets_the_same_findings(tmp_path):
     found = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
     old = run(

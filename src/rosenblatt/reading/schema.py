@@ -189,7 +189,8 @@ class Schema:
             return names
         from rosenblatt.reading.terms.names import Names
 
-        return Names(names, self)
+        pooled = {name: self.pooled[name] for name in self.categorical if name in self.pooled}
+        return Names(names, pooled, self.terms, self.texts)
 
     @classmethod
     def for_arrays(cls, width: int, names: Sequence[str] | None, class_values: Any) -> "Schema":

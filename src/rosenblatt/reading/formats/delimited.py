@@ -6,12 +6,21 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from rosenblatt.errors import InputError
 from rosenblatt.reading import opening
-from rosenblatt.reading.cells import WHOLE_LINES, clean, find_decimal_mark, finder, fold, is_number
+from rosenblatt.reading.cells import (
+    UNSPACED,
+    WHOLE_LINES,
+    clean,
+    find_decimal_mark,
+    finder,
+    fold,
+    is_number,
+)
 from rosenblatt.reading.dataset import Options
+from rosenblatt.reading.dates import may_be_date
 from rosenblatt.reading.gathering import in_order
 from rosenblatt.reading.guessing.layout import Layout, head_of, mark_of, usual_width
 from rosenblatt.reading.lines import Lines
@@ -28,6 +37,7 @@ _ONE_COLUMN = "\x1f"
 _SCANNED = "\t;|, " + _ONE_COLUMN + WHOLE_LINES  # The compiled scanner takes these.
 _BARE_LINE = re.compile(r"[-+.,0-9A-Za-z]+\n")  # Its cells need no cleaning.
 _SINGLE_QUOTED = re.compile(r"(?m)(?:^|[,; \t])'[^'\n]*[^'\n,; \t][,; \t][^'\n]+'(?:[,; \t]|$)")
+_SENTENCE = re.compile(rf"(?:[^\W\d]\w*+[,.!?]? ){{3}}|{UNSPACED}{{8}}")
 _OTHER_SEPARATOR = re.compile(r"\d\s*[\t;|,，；]|[\t;|,，；]\s*[-+.]?\d|\d\s+[-+−.]?\d")
 
 
@@ -64,25 +74,34 @@ def _find_separator(text: str, quote: str) -> str:
     """Choose the separator that gives rows of one width, and leaves few cells unsplit."""
     if stated := re.match(r'"?sep=(.)"?\n', text):  # Excel's hint
         return stated[1]
-    merits = {_ONE_COLUMN: 0.0}
+    merits, n_lines = {_ONE_COLUMN: 0.0}, text.count("\n", 0, 1 << 18) + 1
     for separator in _SEPARATORS:
         rows: list[Row] = []
+        trust = 1.0
         if separator in text or separator == " ":
             n_tabs = _usual_tabs(text) if separator == "\t" else 0
-            found = _split(text[: 1 << 18], separator=separator, quote=quote, n_tabs=n_tabs)
+            found = _split(text, separator=separator, quote=quote, n_tabs=n_tabs)
+            found = takewhile(lambda row: row.line <= n_lines, found)
             try:
                 rows.extend(head_of(found))
             except InputError:  # an open quote, which is reported once the separator is known
-                rows = rows or [Row(1, text.partition("\n")[0].split(separator))]
+                rows, trust = rows or [Row(1, text.partition("\n")[0].split(separator))], 0.8
         if rows and (usual := usual_width(rows))[0] > 1:
             full = [row for row in rows if len(row.cells) == usual[0]]
             cells = [cell for row in full[-20:] for cell in row.cells[:25] + row.cells[-25:]]
-            unsplit = sum(bool(_OTHER_SEPARATOR.search(c)) and not is_number(c) for c in cells)
+            unsplit = sum(map(_is_unsplit, cells))
             # Rows that only differ by a trailing separator are alike.
             trimmed = [Row(0, row.cells if row.cells[-1] else row.cells[:-1]) for row in rows]
             regular_share = max(usual[1], usual_width(trimmed)[1])
-            merits[separator] = regular_share * (1.01 - unsplit / len(cells))
+            merits[separator] = trust * regular_share * (1.01 - unsplit / len(cells))
     return max(merits, key=merits.__getitem__)
+
+
+def _is_unsplit(cell: str) -> bool:
+    """Whether the cell seems to hold several values. A date or a sentence is one value."""
+    if not _OTHER_SEPARATOR.search(cell) or is_number(cell) or may_be_date(cell):
+        return False
+    return not _SENTENCE.search(cell) or "\t" in cell
 
 
 def _separator_for_texts(text: str, found: str, quote: str, like: Schema) -> str:

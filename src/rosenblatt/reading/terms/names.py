@@ -1,23 +1,26 @@
 """The names of the columns of X, made on demand: text and pooled features have millions."""
 
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
-from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.terms.lexicon import Lexicon
 from rosenblatt.reading.terms.tokeniser import spell_term
 
 
 class Names(Sequence[str]):
-    def __init__(self, first: list[str], schema: Schema) -> None:
+    def __init__(
+        self,
+        first: list[str],
+        pooled: Mapping[str, Lexicon],
+        terms: Lexicon | None,
+        texts: list[str],
+    ) -> None:
         """`first` are the names of all other columns."""
-        self._first, self._texts = first, schema.texts
-        self._parts: list[tuple[str | None, Lexicon]] = [
-            (name, schema.pooled[name]) for name in schema.categorical if name in schema.pooled
-        ]
-        self._parts += [] if schema.terms is None else [(None, schema.terms)]
+        self._first, self._texts = first, texts
+        self._parts: list[tuple[str | None, Lexicon]] = list(pooled.items())
+        self._parts += [] if terms is None else [(None, terms)]
         sizes = (lexicon.n_codes for _, lexicon in self._parts)
         self._starts = list(accumulate(sizes, initial=len(first)))
 
