@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import uint64
 
+from rosenblatt.engine.simd import prefetch
 from rosenblatt.jit import compiled
 from rosenblatt.reading.dates import CYCLES, place_in_cycle
 from rosenblatt.reading.gathering import Array
@@ -13,6 +14,7 @@ from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.terms.bags import COUNT_BITS, MAX_COUNT, Bags
 
 _NUMBER, _AS_IS = -2, -1  # In place of a column's offset among the lookups.
+_ROWS_AHEAD = 8
 _COUNTS = np.arange(MAX_COUNT + 1.0)
 
 
@@ -83,17 +85,21 @@ def _fill(
     term_lookup: Array, first_term: int, by_count: Array, by_term: Array, length: float,
     values: Array, indices: Array, ends: Array,
 ) -> None:  # fmt: skip
-    # No look-up decides where a later value goes, so the processor can wait for many at once.
-    at = 0
+    at, n_slots = 0, len(slots)
     for i in range(len(numbers)):
-        for s in range(len(slots)):
+        codes, later = words[uint64(i)], words[uint64(min(i + _ROWS_AHEAD, len(words) - 1))]
+        for s in range(n_slots):
             start, k, offset = slots[s, 0], uint64(slots[s, 1]), slots[s, 2]
-            value, code = numbers[i, k] if offset == _NUMBER else 1.0, 0
-            if offset != _NUMBER:
-                code = words[i, k] if offset == _AS_IS else lookups[uint64(offset + words[i, k])]
-            values[uint64(at + s)] = value * (code >= 0)
-            indices[uint64(at + s)] = start + max(code, 0)
-        at += len(slots)
+            if offset == _NUMBER:
+                values[uint64(at + s)], indices[uint64(at + s)] = numbers[uint64(i), k], start
+                continue
+            code = codes[k]
+            if offset != _AS_IS:
+                prefetch(lookups, offset + later[k])
+                code = lookups[uint64(offset + code)]
+            values[uint64(at + s)], indices[uint64(at + s)] = code >= 0, start + max(code, 0)
+        at += n_slots
+        # The look-ups come first, so that the processor can wait for many of them at once.
         first, square, own = at, 0.0, items[item_ends[i] : item_ends[i + 1]]
         for j in range(len(own)):
             term = own[j] >> COUNT_BITS
