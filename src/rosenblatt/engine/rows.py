@@ -21,6 +21,7 @@ Rows = Array | tuple[Array, Array, Array]
 RowView = tuple[Array, Any]
 
 BYTES_AHEAD, MAX_ROWS_AHEAD = 8192, 32  # a prefetched row arrives in time, and stays in the cache
+CACHED_WEIGHTS = 1 << 17
 
 
 def row_at(rows: Rows, i: int) -> RowView:
@@ -153,3 +154,18 @@ def prefetch_sparse(values: Array, columns: Any) -> None:
             prefetch(columns, k)
         prefetch(values, len(values) - 1)
         prefetch(columns, len(values) - 1)
+
+
+@inlined
+def prefetch_weights(row: RowView, weights: Array) -> None:
+    """Prefetch the weights that a sparse row will use, if they are too many for the cache."""
+    _prefetch_weights(row[1], weights)
+
+
+@inlined
+def _prefetch_weights(columns: Any, weights: Array) -> None:
+    if columns is not None and weights.size > CACHED_WEIGHTS:
+        step = weights.strides[1] // weights.itemsize
+        for first in range(0, step, LANES):
+            for k in range(len(columns)):
+                prefetch(weights, np.intp(columns[k]) * step + first)

@@ -7,7 +7,15 @@ import numpy as np
 from rosenblatt.engine import decisions
 from rosenblatt.engine.blocks import BLOCK_ROWS, fill_block, new_block
 from rosenblatt.engine.matrix import Matrix
-from rosenblatt.engine.rows import Array, Rows, add_row, row_at, rows_ahead, squared_norm
+from rosenblatt.engine.rows import (
+    Array,
+    Rows,
+    add_row,
+    prefetch_weights,
+    row_at,
+    rows_ahead,
+    squared_norm,
+)
 from rosenblatt.engine.threads import in_parts
 from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled
@@ -98,6 +106,7 @@ def _fill_by_row(
         row, scores = row_at(rows, i), decisions.sized(out[np.uintp(min(i, len(out) - 1))], several)
         if block is None:
             upcoming = row_at(rows, min(i + ahead, stop - 1))
+            prefetch_weights(row_at(rows, min(i + 1, stop - 1)), weights)
             decisions.score_quickly(row, weights, bias, 1.0, scores, upcoming)
         else:
             place = (i - start) % BLOCK_ROWS

@@ -17,7 +17,15 @@ from rosenblatt.engine.blocks import BLOCK_ROWS, fill_block, refresh_block
 from rosenblatt.engine.decisions import Goal, judge
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.penalty import MIN_AVERAGED_SCALE, MIN_SCALE, fold_scale, truncate
-from rosenblatt.engine.rows import Array, Rows, RowView, add_row, row_at, rows_ahead
+from rosenblatt.engine.rows import (
+    Array,
+    Rows,
+    RowView,
+    add_row,
+    prefetch_weights,
+    row_at,
+    rows_ahead,
+)
 from rosenblatt.engine.screening import holds
 from rosenblatt.engine.seeds import draw_next
 from rosenblatt.engine.simd import prefetch
@@ -102,6 +110,7 @@ def sweep(
         if rule.order == RANDOM:  # the first mistake in a random order is a uniform draw
             draw_next(visits, position, work.generator)
         upcoming = look_ahead(data, visits, position + ahead)
+        prefetch_weights(look_ahead(data, visits, position + 1), weights)
         i = visits[np.uintp(position)]
         row, label = row_at(data.rows, i), data.codes[i]
         position += 1

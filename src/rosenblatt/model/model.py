@@ -286,7 +286,11 @@ class Model:
 
     @cached_property
     def _predictor(self) -> Learner:
-        return self.learner.for_prediction()
+        learner = self.learner.for_prediction()
+        if type(learner) is PlainLearner and self.features.is_sparse:  # as `run_pass` lays them out
+            learner = copy.copy(learner)
+            learner.weights = np.asfortranarray(learner.weights)
+        return learner
 
     @cached_property
     def _inputs(self) -> Inputs:

@@ -154,10 +154,14 @@ class CategoryColumns:
         used = [
             k for k, c in enumerate(columns) if c in self.meanings and not self.holds_numbers(c)
         ]
-        decoded = np.array(codes) if len(used) == len(columns) else codes[:, used]
-        for own, place in zip(decoded.T, used, strict=True):
-            if (meanings := self.meanings[columns[place]]) is not None:
-                own[:] = meanings.take(own)
+        lookups = [self.meanings[columns[place]] for place in used]
+        if self.lexicons and used:  # Then Numba is loaded, and the table may be long.
+            from rosenblatt.reading.terms.matrix import Recoding
+
+            return Recoding.of(lookups).applied(codes, used)
+        decoded = codes[:, used]
+        for own, lookup in zip(decoded.T, lookups, strict=True):
+            own[:] = own if lookup is None else lookup[own]
         return decoded
 
     def notes(self) -> list[str]:

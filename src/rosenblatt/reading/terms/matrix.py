@@ -1,5 +1,6 @@
 """From records to a sparse matrix, with a column for each of the schema's names."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from rosenblatt.reading.terms.bags import COUNT_BITS, MAX_COUNT, Bags
 
 _NUMBER, _AS_IS = -2, -1  # In place of a column's offset among the lookups.
 _ROWS_AHEAD = 8
+_NOTHING = np.empty(0, np.int32)
 _COUNTS = np.arange(MAX_COUNT + 1.0)
 
 
@@ -26,10 +28,18 @@ class Recoding(NamedTuple):
     terms: Array
 
     @classmethod
-    def of(cls, lookups: list[Array], terms: Array) -> "Recoding":
-        parts = [np.append([ABSENT, UNSEEN], lookup).astype(np.int32) for lookup in lookups]
-        offsets = np.cumsum([2, *map(len, parts)])[:-1]
-        return cls(np.concatenate([np.empty(0, np.int32), *parts]), offsets, terms)
+    def of(cls, lookups: Sequence[Array | None], terms: Array = _NOTHING) -> "Recoding":
+        """A column without a lookup keeps its codes."""
+        parts = [_NOTHING if own is None else np.append([ABSENT, UNSEEN], own) for own in lookups]
+        starts = np.cumsum([2, *map(len, parts)])[:-1]
+        offsets = np.where([own is None for own in lookups], _AS_IS, starts)
+        return cls(np.concatenate([_NOTHING, *parts]).astype(np.int32), offsets, terms)
+
+    def applied(self, words: Array, columns: Sequence[int]) -> Array:
+        """The new codes of these columns."""
+        new = np.empty((len(words), len(columns)), np.int32)
+        _recode(np.ascontiguousarray(words), np.array(columns), self.words, self.offsets, new)
+        return new
 
 
 class Weighting(NamedTuple):
@@ -46,8 +56,7 @@ class SparseLayout:
     def __init__(
         self, schema: Schema, recoding: Recoding | None = None, weighting: Weighting | None = None
     ) -> None:
-        self.schema, nothing = schema, np.empty(0, np.int32)
-        self._recoding = recoding or Recoding(nothing, nothing, nothing)
+        self.schema, self._recoding = schema, recoding or Recoding.of([])
         self._weighting = weighting or Weighting(_COUNTS, np.empty(0, np.float32), 0.0)
         sizes = [CYCLES[cycle] for _, cycle in schema.cycles]
         starts = [*schema.category_starts, *(schema.plain_width + np.cumsum([0, *sizes])[:-1])]
@@ -77,6 +86,14 @@ class SparseLayout:
             values, indices, ends,
         )  # fmt: skip
         return sparse_rows(values[: ends[-1]], indices[: ends[-1]], ends, schema.width)
+
+
+@compiled
+def _recode(words: Array, columns: Array, lookups: Array, offsets: Array, new: Array) -> None:
+    for i in range(len(new)):
+        for k in range(len(columns)):
+            code, offset = words[i, uint64(columns[k])], offsets[k]
+            new[i, k] = code if offset == _AS_IS else lookups[uint64(offset + code)]
 
 
 @compiled
