@@ -42,6 +42,13 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     )
 
 
+def _repeated(builder: Any, number: Any) -> Any:
+    vector = ir.Constant(_IR_VECTOR, None)
+    for lane in range(LANES):
+        vector = builder.insert_element(vector, number, cgutils.int32_t(lane))
+    return vector
+
+
 @_intrinsic
 def zeros(_: Any) -> Any:
     return _VECTOR(), lambda *_: ir.Constant(_IR_VECTOR, None)
@@ -62,6 +69,36 @@ def load(_: Any, array: Any, start: Any) -> Any:
 
 
 @_intrinsic
+def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
+    """`array[start : start + LANES] = vector`, for an array of float64."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, signature, args)
+        builder.store(args[2], builder.bitcast(address, _IR_VECTOR.as_pointer()), align=1)
+
+    return types.none(array, types.intp, vector), generate
+
+
+@_intrinsic
+def broadcast(_: Any, number: Any) -> Any:
+    """The number in every lane."""
+    return _VECTOR(types.float64), lambda _, builder, __, args: _repeated(builder, args[0])
+
+
+@_intrinsic
+def add(_: Any, a: Any, b: Any) -> Any:
+    return _VECTOR(a, b), lambda _, builder, __, args: builder.fadd(*args)
+
+
+@_intrinsic
+def maximum(_: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *args), *args)
+
+    return _VECTOR(a, b), generate
+
+
+@_intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _call(builder, f"llvm.fmuladd.v{LANES}f64", _IR_VECTOR, *args)
@@ -77,9 +114,7 @@ def add_scaled(_: Any, array: Any, start: Any, step: Any, vector: Any) -> Any:
         address = builder.bitcast(
             _address(context, builder, signature, args), _IR_VECTOR.as_pointer()
         )
-        steps = ir.Constant(_IR_VECTOR, None)
-        for lane in range(LANES):
-            steps = builder.insert_element(steps, args[2], cgutils.int32_t(lane))
+        steps = _repeated(builder, args[2])
         sums = builder.fadd(builder.load(address, align=1), builder.fmul(steps, args[3]))
         builder.store(sums, address, align=1)
 

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import Learner, PassRecord, Progress
 from rosenblatt.engine.matrix import Matrix
+from rosenblatt.engine.settings import Settings
 from rosenblatt.training import hard_rows
 from rosenblatt.training.outcome import (
     CLEAN_PASS,
@@ -37,22 +38,12 @@ def train(
     """Run the learner's passes until one is clean, they stall for good, or a cap is reached."""
     rows = InMemory(rows) if isinstance(rows, Examples) else rows
     settings, outcome = learner.settings, Outcome()
-    updates_left = _allowed_updates(learner)
     stalled = _stall_test(learner, rows)
     # A penalty or a validation set is a wish not to fit every row.
     wants_proof = learner.seeks_separation and not (settings.penalty or settings.early_stopping)
-    while len(outcome.history) < settings.max_iter:
-        record = rows.run_pass(learner, updates_left, progress)
-        outcome.history.append(record)
-        updates_left -= record["mistakes"]
-        if after_pass:
-            after_pass(outcome.history)
-        if not record["mistakes"] and not settings.penalty:  # a penalty moves the weights anyway
-            outcome.stop_reason = CLEAN_PASS
-            break
-        if not updates_left:
-            outcome.stop_reason = MAX_UPDATES
-            break
+    for record in passes(
+        lambda allowed: rows.run_pass(learner, allowed, progress), settings, outcome, after_pass
+    ):
         if outcome.finding is None and stalled(record):
             if not wants_proof:
                 outcome.stop_reason = STALL
@@ -69,9 +60,36 @@ def train(
     return outcome
 
 
+def passes(
+    run_pass: Callable[[int], PassRecord],
+    settings: Settings,
+    outcome: Outcome,
+    after_pass: Callable[[list[PassRecord]], None] | None = None,
+) -> Iterator[PassRecord]:
+    """Make passes until one is clean or a cap is reached, and record them in `outcome`.
+
+    `run_pass` takes the number of updates that are still allowed. A pass that does not end the
+    run is yielded, so that the caller can stop for a reason of its own.
+    """
+    updates_left = _allowed_updates(settings)
+    while len(outcome.history) < settings.max_iter:
+        record = run_pass(updates_left)
+        outcome.history.append(record)
+        updates_left -= record["mistakes"]
+        if after_pass:
+            after_pass(outcome.history)
+        if not record["mistakes"] and not settings.penalty:  # a penalty moves the weights anyway
+            outcome.stop_reason = CLEAN_PASS
+            return
+        if not updates_left:
+            outcome.stop_reason = MAX_UPDATES
+            return
+        yield record
+
+
 def train_once(learner: Learner, examples: Examples) -> Outcome:
     """One pass over a batch."""
-    allowed = _allowed_updates(learner)
+    allowed = _allowed_updates(learner.settings)
     record = learner.run_pass(examples, allowed) if len(examples.visits) else None
     learner.finish()
     if record is None or record["mistakes"]:
@@ -85,8 +103,8 @@ def _converged(learner: Learner, rows: TrainingRows, stop_reason: str) -> bool:
     return shown or rows.gets_all_right(learner)
 
 
-def _allowed_updates(learner: Learner) -> int:
-    return min(int(learner.settings.max_updates or sys.maxsize), sys.maxsize)
+def _allowed_updates(settings: Settings) -> int:
+    return min(int(settings.max_updates or sys.maxsize), sys.maxsize)
 
 
 def _reason_to_give_up(learner: Learner, rows: TrainingRows, outcome: Outcome) -> str | None:

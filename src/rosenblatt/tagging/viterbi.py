@@ -1,0 +1,103 @@
+"""The Viterbi search for the best sequence of tags, with one SIMD lane for each tag.
+
+With k tags, the arrays are:
+
+- `weights`: float32, flat, k for each feature, and then LANES of padding.
+- `transitions[tag, previous]`: index k is the edge of the sentence. An illegal pair has -inf.
+- `offsets[codes[token]]`: added to the token's scores. It holds the margin in training, and the
+  tags that are ruled out in prediction.
+- `lattice`: room for the scores of one sentence.
+
+The rows of the last three have the same length, a multiple of LANES. Sums are in float64 and in a
+fixed order. A product of two float32 is exact there, so every processor gives the same bits.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine import simd
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.simd import LANES
+from rosenblatt.jit import compiled, inlined
+
+PREFETCH_DISTANCE = 64  # in features
+
+
+@inlined
+def _score_tokens(
+    sentences: Any, s: int, weights: Array, n_tags: int, offsets: Array, codes: Array, out: Array
+) -> None:
+    starts, indptr, indices, values, _ = sentences
+    width, last = out.shape[1], len(indices) - 1
+    for token in range(starts[s], starts[s + 1]):
+        simd.assume(token >= 0)
+        first, stop = indptr[token], indptr[token + 1]
+        for block in range(0, n_tags, LANES):
+            total = simd.load(offsets, codes[token] * width + block)
+            for k in range(first, stop):
+                simd.assume(k >= 0)
+                ahead = indices[np.uint64(min(k + PREFETCH_DISTANCE, last))]
+                simd.prefetch(weights, ahead * n_tags + block)
+                row = simd.load(weights, indices[k] * n_tags + block)
+                if len(values):
+                    total = simd.multiply_add(row, simd.broadcast(values[k]), total)
+                else:
+                    total = simd.add(row, total)
+            simd.store(out, (token - starts[s]) * width + block, total)
+
+
+@inlined
+def best_path(
+    sentences: Any,
+    s: int,
+    weights: Array,
+    transitions: Array,
+    offsets: Array,
+    codes: Array,
+    lattice: Array,
+    path: Array,
+) -> None:
+    """Write the best tags of sentence `s` at its place in `path`.
+
+    The scores are added up from the end, so that the tags can be chosen from the start. Of equal
+    sequences, the first in alphabetical order then wins, as it does in `rule.py`.
+    """
+    start, length = sentences[0][s], sentences[0][s + 1] - sentences[0][s]
+    n_tags, width = transitions.shape[0] - 1, transitions.shape[1]
+    _score_tokens(sentences, s, weights, n_tags, offsets, codes, lattice)
+    for t in range(length - 1, -1, -1):
+        simd.assume(t >= 0)
+        for block in range(0, n_tags, LANES):
+            if t == length - 1:
+                best = simd.load(transitions, n_tags * width + block)
+            else:
+                best = simd.broadcast(-np.inf)
+                for tag in range(n_tags):
+                    step = simd.load(transitions, tag * width + block)
+                    best = simd.maximum(simd.add(step, simd.broadcast(lattice[t + 1, tag])), best)
+            at = t * width + block
+            simd.store(lattice, at, simd.add(simd.load(lattice, at), best))
+    previous = n_tags
+    for t in range(length):
+        simd.assume(previous >= 0)
+        winner, highest = 0, -np.inf
+        for tag in range(n_tags):
+            score = transitions[tag, previous] + lattice[t, tag]
+            winner = tag if score > highest else winner
+            highest = score if score > highest else highest
+        path[start + t] = previous = winner
+
+
+@compiled
+def decode(
+    sentences: Any,
+    weights: Array,
+    transitions: Array,
+    offsets: Array,
+    codes: Array,
+    lattice: Array,
+    path: Array,
+) -> None:
+    for s in range(len(sentences[0]) - 1):
+        best_path(sentences, s, weights, transitions, offsets, codes, lattice, path)
