@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from rosenblatt.estimators.kernel import KernelPerceptron as KernelPerceptron
     from rosenblatt.estimators.perceptron import Perceptron as Perceptron
     from rosenblatt.estimators.pocket import PocketPerceptron as PocketPerceptron
+    from rosenblatt.estimators.segmenter import Segmenter as Segmenter
+    from rosenblatt.estimators.tagger import Tagger as Tagger
     from rosenblatt.estimators.voted import VotedPerceptron as VotedPerceptron
     from rosenblatt.model.model import Model as Model
     from rosenblatt.persistence import load_model as load_model
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from rosenblatt.separability import Separability as Separability
     from rosenblatt.separability import Witness as Witness
     from rosenblatt.separability import check_separable as check_separable
+    from rosenblatt.tagging.corpus import read_corpus as read_corpus
     from rosenblatt.textbook import Step as Step
     from rosenblatt.textbook import Trace as Trace
     from rosenblatt.textbook import TraceState as TraceState
@@ -35,14 +38,17 @@ _HOMES = {
     "Perceptron": "estimators.perceptron",
     "PocketPerceptron": "estimators.pocket",
     "Schema": "reading.schema",
+    "Segmenter": "estimators.segmenter",
     "Separability": "separability",
     "Step": "textbook",
+    "Tagger": "estimators.tagger",
     "Trace": "textbook",
     "TraceState": "textbook",
     "VotedPerceptron": "estimators.voted",
     "Witness": "separability",
     "check_separable": "separability",
     "load_model": "persistence",
+    "read_corpus": "tagging.corpus",
     "read_dataset": "reading.reader",
     "save_model": "persistence",
     "trace": "textbook",

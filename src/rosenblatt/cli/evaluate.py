@@ -5,17 +5,24 @@ from functools import reduce
 from operator import add
 
 from rosenblatt.cli.console import print_json, remark
+from rosenblatt.cli.options.corpus import refuse_corpus_options
 from rosenblatt.cli.progress import Console
 from rosenblatt.cli.reading import file_options
 from rosenblatt.model.evaluation import evaluate
-from rosenblatt.model.file import read_model
+from rosenblatt.model.model import Model
+from rosenblatt.persistence import read_any_model
 from rosenblatt.reading.reader import Reader
 from rosenblatt.views import report
 from rosenblatt.views.terminal import escape_control_characters
 
 
 def run(args: argparse.Namespace) -> None:
-    model, evaluations = read_model(args.model), []
+    model, evaluations = read_any_model(args.model), []
+    if not isinstance(model, Model):
+        from rosenblatt.cli import tagging
+
+        return tagging.evaluate(model, args)
+    refuse_corpus_options(args)
     for path in args.files:
         reader = Reader(path, file_options(args, like=model.schema), advises=len(args.files) == 1)
         evaluation, summary = evaluate(model, reader, Console().reading(reader))

@@ -25,7 +25,8 @@ from rosenblatt.reading.wording import as_options
 # Each has a module here with `run(args)`, and one in options/ with `add_arguments(parser)`.
 COMMANDS = {
     "train": "fit a model, report on it, and save it",
-    "predict": "label the rows of a file with a saved model",
+    "train-tagger": "fit a model that tags words, or that splits Chinese text into words",
+    "predict": "label the rows or the words of a file with a saved model",
     "evaluate": "measure a saved model on a labelled file",
     "inspect": "show what a saved model is, and how it was made",
     "trace": "show the textbook's table, update by update, in exact arithmetic",
@@ -41,12 +42,14 @@ PATHS = (
     "test",
     "checkpoint",
     "from_",
+    "words",
 )  # for completion
 EXAMPLES = """examples:
   rosenblatt trace example:book
   rosenblatt train example:iris --split 0.6 -o model.npz
   rosenblatt predict model.npz example:iris
-  rosenblatt check example:xor"""
+  rosenblatt check example:xor
+  rosenblatt train-tagger example:tags -o tagger.npz"""
 
 
 class _Remarks(logging.Handler):
@@ -131,17 +134,21 @@ def _run(words: list[str]) -> None:
         command = commands.add_parser(name, help=job, description=job, formatter_class=layout)
         # Only the chosen command pays for its imports.
         if words and (words[0] == name or words[0].startswith("--c")):
-            import_module(f"rosenblatt.cli.options.{name}").add_arguments(command)
+            import_module(f"rosenblatt.cli.options.{_module(name)}").add_arguments(command)
     args = parser.parse_args(words)
     if args.version:
         print("rosenblatt", rosenblatt.__version__)
     elif args.completion:
         print(_completion_script(parser, commands.choices, args.completion))
     elif args.command:
-        import_module(f"rosenblatt.cli.{args.command}").run(args)
+        import_module(f"rosenblatt.cli.{_module(args.command)}").run(args)
     else:
         parser.print_help(sys.stderr)
         parser.exit(2)
+
+
+def _module(command: str) -> str:
+    return command.replace("-", "_")
 
 
 def _completion_script(

@@ -13,11 +13,12 @@ import numpy as np
 
 from rosenblatt.atomic import check_output, replacing
 from rosenblatt.cli.console import remark
+from rosenblatt.cli.options.corpus import refuse_corpus_options
 from rosenblatt.cli.progress import Console
 from rosenblatt.cli.reading import file_options
-from rosenblatt.model.file import read_model
 from rosenblatt.model.inputs import transformed
 from rosenblatt.model.model import Model
+from rosenblatt.persistence import read_any_model
 from rosenblatt.reading.opening import discard, temporary_space
 from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.wording import count
@@ -28,8 +29,14 @@ DRAFT_BYTES_IN_MEMORY = 16 << 20
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, args.model, *args.files)
-    blocks = _csv_blocks(read_model(args.model), args)
+    check_output(args.output, args.model, args.words, *args.files)
+    model = read_any_model(args.model)
+    if not isinstance(model, Model):
+        from rosenblatt.cli import tagging
+
+        return tagging.predict(model, args)
+    refuse_corpus_options(args)
+    blocks = _csv_blocks(model, args)
     if not args.output:
         for _, text in blocks:
             sys.stdout.buffer.write(text)

@@ -275,11 +275,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         return is_auto and self._learner_type.settings_type.margin != "auto"
 
     def _seed(self) -> int:
-        if isinstance(self.random_state, Integral):
-            return int(self.random_state)
-        if self.random_state is None:
-            return secrets.randbits(63)
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
+        return seed_of(self.random_state)
 
     def _features(self, X: Any, y: Array | None = None, *, reset: bool = False) -> Any:
         """Return X as an array or CSR. It is not searched for NaN, since the engine does that."""
@@ -358,6 +354,14 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
                 "or take the separator from check_separable."
             )
         return f"The data is not linearly separable, so no number of passes will do. Use {others}"
+
+
+def seed_of(random_state: Any) -> int:
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    if random_state is None:
+        return secrets.randbits(63)
+    return int(check_random_state(random_state).randint(2**31 - 1))
 
 
 def encode_classes(y: Array) -> tuple[Array, Array]:

@@ -17,6 +17,7 @@ from rosenblatt.errors import InputError
 from rosenblatt.model.migration import from_version_1
 
 FORMAT, VERSION = "rosenblatt", 2
+TAGGER = "tagger"  # the part that taggers and segmenters require
 # We store arrays as they are, so only an archive that someone packed again can be smaller.
 MAX_EXPANSION = 2000
 
@@ -60,7 +61,13 @@ class UnreadableError(InputError):
 
 def check_known(needed: Collection[str], known: Collection[str]) -> None:
     """Refuse a file that needs a part, or an algorithm, that this release does not have."""
-    if unknown := sorted(set(needed) - set(known)):
+    unknown = sorted(set(needed) - set(known))
+    if unknown == [TAGGER]:
+        raise UnreadableError(
+            "is a tagger or a segmenter, not a model of rows. Use it with train-tagger, predict, "
+            "evaluate or inspect."
+        )
+    if unknown:
         raise UnreadableError(
             f"was saved by a newer rosenblatt (it needs {', '.join(unknown)}). "
             "Upgrade rosenblatt to open it."

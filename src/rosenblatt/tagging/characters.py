@@ -9,16 +9,16 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.jit import compiled, inlined
 from rosenblatt.model.vocabulary import pack_words, unpack_words
 from rosenblatt.tagging.sentences import Sentences, starts_of
-from rosenblatt.tagging.templates import EDGE, FIRST_VALUE, Template, Templates, ngram
+from rosenblatt.tagging.templates import EDGE, FIRST_VALUE, Templates, neighbours, ngram
 
 FREE, BEGINS, CONTINUES = range(3)  # what a character must do in its word
 KIND_NAMES = "other", "han", "numeral", "date", "digit", "latin", "mark", "space"
 OTHER, HAN, NUMERAL, DATE, DIGIT, LATIN, MARK, SPACE = range(len(KIND_NAMES))
 CHARACTER, KIND = range(2)
 TEMPLATES = [
-    ngram(CHARACTER, 1, 2),
+    ngram(CHARACTER, 1, 1),
     ngram(CHARACTER, 2, 2),
-    Template(((CHARACTER, 0), (CHARACTER, 2)), range(-1, 0)),
+    neighbours(CHARACTER),
     ngram(KIND, 3, 1),
 ]
 POINT, COMMA, APOSTROPHE, CURLY_APOSTROPHE, JOINER, ZERO = map(ord, ".,'’\u200d0")

@@ -39,7 +39,7 @@ class SequenceLearner:
 
     def __init__(self, seed: int = 0) -> None:
         self.generator = seeds.generator(seed)
-        self.n_tags = self.n_steps = self.n_updates = 0
+        self.n_tags = self.n_steps = self.n_updates = self._n_gathered = 0
         self.legal = np.ones((1, 1), bool)
         self.transitions, self.transition_lags = np.zeros((2, 1, 1))
         self.restore(Entries(*np.zeros((4, 0), np.int64)))
@@ -88,7 +88,7 @@ class SequenceLearner:
         work = (len(sentences.indices) + len(tags) * k) * k // LANES
         parts = np.array_split(visits, min(work // WORK_IN_ONE_CALL + 1, len(visits)))
         record: PassRecord = {"mistakes": 0, "loss": 0.0}
-        self._mean = None
+        self._mean, self._n_gathered = None, 0
         try:
             for done, part in enumerate(parts, 1):
                 step, self.n_steps = self.n_steps, self.n_steps + len(part)
@@ -112,7 +112,10 @@ class SequenceLearner:
 
         `limits` is a table of what to add to each tag's score, and each token's row of it.
         """
-        weights, transitions, no_offsets = self.prepared(n_features)
+        if self._mean is None and self._is_quicker_to_gather(sentences, n_features):
+            sentences, (weights, transitions, no_offsets) = self._gathered(sentences)
+        else:
+            weights, transitions, no_offsets = self.prepared(n_features)
         path = np.zeros(len(sentences.indptr) - 1, Code)
         # With no limits, the zeros of `path` serve as codes: each is read before it is written.
         offsets, codes = limits or (no_offsets, path)
@@ -124,22 +127,44 @@ class SequenceLearner:
         """Return the arrays that the search needs. They are made once after each training."""
         if self._mean is None or len(self._mean[0]) < n_features * self.n_tags + LANES:
             entries = self.entries()
-            weights = self._matrix(n_features, entries, self.mean_of(entries), np.float32)
-            transitions = self._for_search(np.where(self.legal, self.mean_transitions(), -np.inf))
-            self._mean = weights, transitions, np.zeros_like(transitions[:1])
+            weights = self._matrix(
+                n_features, entries, self.mean(entries.weights, entries.lags), np.float32
+            )
+            self._mean = self._with_transitions(weights)
         return self._mean
 
-    def mean_of(self, entries: Entries) -> Array:
-        return entries.weights - entries.lags / max(self.n_steps, 1)
+    def mean(self, weights: Array, lags: Array) -> Array:
+        return weights - lags / max(self.n_steps, 1)
 
     def mean_transitions(self) -> Array:
-        return self.transitions - self.transition_lags / max(self.n_steps, 1)
+        return self.mean(self.transitions, self.transition_lags)
+
+    def _with_transitions(self, weights: Array) -> tuple[Array, Array, Array]:
+        transitions = self._for_search(np.where(self.legal, self.mean_transitions(), -np.inf))
+        return weights, transitions, np.zeros_like(transitions[:1])
+
+    def _is_quicker_to_gather(self, sentences: Sentences, n_features: int) -> bool:
+        """A caller who trains and predicts in turns should not pay for the whole mean each time."""
+        self._n_gathered += len(sentences.indices)
+        return self._n_gathered < n_features // 4 and self._has_matrices(n_features)
+
+    def _gathered(self, sentences: Sentences) -> tuple[Sentences, tuple[Array, Array, Array]]:
+        """Return the sentences with new feature numbers, and the mean of their features only."""
+        k, n = self.n_tags, len(sentences.indices)
+        rows = (matrix[:-LANES].reshape(-1, k)[sentences.indices] for matrix in self._weights)
+        weights = np.append(self.mean(*rows), np.zeros(LANES)).astype(np.float32)
+        renumbered = sentences._replace(indices=np.arange(n, dtype=np.uint32))
+        return renumbered, self._with_transitions(weights)
+
+    def _has_matrices(self, n_features: int) -> bool:
+        is_whole = not isinstance(self._weights, Entries)
+        return is_whole and len(self._weights[0]) >= n_features * self.n_tags + LANES
 
     def _matrices(self, n_features: int) -> tuple[Array, Array]:
         """Return the whole matrices of weights and of lags, with room for these features."""
+        if self._has_matrices(n_features):
+            return self._weights[0], self._weights[1]
         if not isinstance(self._weights, Entries):
-            if len(self._weights[0]) >= n_features * self.n_tags + LANES:
-                return self._weights
             # Spare room keeps a long series of small batches from copying at each one.
             n_features = max(n_features, min(n_features * 3 // 2, MAX_WEIGHTS // self.n_tags))
         entries = self.entries()

@@ -6,7 +6,8 @@ import numpy as np
 
 from rosenblatt.engine.learner import PassRecord, Progress
 from rosenblatt.engine.rows import Array
-from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.settings import NOT_NEGATIVE, Check, Settings
+from rosenblatt.tagging.layout import Layout
 from rosenblatt.tagging.learner import Entries, SequenceLearner
 from rosenblatt.tagging.schemes import legal_transitions
 from rosenblatt.tagging.sentences import Sentences
@@ -14,6 +15,10 @@ from rosenblatt.training.loop import passes
 from rosenblatt.training.outcome import Outcome
 
 DEFAULT_PASSES = 10
+MARGIN: Check = (
+    lambda v: v == "auto" if isinstance(v, str) else NOT_NEGATIVE[0](v) and v <= 1e20,
+    "a number from 0 to 1e20, or 'auto'",
+)
 SENTENCES_AT_ONCE = 128  # so that the features of a batch stay in the processor's cache
 
 
@@ -25,6 +30,8 @@ class SequenceModel:
     features : WordFeatures, GivenFeatures or CharacterFeatures
     margin : float or None
         The margin of the last training.
+    layout : Layout or None
+        That of the file that it was trained on.
     params : dict
         The estimator's parameters.
     origin, figures : dict
@@ -39,6 +46,7 @@ class SequenceModel:
         self.tags: list[Any] = []
         self.scheme: str | None = None
         self.margin: float | None = None
+        self.layout: Layout | None = None
         self.params: dict[str, Any] = {}
         self.origin: dict[str, Any] = {}
         self.figures: dict[str, Any] = {}
@@ -99,7 +107,7 @@ class SequenceModel:
     def state_features(self, n_each: int | None = None) -> dict[tuple[str, Any], float]:
         """Return the mean weights by feature name and tag: all, or the highest of each tag."""
         entries = self.learner.entries()
-        weights = self.learner.mean_of(entries)
+        weights = self.learner.mean(entries.weights, entries.lags)
         order = np.lexsort((-weights, entries.tags))
         order = order[weights[order] != 0 if n_each is None else weights[order] > 0]
         if n_each is not None:
@@ -108,6 +116,12 @@ class SequenceModel:
         names = self.features.names(entries.features[order])
         keys = zip(names, map(self.tags.__getitem__, entries.tags[order].tolist()), strict=True)
         return dict(zip(keys, weights[order].tolist(), strict=True))
+
+    def strongest_features(self, n_each: int) -> dict[Any, list[tuple[str, float]]]:
+        strongest: dict[Any, list[tuple[str, float]]] = {tag: [] for tag in self.tags}
+        for (name, tag), weight in self.state_features(n_each).items():
+            strongest[tag].append((name, weight))
+        return strongest
 
     def transition_features(self) -> dict[tuple[Any, Any], float]:
         """Return the mean weight of each legal pair of tags, highest first."""

@@ -78,7 +78,7 @@ def spans(tags: Sequence[Any]) -> Iterator[Span]:
 
 def repaired(scheme: str, tags: Sequence[str]) -> list[str]:
     """Return legal tags for the spans that these tags have."""
-    first, inner, last, only = SCHEMES[scheme]
+    first, inner, last, only = list(SCHEMES[scheme])
     legal, before = ["O"] * len(tags), None
     for start, stop, kind in spans(tags):
         letters = only if stop - start == 1 else first + inner * (stop - start - 2) + last

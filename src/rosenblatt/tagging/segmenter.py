@@ -22,9 +22,7 @@ _LIMITS[BEGINS, [M, E]] = _LIMITS[CONTINUES, [B, S]] = -np.inf
 
 
 class SegmenterModel(SequenceModel):
-    """A sentence to learn from, or to measure on, is a text with white space between its words."""
-
-    name, margin_factor = "segmenter", 1.0
+    name, margin_factor = "segmenter", 1.5
 
     def __init__(self, seed: int = 0) -> None:
         super().__init__(CharacterFeatures(), seed)
@@ -32,7 +30,7 @@ class SegmenterModel(SequenceModel):
         self.user_words = WordList(())
 
     def learn(self, X: Sequence[str], progress: Progress | None = None, **settings: Any) -> None:
-        """Train, going on from all earlier training. `settings` are those of `_train`."""
+        """Train on texts with spaces between their words. `settings` are those of `_train`."""
         text = Characters.of(X)
         if not len(text.codes):
             raise InputError("There are no words. Give at least one sentence.")
@@ -59,10 +57,11 @@ class SegmenterModel(SequenceModel):
     def predict(self, texts: Sequence[str]) -> list[list[str]]:
         return list(map(str.split, self.lines(texts)))
 
-    def evaluate(self, batches: Iterable[Sequence[str]]) -> dict[str, Any]:
+    def evaluate(self, batches: Iterable[tuple[Sequence[Sequence[str]], Any]]) -> dict[str, Any]:
+        """The first item of each batch holds the right words of its sentences."""
         evaluation = Evaluation(True, self.features.words)
-        for X in batches:
-            true = list(map(str.split, X))
+        for X, _ in batches:
+            true = [" ".join(words).split() for words in X]  # A word of CoNLL-U may hold a space.
             for pair in zip(true, self.predict(list(map("".join, true))), strict=True):
                 evaluation.add_words(*pair)
         return {name: value for name, value in evaluation.figures().items() if name != "per_type"}

@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from rosenblatt.engine import simd
 from rosenblatt.engine.rows import Array
 from rosenblatt.jit import compiled, inlined
 from rosenblatt.tagging.viterbi import best_path
+
+INDICES_IN_LINE, MAX_PREFETCHED = simd.CACHE_LINE // 4, 512
 
 
 @inlined
@@ -12,6 +15,19 @@ def _add(weights: Array, lags: Array, place: Any, amount: float, step: int) -> N
     """The mean of the weights over n steps is `weights - lags / n`."""
     weights[place] += amount
     lags[place] += step * amount
+
+
+@inlined
+def _prefetch(sentences: Any, tags: Array, visits: Array, visit: int) -> None:
+    """Start loading the next sentence, and the place of the one after it."""
+    starts, indptr, indices, _, _ = sentences
+    soon, later = visits[min(visit + 1, len(visits) - 1)], visits[min(visit + 2, len(visits) - 1)]
+    simd.prefetch(indptr, starts[later])
+    simd.prefetch(indptr, starts[later + 1])
+    simd.prefetch(tags, starts[soon])
+    first = indptr[starts[soon]]
+    for k in range(first, min(indptr[starts[soon + 1]], first + MAX_PREFETCHED), INDICES_IN_LINE):
+        simd.prefetch(indices, k)
 
 
 @compiled
@@ -30,7 +46,8 @@ def sweep(
     weights, lags, transitions, transition_lags = state
     n_tags = edge = transitions.shape[0] - 1
     n_mistakes = n_wrong_tags = 0
-    for s in visits:
+    for visit, s in enumerate(visits):
+        _prefetch(sentences, tags, visits, visit)
         best_path(sentences, s, weights, transitions, margins, tags, lattice, path)
         stop, n_wrong_before = starts[s + 1], n_wrong_tags
         right_before = rival_before = edge

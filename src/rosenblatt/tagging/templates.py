@@ -35,6 +35,11 @@ def ngram(attribute: int, n: int, reach: int) -> Template:
     return Template(tuple((attribute, i) for i in range(n)), range(-reach, reach + 2 - n))
 
 
+def neighbours(attribute: int) -> Template:
+    """The pair of the tokens before and after."""
+    return Template(((attribute, 0), (attribute, 2)), range(-1, 0))
+
+
 class Templates:
     """A list of templates, and the features that they have met."""
 
@@ -44,7 +49,7 @@ class Templates:
         for line, (parts, window) in zip(self._plan, templates, strict=True):
             line[: 3 + 2 * len(parts)] = window.start, len(window), len(parts), *np.ravel(parts)
         self._per_token = int(self._plan[:, 1].sum())
-        self._set_keys(np.zeros(0, np.int64))
+        self._table: Array = self._table_of(np.zeros(0, np.int64))
 
     @property
     def n_features(self) -> int:
@@ -59,7 +64,7 @@ class Templates:
             done := _find(attributes, starts, done, plan, self._table, learn, keys, indices)
         ) >= 0:
             self._table = _rehashed(self._table, 4 * (len(self._table) - 1))
-        indptr = np.arange(0, len(indices) + 1, self._per_token, np.int64)
+        indptr = np.arange(0, len(indices) + 1, self._per_token, dtype=np.int64)
         return Sentences(starts, indptr, indices, ALL_ONES, longest)
 
     def keys(self) -> tuple[Array, Array]:
@@ -81,7 +86,7 @@ class Templates:
         numbers = keys & TEMPLATE_MASK
         if not ((keys > 0) & (numbers > 0) & (numbers <= len(self._plan))).all():
             raise ValueError("a feature has no template")
-        self._set_keys(keys)
+        self._table = self._table_of(keys)
 
     def names(self, features: Array, spell: Callable[[int, int], tuple[str, str]]) -> list[str]:
         """Name these features. `spell` gives the name of an attribute and the text of its value."""
@@ -100,10 +105,10 @@ class Templates:
     def _widths(self, keys: Array) -> Array:
         return self._plan[:, 1][(keys & TEMPLATE_MASK) - 1]
 
-    def _set_keys(self, keys: Array) -> None:
+    def _table_of(self, keys: Array) -> Array:
         firsts = np.cumsum(np.append(FIRST_FEATURE, self._widths(keys)))
         lines = np.column_stack([np.append(keys, len(keys)), firsts])
-        self._table = _rehashed(lines, 1 << max(10, (2 * len(keys)).bit_length()))
+        return _rehashed(lines, 1 << max(10, (2 * len(keys)).bit_length()))
 
 
 def _rehashed(lines: Array, n_slots: int) -> Array:

@@ -21,7 +21,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.simd import LANES
 from rosenblatt.jit import compiled, inlined
 
-PREFETCH_DISTANCE = 64  # in features
+PREFETCH_DISTANCE = 128  # in features
 
 
 @inlined
@@ -29,21 +29,24 @@ def _score_tokens(
     sentences: Any, s: int, weights: Array, n_tags: int, offsets: Array, codes: Array, out: Array
 ) -> None:
     starts, indptr, indices, values, _ = sentences
-    width, last = out.shape[1], len(indices) - 1
+    width, fetched, end = out.shape[1], indptr[starts[s]], indptr[starts[s + 1]]
     for token in range(starts[s], starts[s + 1]):
         simd.assume(token >= 0)
         first, stop = indptr[token], indptr[token + 1]
+        simd.assume((first >= 0) & (fetched >= 0))
+        for k in range(fetched, min(stop + PREFETCH_DISTANCE, end)):
+            simd.prefetch(weights, indices[k] * n_tags)
+            simd.prefetch(weights, indices[k] * n_tags + n_tags)
+        fetched = stop + PREFETCH_DISTANCE
         for block in range(0, n_tags, LANES):
             total = simd.load(offsets, codes[token] * width + block)
-            for k in range(first, stop):
-                simd.assume(k >= 0)
-                ahead = indices[np.uint64(min(k + PREFETCH_DISTANCE, last))]
-                simd.prefetch(weights, ahead * n_tags + block)
-                row = simd.load(weights, indices[k] * n_tags + block)
-                if len(values):
+            if len(values):
+                for k in range(first, stop):
+                    row = simd.load(weights, indices[k] * n_tags + block)
                     total = simd.multiply_add(row, simd.broadcast(values[k]), total)
-                else:
-                    total = simd.add(row, total)
+            else:
+                for k in range(first, stop):
+                    total = simd.add(simd.load(weights, indices[k] * n_tags + block), total)
             simd.store(out, (token - starts[s]) * width + block, total)
 
 

@@ -1,10 +1,10 @@
 """The features that we make of words, and of tuples that hold a word and further columns."""
 
-import re
 import struct
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, repeat
+from functools import lru_cache
+from itertools import chain, groupby, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -14,7 +14,15 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
 from rosenblatt.model.vocabulary import pack_words, unpack_words
 from rosenblatt.tagging.sentences import Sentences, starts_of
-from rosenblatt.tagging.templates import EDGE, FIRST_VALUE, UNKNOWN, Template, Templates, ngram
+from rosenblatt.tagging.templates import (
+    EDGE,
+    FIRST_VALUE,
+    UNKNOWN,
+    Template,
+    Templates,
+    neighbours,
+    ngram,
+)
 
 MAX_COLUMNS = 16
 ATTRIBUTES = "word lower shape prefix1 prefix2 prefix3 suffix1 suffix2 suffix3 suffix4".split()  # noqa: SIM905
@@ -24,18 +32,19 @@ WORD_TEMPLATES = [
     ngram(LOWER, 1, 2),
     ngram(SHAPE, 1, 1),
     ngram(SUFFIX3, 1, 1),
-    ngram(LOWER, 2, 1),
+    ngram(LOWER, 2, 2),
+    ngram(SHAPE, 3, 1),
+    neighbours(LOWER),
 ]
 _pack_word, _pack_value = struct.Struct(f"{len(ATTRIBUTES)}I").pack, struct.Struct("I").pack
-_drop_repeats = re.compile(r"(.)(?=\1)", re.DOTALL).sub
 
 
 def column_templates(attribute: int) -> list[Template]:
-    return [ngram(attribute, n, 2) for n in (1, 2, 3)]
+    return [ngram(attribute, 1, 2), ngram(attribute, 2, 2), ngram(attribute, 3, 1)]
 
 
 class _Shapes(dict[int, str]):
-    """For `str.translate`: X for a capital, x for a small letter, a for other letters, d a digit."""
+    """For `str.translate`: X is a capital, x a small letter, a any other letter, d a digit."""
 
     def __missing__(self, code: int) -> str:
         kind = unicodedata.category(chr(code))
@@ -48,9 +57,14 @@ class _Shapes(dict[int, str]):
 _SHAPES = _Shapes()
 
 
+@lru_cache(4096)
+def _without_repeats(shape: str) -> str:
+    return "".join(sign for sign, _ in groupby(shape))
+
+
 def parts_of(word: str) -> tuple[str, ...]:
     """Return the attributes of a word after the first, which is the word itself."""
-    low, shape = word.lower(), _drop_repeats("", word.translate(_SHAPES))
+    low, shape = word.lower(), _without_repeats(word.translate(_SHAPES))
     return low, shape, low[:1], low[:2], low[:3], low[-1:], low[-2:], low[-3:], low[-4:]
 
 
@@ -154,7 +168,7 @@ class WordFeatures:
         return self.table.names(features, spell)
 
     def arrays(self) -> dict[str, Array]:
-        arrays = {}
+        arrays: dict[str, Array] = {}
         for name, vocabulary in zip(self._array_names(), self._vocabularies(), strict=True):
             arrays |= pack_words(name, list(vocabulary))
         return arrays

@@ -7,5 +7,5 @@ from rosenblatt.cli.console import add_json_option
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "example:\n  rosenblatt inspect model.npz"
-    parser.add_argument("model", metavar="MODEL", help="a file saved by train, check or save_model")
+    parser.add_argument("model", metavar="MODEL", help="a file saved by a command or by save_model")
     add_json_option(parser)

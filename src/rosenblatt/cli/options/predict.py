@@ -2,15 +2,20 @@
 
 import argparse
 
+from rosenblatt.cli.options.corpus import add_corpus_options
 from rosenblatt.cli.options.files import add_file_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a file saved by train or check")
+    parser.add_argument(
+        "model", metavar="MODEL", help="a file saved by train, train-tagger or check"
+    )
     parser.add_argument(
         "files", metavar="FILE", nargs="+", help="a path, - or example:NAME; labels are optional"
     )
-    parser.add_argument("-o", "--output", metavar="CSV", help="write here, not to standard output")
+    parser.add_argument(
+        "-o", "--output", metavar="OUTPUT", help="write here, not to standard output"
+    )
     parser.add_argument(
         "--id",
         metavar="COLUMN",
@@ -23,6 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--probabilities", action="store_true", help="add a column p(LABEL) for each class"
     )
     add_file_options(parser)
+    add_corpus_options(parser.add_argument_group("for a tagger or a segmenter"))
     parser.epilog = """examples:
   rosenblatt predict model.npz new.csv
-  rosenblatt predict model.npz new.xlsx --id Id --scores -o predictions.csv"""
+  rosenblatt predict model.npz new.xlsx --id Id --scores -o predictions.csv
+  rosenblatt predict tagger.npz new.conllu -o tagged.conllu"""

@@ -1,0 +1,123 @@
+"""The structured perceptron as an estimator that tags the tokens of sentences."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from rosenblatt.engine.rows import Array
+from rosenblatt.engine.settings import one_of
+from rosenblatt.errors import InputError
+from rosenblatt.estimators.sequence import Predictions, SequenceEstimator, as_list
+from rosenblatt.locking import reads, writes
+from rosenblatt.tagging.schemes import SCHEMES
+from rosenblatt.tagging.tagger import TaggerModel, check_pairs, features_for
+
+Sentences = Iterable[Iterable[Any]]
+SCHEME = one_of("auto", *SCHEMES, None)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Tagger(SequenceEstimator):
+    """The averaged structured perceptron (Collins 2002), which gives each token a tag.
+
+    X is a list of sentences, and a sentence is a list of tokens. A token is one of these:
+
+    - a word, from which the tagger makes its own features;
+    - a tuple of a word and further columns, such as its part of speech;
+    - a dict or a list of features, with the meaning that they have in sklearn-crfsuite.
+
+    y has a list of tags for each sentence. The tags are all strings or all integers.
+
+    Parameters
+    ----------
+    max_iter : int
+        The number of passes of `fit`, unless an earlier one makes no mistake.
+    margin : float or "auto"
+        The right tags must beat any others by this much for each tag that differs. "auto" is about
+        the number of a token's features.
+    shuffle : bool
+        Whether the sentences are shuffled before each pass.
+    random_state : int, RandomState or None
+        The seed of the order.
+    scheme : {"auto", "BIO", "IOB1", "BIOES", "BMES", "BILOU"} or None
+        How the tags mark spans. No prediction breaks the scheme. None allows every sequence.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_tags,)
+        The tags, sorted.
+    scheme_ : str or None
+    margin_ : float
+    state_features_, transition_features_ : dict
+        The weights, by feature name and tag, and by tag and next tag.
+    history_ : list of dict
+        For each pass, the sentences that were "mistakes", and the wrong tags as "loss".
+    stop_reason_ : {"clean pass", "max_iter"}
+    n_iter_, n_updates_ : int
+
+    Examples
+    --------
+    >>> X = [["The", "cat", "sat"], ["A", "bird", "sang"]]
+    >>> tagger = Tagger().fit(X, [["DET", "NOUN", "VERB"]] * 2)
+    >>> tagger.predict([["A", "dog", "ran"]])
+    [['DET', 'NOUN', 'VERB']]
+    """
+
+    scheme: Literal["auto", "BIO", "IOB1", "BIOES", "BMES", "BILOU"] | None = "auto"
+
+    @property
+    def classes_(self) -> Array:
+        return np.array(self._fitted_model().tags, object)
+
+    @property
+    def scheme_(self) -> str | None:
+        return self._fitted_model().scheme
+
+    @writes
+    def fit(self, X: Sentences, y: Sentences) -> Self:
+        """Train from nothing, and return the tagger."""
+        return self._fit(X, y, is_partial=False)
+
+    @writes
+    def partial_fit(self, X: Sentences, y: Sentences) -> Self:
+        """Make one pass over these sentences, which may have new words and new tags."""
+        return self._fit(X, y, is_partial=True)
+
+    @reads
+    def predict(self, X: Sentences) -> list[list[Any]]:
+        """Return a list of tags for each sentence."""
+        return Predictions(self._fitted_model().predict(_rows(X, "X", "tokens")))
+
+    def predict_single(self, tokens: Iterable[Any]) -> list[Any]:
+        """Return the tags of one sentence."""
+        return self.predict([tokens])[0]
+
+    def score(self, X: Sentences, y: Sentences) -> float:
+        """Return the share of tokens that get the right tag."""
+        return self.evaluate(X, y)["accuracy"]
+
+    @reads
+    def evaluate(self, X: Sentences, y: Sentences) -> dict[str, Any]:
+        """Return the figures of `rosenblatt evaluate --json`, such as "f1" and "per_type"."""
+        pair = _rows(X, "X", "tokens"), _rows(y, "y", "tags")
+        check_pairs(*pair)
+        return self._fitted_model().evaluate([pair])
+
+    def _fit(self, X: Sentences, y: Sentences, is_partial: bool) -> Self:
+        if not SCHEME[0](self.scheme):
+            raise InputError(f"The 'scheme' parameter must be {SCHEME[1]}. Got {self.scheme!r}.")
+        X, y = _rows(X, "X", "tokens"), _rows(y, "y", "tags")
+        goes_on = is_partial and self.__sklearn_is_fitted__()
+        model = self._model if goes_on else TaggerModel(features_for(X), self._seed())
+        return self._learn(model, X, y, is_partial=is_partial, scheme=self.scheme)
+
+
+def _rows(rows: Any, name: str, items: str) -> list[list[Any]]:
+    if type(rows) is not list:
+        rows = as_list(rows, name, f"a list with a list of {items} for each sentence")
+    if set(map(type, rows)) == {list}:
+        return rows
+    wanted = f"a list of {items}: {name} has one such list for each sentence"
+    return [as_list(row, f"{name}[{i}]", wanted) for i, row in enumerate(rows)]

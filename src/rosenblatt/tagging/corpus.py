@@ -1,0 +1,172 @@
+"""Reading a file of sentences, in any of the formats of `layout.py`."""
+
+import io
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import chain, islice
+from typing import Any, Literal
+
+from rosenblatt.errors import InputError
+from rosenblatt.reading.opening import opened, size_of, text_blocks
+from rosenblatt.reading.problems import in_python_terms
+from rosenblatt.reading.wording import count
+from rosenblatt.tagging import formats
+from rosenblatt.tagging.examples import example_corpus
+from rosenblatt.tagging.formats import Sentence
+from rosenblatt.tagging.layout import (
+    COLUMNS,
+    CONLLU,
+    FORMATS,
+    TAGGED,
+    TEXT,
+    Layout,
+    Request,
+    find_layout,
+    wrong_columns,
+)
+
+HEAD_LINES = 1000  # The layout is judged from these.
+BATCH_SIZE = 20_000  # in tokens and lines
+LONGEST_USUAL_SENTENCE = 1000
+
+
+def read_corpus(
+    path: str | os.PathLike[str],
+    *,
+    segment: bool = False,
+    label: str | int | None = None,
+    features: str | int | Sequence[str | int] = (),
+    format: Literal["conllu", "columns", "tagged", "text"] | None = None,
+    encoding: str | None = None,
+) -> tuple[list[list[Any]], list[list[str]] | None]:
+    """Read sentences and their tags, as `train-tagger` does.
+
+    Parameters
+    ----------
+    path : path
+        CoNLL-U, CoNLL columns or word/TAG lines. Also "-" for standard input, or "example:NAME".
+    segment : bool
+        Read only the words, for a `Segmenter`. The file may then hold words between spaces.
+    label : str or int, optional
+        The column of the tags: a number from 1, or in CoNLL-U a name such as "xpos".
+    features : column or list of columns, optional
+        The columns of a token. The first one holds the words.
+    format, encoding : str, optional
+        If they are not the ones that would be found.
+
+    Returns
+    -------
+    X : list of lists of words, or of tuples if a token has several columns
+    y : list of lists of tags, or None with `segment`
+
+    Examples
+    --------
+    >>> X, y = read_corpus("example:tags")
+    >>> X[0][:3], y[0][:3]
+    (['The', 'cat', 'sat'], ['DET', 'NOUN', 'VERB'])
+    """
+    if format not in (None, *FORMATS):
+        raise InputError(f"The format must be one of {', '.join(FORMATS)}. Got {format!r}.")
+    columns = [features] if isinstance(features, str | int) else features
+    with in_python_terms():
+        X, y = Corpus(os.fspath(path), Request(format, label, columns, encoding, segment)).read()
+    return X, None if segment else y
+
+
+def text_lines(
+    path: str,
+    encoding: str | None,
+    notes: list[str],
+    progress: Callable[[float], None] | None = None,
+) -> Iterator[str]:
+    with ExitStack() as stack:
+        if path.startswith("example:"):
+            file: Any = io.BytesIO(example_corpus(path.removeprefix("example:")).encode())
+            size, encoding = 0, "utf-8"
+        else:
+            file, stored = stack.enter_context(opened(path))
+            size = size_of(stored) if stored.seekable() else 0
+        for block in text_blocks(file, encoding, notes):
+            if progress and size:
+                progress(stored.tell() / size)
+            yield from block.decode().split("\n")[:-1]
+
+
+class Corpus:
+    """One reading of a file. `layout` is known after the first batch, and `summary` at the end."""
+
+    def __init__(
+        self, path: str, request: Request, progress: Callable[[float], None] | None = None
+    ) -> None:
+        self.path, self.request, self.progress = path, request, progress
+        self.name = "standard input" if path == "-" else path
+        self.layout = Layout(TEXT)
+        self.summary: list[str] = []
+
+    def batches(self) -> Iterator[list[Sentence]]:
+        batch: list[Sentence] = []
+        size = 0
+        try:
+            for sentence in self._sentences():
+                batch.append(sentence)
+                size += (
+                    len(sentence.tokens) + len(sentence.lines[0] if sentence.lines else "") // 8 + 1
+                )
+                if size >= BATCH_SIZE:
+                    yield batch
+                    batch, size = [], 0
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from None
+        yield batch
+
+    def read(self) -> tuple[list[list[Any]], list[list[str]]]:
+        """Return the tokens and the tags of all sentences."""
+        X, y = [], []
+        for sentence in chain.from_iterable(self.batches()):
+            if sentence.tokens:
+                X.append(sentence.tokens)
+                y.append(sentence.tags)
+        if not self.request.like and (doubt := self._doubt(X, y)):
+            raise InputError(f"{self.name}: {doubt}")
+        return X, y
+
+    def _sentences(self) -> Iterator[Sentence]:
+        request, notes = self.request, list[str]()
+        like, lines = request.like, text_lines(self.path, request.encoding, notes, self.progress)
+        head = list(islice(lines, HEAD_LINES))
+        self.layout = layout = find_layout(head, request)
+        is_in_lines = layout.format in (TAGGED, TEXT)
+        if like and like.n_columns > 1 and is_in_lines and any(map(str.strip, head)):
+            raise wrong_columns(1, like.n_columns)
+        by_character = like and like.by_character and layout.format == TEXT
+        n_sentences = n_tokens = 0
+        for sentence in formats.sentences(chain(head, lines), layout, request.labelled):
+            if by_character:
+                sentence = sentence._replace(tokens=list("".join(sentence.tokens)))
+            n_sentences += bool(sentence.tokens)
+            n_tokens += len(sentence.tokens)
+            yield sentence
+        if request.labelled and not n_tokens:
+            raise InputError("It has no sentences.")
+        how = "plain lines" if layout.format == TEXT and not request.labelled else layout
+        self.summary = [*notes, f"Read {count(n_sentences, 'sentence')} from {self.name} as {how}."]
+        if not is_in_lines and n_tokens > LONGEST_USUAL_SENTENCE * n_sentences:
+            self.summary.append("The sentences are very long. A blank line should end each one.")
+
+    def _doubt(self, X: list[list[Any]], y: list[list[str]]) -> str | None:
+        """Say why the file is probably not the training data that it was read as."""
+        if self.request.segment:
+            has_spaces = any(len(words) > 1 for words in X)
+            return None if has_spaces else "No line has two words. Put spaces between the words."
+        tags = set(chain.from_iterable(y))
+        if self.layout.format == CONLLU and tags == {"_"}:
+            return "The column of the tags is empty. Choose another with --label, such as xpos."
+        if self.layout.format == COLUMNS and self.request.label is None and len(tags) > 20:
+            words = {t if isinstance(t, str) else t[0] for t in chain.from_iterable(X)}
+            if len(tags) > len(words):
+                return (
+                    "The last column has more different values than the first, so it does not "
+                    "look like tags. Name the column of the tags with --label."
+                )
+        return None

@@ -1,0 +1,250 @@
+"""The format of a corpus, and which of its columns hold what, judged from its first lines."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from rosenblatt.errors import InputError
+from rosenblatt.reading.wording import count, quoted
+
+FORMATS = CONLLU, COLUMNS, TAGGED, TEXT = "conllu", "columns", "tagged", "text"
+CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+FORM, UPOS, XPOS = 1, 3, 4
+DOCUMENT_START = "-DOCSTART-"
+TOKEN_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
+
+
+class Layout(NamedTuple):
+    """Columns count from 0. `label` is None where no column has tags."""
+
+    format: str
+    width: int = 0
+    features: tuple[int, ...] = (0,)
+    label: int | None = None
+    separator: str = "/"  # between a word and its tag, in the format TAGGED
+
+    @classmethod
+    def checked(
+        cls, format: str, width: int, features: Sequence[int], label: int | None, separator: str
+    ) -> "Layout":
+        """Return the layout that a model file holds."""
+        columns = [*features, label or 0]
+        fits = all(type(c) is int and 0 <= c < max(width, 1) for c in columns)
+        if format not in FORMATS or not fits or not features or separator not in ("/", "_"):
+            raise ValueError("its layout is not valid")
+        return cls(format, width, tuple(features), label, separator)
+
+    def __str__(self) -> str:
+        if self.format in (TAGGED, TEXT):
+            return (
+                "words between spaces" if self.format == TEXT else f"word{self.separator}TAG lines"
+            )
+        is_conllu = self.format == CONLLU
+        names = [*map(str.upper, CONLLU_COLUMNS)] if is_conllu else range(1, self.width + 1)
+        text = "CoNLL-U, with words in " if is_conllu else "CoNLL columns, with words in column "
+        text += str(names[self.features[0]])
+        if others := ", ".join(str(names[c]) for c in self.features[1:]):
+            text += f", further features in {others}"
+        return text if self.label is None else f"{text} and tags in {names[self.label]}"
+
+
+class Expected(NamedTuple):
+    """What a model, or an earlier file, says of the next file."""
+
+    n_columns: int
+    tags: Collection[str]
+    layout: Layout | None
+    by_character: bool = False  # whether each token of the training data is one character
+
+
+@dataclass(frozen=True)
+class Request:
+    """The user's options, and what the file is read for."""
+
+    format: str | None = None
+    label: str | int | None = None
+    features: Sequence[str | int] = ()
+    encoding: str | None = None
+    segment: bool = False
+    labelled: bool = True
+    like: Expected | None = None
+
+
+def cells_of(line: str) -> list[str]:
+    """Split a line at tabs if it has any, since a word may then hold a space, or else at spaces."""
+    parts = line.split("\t" if "\t" in line.strip(" \t") else " ")
+    cells = [cell for part in parts if (cell := part.strip(" \t"))]
+    if len(cells) == 1 and line.startswith(("  ", " \t")):  # the token is a space
+        return [" ", *cells]
+    return cells if len(cells) > 1 else line.split()
+
+
+def find_layout(head: Sequence[str], request: Request) -> Layout:
+    lines = [line for line in head if line.strip() and not line.startswith(DOCUMENT_START)]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    rows = list(map(cells_of, lines))
+    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+    even = [row for row in rows if len(row) == width]
+    separator = _separator(lines, request)
+    form = request.format or _format(lines, even, separator, request)
+    if not rows and not request.format:
+        return Layout(TEXT)
+    if form == CONLLU:
+        return _conllu_layout([row for row in rows if len(row) == len(CONLLU_COLUMNS)], request)
+    if form == COLUMNS:
+        if request.labelled and (width < 2 or 2 * len(even) <= len(rows)):
+            raise _no_tags()
+        return _columns_layout(even, max(width, 1), request)
+    if request.label is not None or request.features:
+        raise InputError("--label and --features choose columns, but this file has none.")
+    if form == TEXT and request.labelled and not request.segment:
+        raise _no_tags()
+    like = request.like and request.like.layout
+    return Layout(form, separator=separator or (like.separator if like else "/"))
+
+
+def _no_tags() -> InputError:
+    return InputError(
+        "It has no tags that can be read. Give CoNLL-U, a word and its tag on each line with a "
+        "blank line after each sentence, or word/TAG lines. To train a segmenter on words between "
+        "spaces, use --segment."
+    )
+
+
+def _most(truths: Iterable[object], share: float = 0.5) -> bool:
+    found = list(map(bool, truths))
+    return sum(found) > share * len(found)
+
+
+def _separator(lines: Sequence[str], request: Request) -> str | None:
+    """Return the sign in word/TAG, if the lines have that form."""
+    items = [line.split() for line in lines[:200]]
+    for sign in "/_":
+        if _most(sign in item[1:-1] for row in items for item in row) and _most(
+            sign in row[0][1:-1] for row in items
+        ):
+            tags = (item.rpartition(sign)[2] for row in items for item in row)
+            if request.labelled or not request.like or _most(t in request.like.tags for t in tags):
+                return sign
+    return None
+
+
+def _format(
+    lines: Sequence[str], even: list[list[str]], separator: str | None, request: Request
+) -> str:
+    """`even` holds the cells of the lines that have the commonest number of them."""
+    width, like = len(even[0]) if even else 0, request.like
+    is_numbered = _most((TOKEN_ID.fullmatch(row[0]) for row in even), 0.9)
+    if width == len(CONLLU_COLUMNS) and is_numbered and even[0][0].startswith("1"):
+        return CONLLU
+    if separator:
+        return TAGGED
+    is_even = len(even) >= 0.9 * len(lines)
+    if request.segment:
+        has_tags = width > 1 and _most((row[-1].isascii() for row in even), 0.9)
+        if request.labelled and is_even and has_tags and _most(len(row[0]) == 1 for row in even):
+            raise InputError(
+                "It has a character and its tag on each line, but a segmenter takes words between "
+                "spaces. Leave out --segment to train a tagger, or give --format text."
+            )
+        return TEXT
+    if request.labelled or like is None or like.n_columns > 1 or request.features:
+        return COLUMNS if request.labelled or is_even else TEXT
+    if width == 1:
+        are_tokens = not like.by_character or all(len(row[0]) == 1 for row in even)
+        return COLUMNS if len(even) == len(lines) > 1 and are_tokens else TEXT
+    has_tags = any(
+        _most(cell in like.tags for cell in column) for column in zip(*even, strict=True)
+    )
+    has_tabs = _most("\t" in line.strip() for line in lines)
+    is_narrow = len(even) >= 20 and width <= 4
+    return COLUMNS if is_even and (has_tags or has_tabs or is_narrow) else TEXT
+
+
+def _conllu_layout(rows: list[list[str]], request: Request) -> Layout:
+    like, width = request.like, len(CONLLU_COLUMNS)
+    label, features = _chosen(request, CONLLU_COLUMNS)
+    if request.segment:
+        return Layout(CONLLU, width, (FORM,))
+    if like and like.layout and like.layout.format == CONLLU:
+        label, features = (
+            like.layout.label if label is None else label,
+            features or like.layout.features,
+        )
+    elif like and label is None:
+        # A column of other tags must not be overwritten.
+        fitting = [c for c in (UPOS, XPOS) if _most(row[c] in like.tags for row in rows)]
+        fitting += [c for c in (UPOS, XPOS) if all(row[c] == "_" for row in rows)]
+        if not fitting:
+            raise InputError(
+                "Neither UPOS nor XPOS has this model's tags. Name the column for them with "
+                "--label, such as --label misc."
+            )
+        label = fitting[0]
+    return _checked(
+        Layout(CONLLU, width, features or (FORM,), UPOS if label is None else label), like
+    )
+
+
+def _columns_layout(rows: list[list[str]], width: int, request: Request) -> Layout:
+    like = request.like
+    label, features = _chosen(request, [""] * width)
+    before = like.layout if like and like.layout and like.layout.format == COLUMNS else None
+    if before and before.width == width:
+        label, features = before.label if label is None else label, features or before.features
+    elif before and before.width == width + 1 and not request.labelled:  # the tags were cut out
+        features = features or tuple(c - (c > (before.label or 0)) for c in before.features)
+    if label is None and request.labelled:
+        label = width - 1
+    if not features:
+        # The columns after the tags are usually tags of a higher level, which new text lacks.
+        first = int(width > 1 + request.labelled and _counts_up([row[0] for row in rows]))
+        usable = (
+            range(first, width) if label is None else range(first, label) or range(label + 1, width)
+        )
+        features = tuple(usable[: like.n_columns if like else None])
+    return _checked(Layout(COLUMNS, width, features, label), like)
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Whether the cells number the tokens of each sentence."""
+    numbers = [int(cell) if cell.isdecimal() and len(cell) < 10 else -9 for cell in cells]
+    return _most((b in (0, 1, a + 1) for a, b in pairwise(numbers)), 0.9)
+
+
+def _chosen(request: Request, names: Sequence[str]) -> tuple[int | None, tuple[int, ...]]:
+    """Return the columns that --label and --features name."""
+
+    def find(column: str | int) -> int:
+        name = str(column).strip().lower()
+        if name and name in names:
+            return names.index(name)
+        if name in map(str, range(1, len(names) + 1)):
+            return int(name) - 1
+        named = f", or one of {', '.join(names)}" if names[0] else ""
+        raise InputError(
+            f"There is no column {quoted(str(column))}. Give a number from 1 to "
+            f"{len(names)}{named}."
+        )
+
+    listed = [part for item in request.features for part in re.split("[,，]", str(item))]
+    return None if request.label is None else find(request.label), tuple(map(find, listed))
+
+
+def _checked(layout: Layout, like: Expected | None) -> Layout:
+    if layout.label in layout.features or not layout.features:
+        raise InputError("The tags cannot be features too. Change --label or --features.")
+    if like and len(layout.features) != like.n_columns:
+        raise wrong_columns(len(layout.features), like.n_columns)
+    return layout
+
+
+def wrong_columns(found: int, wanted: int) -> InputError:
+    return InputError(
+        f"It gives {count(found, 'column')} for each token, but the model takes {wanted}. Give "
+        "those columns, or choose them with --features. For a model of words alone, train with "
+        "--features 1."
+    )
