@@ -19,8 +19,7 @@ from rosenblatt.engine.settings import COUNT, Settings
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import seed_of
 from rosenblatt.locking import reads, writes
-from rosenblatt.model.archive import write_archive
-from rosenblatt.tagging.file import assemble_tagger, tagger_contents
+from rosenblatt.tagging.file import assemble_tagger, tagger_contents, write_tagger
 from rosenblatt.tagging.model import DEFAULT_PASSES, MARGIN, SequenceModel
 
 
@@ -97,7 +96,9 @@ class SequenceEstimator(BaseEstimator):
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds what a model file does, so it is small and later releases can open it."""
         state = super().__getstate__().copy()
-        return state | {"_model": self._contents()} if "_model" in state else state
+        return (
+            state | {"_model": tagger_contents(self._with_params())} if "_model" in state else state
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_model" in state:
@@ -113,14 +114,14 @@ class SequenceEstimator(BaseEstimator):
 
     @reads
     def _save(self, path: Name) -> None:
-        write_archive(path, *self._contents())
+        write_tagger(self._with_params(), path)
 
-    def _contents(self) -> tuple[dict[str, Any], dict[str, Array]]:
+    def _with_params(self) -> SequenceModel:
         model = copy.copy(self._fitted_model())
         model.params = {k: v for k, v in self.get_params().items() if k != "user_words"}
         if isinstance(self.random_state, RandomState):
             model.params["random_state"] = None  # the learner's own generator is saved
-        return tagger_contents(model)
+        return model
 
     def _fitted_model(self) -> Any:
         try:

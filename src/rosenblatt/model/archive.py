@@ -18,20 +18,29 @@ from rosenblatt.model.migration import from_version_1
 
 FORMAT, VERSION = "rosenblatt", 2
 TAGGER = "tagger"  # the part that taggers and segmenters require
-# We store arrays as they are, so only an archive that someone packed again can be smaller.
+# Deflate, which is all that we use, shrinks data to no less than a thousandth.
 MAX_EXPANSION = 2000
 
 Header = dict[str, Any]
 T = TypeVar("T")
 
 
-def write_archive(path: str | os.PathLike[str], header: Header, arrays: Mapping[str, Any]) -> None:
+def write_archive(
+    path: str | os.PathLike[str],
+    header: Header,
+    arrays: Mapping[str, Any],
+    compressed: Collection[str] = (),
+) -> None:
+    """Write the file whole or not at all. `compressed` names the arrays to deflate."""
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise InputError("The model's weights have overflowed, so it cannot be saved.")
     header = {"format": FORMAT, "version": VERSION, "arrays": sorted(arrays)} | header
     text = json.dumps(header, default=_plain_value, allow_nan=False)
-    with replacing(path) as file:
-        np.savez(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+    with replacing(path) as file, zipfile.ZipFile(file, "w", compresslevel=1) as archive:
+        for name, array in {"header": np.frombuffer(text.encode(), np.uint8), **arrays}.items():
+            archive.compression = zipfile.ZIP_DEFLATED if name in compressed else zipfile.ZIP_STORED
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
 
 
 def read_archive(

@@ -28,7 +28,9 @@ MAX_WEIGHT = 1e30  # A larger one could become infinite as a float32.
 
 
 def write_tagger(model: SequenceModel, path: Name) -> None:
-    write_archive(path, *tagger_contents(model))
+    header, arrays = tagger_contents(model)
+    # These two shrink the least, and expanding them would add half to the time of loading.
+    write_archive(path, header, arrays, compressed=arrays.keys() - {"entry_lags", "ngrams"})
 
 
 def tagger_contents(model: SequenceModel) -> tuple[Header, dict[str, Array]]:
