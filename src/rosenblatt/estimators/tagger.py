@@ -69,7 +69,7 @@ class Tagger(SequenceEstimator):
 
     @property
     def classes_(self) -> Array:
-        return np.array(self._fitted_model().tags, object)
+        return self._fitted_model().tag_array.copy()
 
     @property
     def scheme_(self) -> str | None:

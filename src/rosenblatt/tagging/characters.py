@@ -1,5 +1,6 @@
 """Text as characters: their features, and the places where a word must or must not begin."""
 
+import codecs
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ TEMPLATES = [
 ]
 POINT, COMMA, APOSTROPHE, CURLY_APOSTROPHE, JOINER, ZERO = map(ord, ".,'’\u200d0")
 BLANK, LINE_FEED = map(ord, " \n")
+# Looking these up by name would take a tenth of the time of a short call.
+_encode, _decode = codecs.utf_32_le_encode, codecs.utf_32_le_decode
 
 
 def _kinds() -> Array:
@@ -62,7 +65,7 @@ class Characters(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Characters":
-        codes = np.frombuffer(bytearray("".join(texts), "utf-32-le", "surrogatepass"), np.uint32)
+        codes = np.frombuffer(bytearray(_encode("".join(texts), "surrogatepass")[0]), np.uint32)
         starts, longest = starts_of(texts)
         attributes, roles = np.empty((len(codes), 2), np.uint32), np.empty(len(codes), np.uint16)
         n = _scan(codes, starts, KINDS, attributes, roles)
@@ -106,7 +109,7 @@ def _spell(attribute: int, value: int) -> tuple[str, str]:
 
 
 def _decoded(codes: Array) -> str:
-    return str(codes.data, "utf-32-le", "surrogatepass")
+    return _decode(codes.data, "surrogatepass")[0]
 
 
 @inlined

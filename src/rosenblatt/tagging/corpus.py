@@ -123,10 +123,11 @@ class Corpus:
     def read(self) -> tuple[list[list[Any]], list[list[str]]]:
         """Return the tokens and the tags of all sentences."""
         X, y = [], []
+        shared: dict[Any, Any] = {}  # One object for equal tokens saves most of the memory.
         for sentence in chain.from_iterable(self.batches()):
             if sentence.tokens:
-                X.append(sentence.tokens)
-                y.append(sentence.tags)
+                X.append(list(map(shared.setdefault, sentence.tokens, sentence.tokens)))
+                y.append(list(map(shared.setdefault, sentence.tags, sentence.tags)))
         if not self.request.like and (doubt := self._doubt(X, y)):
             raise InputError(f"{self.name}: {doubt}")
         return X, y

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
-from sys import intern
 from typing import Any, NamedTuple
 
 from rosenblatt.errors import InputError
@@ -54,8 +53,8 @@ def _tagged(line: str, number: int, separator: str) -> Sentence:
                 f"Line {number} has {quoted(item)}, which is not word{separator}TAG. Give each "
                 "word its tag."
             )
-        sentence.tokens.append(intern(word))
-        sentence.tags.append(intern(tag + item[-1]))
+        sentence.tokens.append(word)
+        sentence.tags.append(tag + item[-1])
     return sentence
 
 
@@ -87,7 +86,7 @@ def _in_columns(lines: Iterable[str], layout: Layout, labelled: bool) -> Iterato
         tokens.append(token_of(cells))
         places.append(len(kept) - 1)
         if labelled:
-            tags.append(intern(cells[label]))
+            tags.append(cells[label])
     yield sentence
 
 

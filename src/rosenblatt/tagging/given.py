@@ -1,8 +1,11 @@
 """Features that the user gives for each token, with the meaning that they have in CRFsuite."""
 
+from array import array
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from itertools import chain, repeat
 from numbers import Real
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -12,23 +15,21 @@ from rosenblatt.model.vocabulary import pack_words, unpack_words
 from rosenblatt.tagging.sentences import FIRST_FEATURE, Sentences, starts_of
 
 MAX_VALUE = 1e9  # so that no weight can overflow
+_NUMBERS = (int, float, np.bool_, Real)
 
 
-def flatten(token: Any, prefix: str, names: list[str], values: list[float]) -> None:
+def flatten(token: Any, prefix: str, names: list[str], values: list[Any]) -> None:
     """Append the features of a dict, a list or a set. A string value joins its key's name."""
-    if isinstance(token, dict | Mapping):
+    if isinstance(token, Mapping):
         for key, value in token.items():
-            kind = type(value)
-            if kind is bool or kind is float or kind is int:  # much faster than the test below
-                names.append(prefix + key)
-                values.append(value)
-            elif isinstance(value, str):
+            if isinstance(value, str):
                 names.append(prefix + key + ":" + value)
                 values.append(1.0)
             elif isinstance(value, bytes):
                 flatten({key: value.decode(errors="backslashreplace")}, prefix, names, values)
-            elif isinstance(value, Real | np.bool_):
-                flatten({key: float(value)}, prefix, names, values)
+            elif isinstance(value, _NUMBERS):
+                names.append(prefix + key)
+                values.append(value)
             else:
                 flatten(value, prefix + key + ":", names, values)
     elif isinstance(token, list | set | frozenset):
@@ -37,6 +38,31 @@ def flatten(token: Any, prefix: str, names: list[str], values: list[float]) -> N
         values += [1.0] * len(token)
     else:
         raise TypeError("not features")
+
+
+def _features_of(tokens: list[Any], sizes: list[int]) -> tuple[list[str], list[float]]:
+    """Return what `flatten` makes of the tokens, and append each one's number of features."""
+    names: list[str] = []
+    values: list[Any] = []
+    kinds = set(map(type, tokens))
+    if kinds == {list}:
+        names = reduce(iadd, tokens, [])
+        "".join(names)  # It refuses all but strings.
+        sizes += map(len, tokens)
+        return names, [1.0] * len(names)
+    if kinds == {dict}:
+        given: list[Any] = reduce(iadd, map(dict.values, tokens), [])
+        if set(map(type, given)) <= {str, bool, int, float}:
+            keys: list[str] = reduce(iadd, tokens, [])
+            "".join(keys)
+            sizes += map(len, tokens)
+            names = [f"{k}:{v}" if type(v) is str else k for k, v in zip(keys, given, strict=True)]
+            return names, [1.0 if type(v) is str else v for v in given]
+    for token in tokens:
+        before = len(names)
+        flatten(token, "", names, values)
+        sizes.append(len(names) - before)
+    return names, values
 
 
 class Names(dict[str, int]):
@@ -73,20 +99,15 @@ class GivenFeatures:
 
     def sentences(self, X: Sequence[Sequence[Any]], learn: bool) -> Sentences:
         """Raise TypeError if a token is not of this kind."""
-        ends, indices, values = [0], [np.zeros(0, np.uint32)], [np.zeros(0, np.float32)]
-        for at in range(0, len(X), 64):  # The names of all tokens together would fill the memory.
-            names: list[str] = []
-            numbers: list[float] = []
-            before = ends[-1]
-            for token in chain.from_iterable(X[at : at + 64]):
-                flatten(token, "", names, numbers)
-                ends.append(before + len(names))
+        table, sizes = self.table, [0]
+        indices, values = [np.zeros(0, np.uint32)], [np.zeros(0, np.float32)]
+        for at in range(0, len(X), 16):  # The names of all tokens together would fill the memory.
+            names, numbers = _features_of(list(chain.from_iterable(X[at : at + 16])), sizes)
             values.append(_checked_values(numbers))
-            table = self.table
             found = map(table.__getitem__, names) if learn else map(table.get, names, repeat(0))
             indices.append(np.fromiter(found, np.uint32, len(names)))
         starts, longest = starts_of(X)
-        indptr = np.array(ends, np.int64)
+        indptr = np.cumsum(sizes, dtype=np.int64)
         return Sentences(starts, indptr, np.concatenate(indices), np.concatenate(values), longest)
 
     def check(self, token: Any) -> None:
@@ -113,7 +134,7 @@ class GivenFeatures:
 
 def _checked_values(numbers: list[float]) -> Array:
     try:
-        values = np.fromiter(numbers, np.float64, len(numbers))
+        values = np.frombuffer(array("d", numbers))
     except OverflowError:
         raise TypeError("a value is too large") from None
     if not (np.abs(values) <= MAX_VALUE).all():

@@ -44,6 +44,7 @@ class SequenceModel:
     def __init__(self, features: Any, seed: int = 0) -> None:
         self.features, self.learner, self.outcome = features, SequenceLearner(seed), Outcome()
         self.tags: list[Any] = []
+        self.tag_array = np.array(self.tags, object)
         self.scheme: str | None = None
         self.margin: float | None = None
         self.layout: Layout | None = None
@@ -56,7 +57,7 @@ class SequenceModel:
         if (tags, scheme) != (self.tags, self.scheme):
             places = np.array([tags.index(tag) for tag in self.tags], np.int64)
             self.learner.set_tags(places, legal_transitions(scheme, tags))
-            self.tags, self.scheme = tags, scheme
+            self.tags, self.tag_array, self.scheme = tags, np.array(tags, object), scheme
 
     def _train(
         self,

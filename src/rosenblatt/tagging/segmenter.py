@@ -42,14 +42,11 @@ class SegmenterModel(SequenceModel):
 
     def lines(self, texts: Sequence[str]) -> list[str]:
         """Return each text with one space between its words."""
-        lines = []
+        lines, n_features = [], self.features.table.n_features
         for first in range(0, len(texts), SENTENCES_AT_ONCE):
             text = Characters.of(texts[first : first + SENTENCES_AT_ONCE])
             self.user_words.mark(text)
-            sentences, n_features = (
-                self.features.sentences(text, False),
-                self.features.table.n_features,
-            )
+            sentences = self.features.sentences(text, False)
             tags = self.learner.predict(sentences, n_features, (_LIMITS, text.roles))
             lines += text.lines(tags, _BEGINS_WORD)
         return lines

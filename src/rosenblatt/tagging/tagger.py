@@ -83,11 +83,8 @@ class TaggerModel(SequenceModel):
         predicted: list[list[Any]] = []
         for first in range(0, len(X), SENTENCES_AT_ONCE):
             sentences = self._sentences(X[first : first + SENTENCES_AT_ONCE], False, first)
-            codes, names = (
-                self.learner.predict(sentences, self.features.table.n_features),
-                self.tags,
-            )
-            tags = [names[code] for code in codes.tolist()]
+            codes = self.learner.predict(sentences, self.features.table.n_features)
+            tags = self.tag_array.take(codes).tolist()
             predicted += [tags[start:stop] for start, stop in pairwise(sentences.starts.tolist())]
         return predicted
 

@@ -20,7 +20,9 @@ UNKNOWN, EDGE, FIRST_VALUE = 0, 1, 2  # values of attributes; EDGE is outside th
 # A key has the template's number, from 1, in its low bits. The n-gram's parts share the others.
 TEMPLATE_BITS, VALUE_BITS = 6, 57
 TEMPLATE_MASK = (1 << TEMPLATE_BITS) - 1
-PREFETCH_DISTANCE = 16
+PREFETCH_DISTANCE = 32
+# The columns of a plan, which is a list of templates as an array. The first two are the window.
+START, WIDTH, N_PARTS, PARTS = range(4)
 
 
 class Template(NamedTuple):
@@ -45,10 +47,10 @@ class Templates:
 
     def __init__(self, templates: Sequence[Template]) -> None:
         self.templates = templates
-        self._plan = np.zeros((len(templates), 9), np.int64)
+        self._plan = np.zeros((len(templates), PARTS + 6), np.int64)
         for line, (parts, window) in zip(self._plan, templates, strict=True):
-            line[: 3 + 2 * len(parts)] = window.start, len(window), len(parts), *np.ravel(parts)
-        self._per_token = int(self._plan[:, 1].sum())
+            line[: PARTS + 2 * len(parts)] = window.start, len(window), len(parts), *np.ravel(parts)
+        self._per_token = int(self._plan[:, WIDTH].sum())
         self._table: Array = self._table_of(np.zeros(0, np.int64))
 
     @property
@@ -103,7 +105,7 @@ class Templates:
         return names
 
     def _widths(self, keys: Array) -> Array:
-        return self._plan[:, 1][(keys & TEMPLATE_MASK) - 1]
+        return self._plan[:, WIDTH][(keys & TEMPLATE_MASK) - 1]
 
     def _table_of(self, keys: Array) -> Array:
         firsts = np.cumsum(np.append(FIRST_FEATURE, self._widths(keys)))
@@ -153,13 +155,11 @@ def _make_keys(attributes: Array, start: int, length: int, plan: Array, keys: Ar
     """Write the keys of one sentence, template after template."""
     at = 0
     for number in range(len(plan)):
-        count, n_parts = length + plan[number, 1] - 1, plan[number, 2]
+        count, n_parts = length + plan[number, WIDTH] - 1, plan[number, N_PARTS]
         bits = VALUE_BITS // n_parts
         for part in range(n_parts):
-            attribute, first = (
-                plan[number, 3 + 2 * part],
-                plan[number, 0] + plan[number, 4 + 2 * part],
-            )
+            attribute = plan[number, PARTS + 2 * part]
+            first = plan[number, START] + plan[number, PARTS + 2 * part + 1]
             simd.assume((at >= 0) & (attribute >= 0))
             for i in range(count):
                 inside = np.uint64(first + i) < np.uint64(length)
@@ -190,7 +190,7 @@ def _find(
         _make_keys(attributes, start, length, plan, keys)
         at, column = 0, start * per_token
         for number in range(len(plan)):
-            width = plan[number, 1]
+            width = plan[number, WIDTH]
             for i in range(at, at + length + width - 1):
                 simd.assume(i >= 0)
                 simd.prefetch(table, 2 * _home(table, keys[i + PREFETCH_DISTANCE]))
@@ -203,7 +203,10 @@ def _find(
                     table[n_slots, 1] += width
                 keys[i] = table[slot, 1]
             for j in range(width):
-                for t in range(length):
-                    indices[np.uint64(column + t * per_token + j)] = keys[np.uint64(at + t + j)] + j
+                place = column + j
+                for i in range(at + j, at + j + length):
+                    simd.assume((i >= 0) & (place >= 0))
+                    indices[place] = keys[i] + j
+                    place += per_token
             at, column = at + length + width - 1, column + width
     return -1

@@ -36,7 +36,8 @@ def _score_tokens(
         simd.assume((first >= 0) & (fetched >= 0))
         for k in range(fetched, min(stop + PREFETCH_DISTANCE, end)):
             simd.prefetch(weights, indices[k] * n_tags)
-            simd.prefetch(weights, indices[k] * n_tags + n_tags)
+            if n_tags > LANES:
+                simd.prefetch(weights, indices[k] * n_tags + n_tags)
         fetched = stop + PREFETCH_DISTANCE
         for block in range(0, n_tags, LANES):
             total = simd.load(offsets, codes[token] * width + block)

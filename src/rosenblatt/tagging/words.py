@@ -3,9 +3,9 @@
 import struct
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import chain, groupby, repeat
-from operator import itemgetter
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,8 @@ def _without_repeats(shape: str) -> str:
 def parts_of(word: str) -> tuple[str, ...]:
     """Return the attributes of a word after the first, which is the word itself."""
     low, shape = word.lower(), _without_repeats(word.translate(_SHAPES))
+    if shape == "a":  # In a script with no capitals, nearly every word would have this shape.
+        shape = "a" * min(len(word), 4) if len(word) > 1 else word
     return low, shape, low[:1], low[:2], low[:3], low[-1:], low[-2:], low[-3:], low[-4:]
 
 
@@ -134,14 +136,15 @@ class WordFeatures:
 
     def sentences(self, X: Sequence[Sequence[Any]], learn: bool) -> Sentences:
         """Raise TypeError if a token is not of this kind."""
-        tokens = X[0] if len(X) == 1 else list(chain.from_iterable(X))
-        if self.n_columns == 1 and not (len(tokens) and isinstance(tokens[0], tuple)):
+        tokens: list[Any] = reduce(iadd, X, [])
+        if (n := self.n_columns) == 1 and not (len(tokens) and isinstance(tokens[0], tuple)):
             attributes = self._attributes(0, tokens, learn)
-        elif set(map(tuple.__len__, tokens)) - {self.n_columns}:
-            raise TypeError("a tuple has another length")
+        elif set(map(len, tokens)) - {n} or not all(map(isinstance, tokens, repeat(tuple))):
+            raise TypeError("not tuples of the right length")
         else:
-            columns = (list(map(itemgetter(c), tokens)) for c in range(self.n_columns))
-            attributes = np.hstack([self._attributes(*pair, learn) for pair in enumerate(columns)])
+            cells: list[str] = reduce(iadd, tokens, [])
+            columns = [self._attributes(c, cells[c::n], learn) for c in range(n)]
+            attributes = np.concatenate(columns, axis=1)
         return self.table.sentences(attributes, *starts_of(X), learn)
 
     def _attributes(self, c: int, texts: Sequence[str], learn: bool) -> Array:
