@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-import numpy as np
-
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import one_of
 from rosenblatt.errors import InputError

@@ -1,9 +1,10 @@
 """Features that the user gives for each token, with the meaning that they have in CRFsuite."""
 
+import struct
 from array import array
 from collections.abc import Mapping, Sequence
 from functools import reduce
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 from numbers import Real
 from operator import iadd
 from typing import Any
@@ -15,12 +16,17 @@ from rosenblatt.model.vocabulary import pack_words, unpack_words
 from rosenblatt.tagging.sentences import FIRST_FEATURE, Sentences, starts_of
 
 MAX_VALUE = 1e9  # so that no weight can overflow
-_NUMBERS = (int, float, np.bool_, Real)
+_NUMBERS: Any = (int, float, np.bool_, Real)
+_pack = struct.Struct("If").pack
 
 
 def flatten(token: Any, prefix: str, names: list[str], values: list[Any]) -> None:
     """Append the features of a dict, a list or a set. A string value joins its key's name."""
-    if isinstance(token, Mapping):
+    if type(token) is list and not prefix:
+        "".join(token)  # It refuses all but strings.
+        names += token
+        values += [1.0] * len(token)
+    elif isinstance(token, Mapping):
         for key, value in token.items():
             if isinstance(value, str):
                 names.append(prefix + key + ":" + value)
@@ -40,33 +46,11 @@ def flatten(token: Any, prefix: str, names: list[str], values: list[Any]) -> Non
         raise TypeError("not features")
 
 
-def _features_of(tokens: list[Any], sizes: list[int]) -> tuple[list[str], list[float]]:
-    """Return what `flatten` makes of the tokens, and append each one's number of features."""
-    names: list[str] = []
-    values: list[Any] = []
-    kinds = set(map(type, tokens))
-    if kinds == {list}:
-        names = reduce(iadd, tokens, [])
-        "".join(names)  # It refuses all but strings.
-        sizes += map(len, tokens)
-        return names, [1.0] * len(names)
-    if kinds == {dict}:
-        given: list[Any] = reduce(iadd, map(dict.values, tokens), [])
-        if set(map(type, given)) <= {str, bool, int, float}:
-            keys: list[str] = reduce(iadd, tokens, [])
-            "".join(keys)
-            sizes += map(len, tokens)
-            names = [f"{k}:{v}" if type(v) is str else k for k, v in zip(keys, given, strict=True)]
-            return names, [1.0 if type(v) is str else v for v in given]
-    for token in tokens:
-        before = len(names)
-        flatten(token, "", names, values)
-        sizes.append(len(names) - before)
-    return names, values
-
-
 class Names(dict[str, int]):
     """The number of each feature. `names[name]` adds a new name, and `get` does not."""
+
+    def __init__(self) -> None:
+        self.items_packed = _Items(self)
 
     def __missing__(self, name: str) -> int:
         self[name] = number = self.n_features
@@ -78,17 +62,37 @@ class Names(dict[str, int]):
 
     def arrays(self, used: Array) -> tuple[dict[str, Array], Array]:
         """Return what to save of the features that are `used`, and which features that keeps."""
-        names = [
-            name for name, keep in zip(self, used[FIRST_FEATURE:].tolist(), strict=True) if keep
-        ]
+        names = list(compress(self, used[FIRST_FEATURE:].tolist()))
         return pack_words("names", names), used | (np.arange(len(used)) < FIRST_FEATURE)
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
         names = unpack_words("names", arrays)
         self.clear()
+        self.items_packed.clear()
         self.update(zip(names, range(FIRST_FEATURE, FIRST_FEATURE + len(names)), strict=True))
         if len(self) < len(names):
             raise ValueError("two features have the same name")
+
+
+class _Items(dict[tuple[str, Any], bytes]):
+    """The packed feature and value of each item of a flat dict. Common ones are worked out once."""
+
+    learns = False
+
+    def __init__(self, names: Names) -> None:
+        self.names = names
+
+    def __missing__(self, item: tuple[str, Any]) -> bytes:
+        name, value = "" + item[0], item[1]
+        if isinstance(value, str):
+            name, value = name + ":" + value, 1.0
+        elif not isinstance(value, _NUMBERS) or not -MAX_VALUE <= value <= MAX_VALUE:
+            raise TypeError("not a plain item")
+        feature = self.names[name] if self.learns else self.names.get(name, 0)
+        packed = _pack(feature, value)
+        if feature and value in (0, 1):
+            self[item] = packed
+        return packed
 
 
 class GivenFeatures:
@@ -99,16 +103,35 @@ class GivenFeatures:
 
     def sentences(self, X: Sequence[Sequence[Any]], learn: bool) -> Sentences:
         """Raise TypeError if a token is not of this kind."""
-        table, sizes = self.table, [0]
-        indices, values = [np.zeros(0, np.uint32)], [np.zeros(0, np.float32)]
-        for at in range(0, len(X), 16):  # The names of all tokens together would fill the memory.
-            names, numbers = _features_of(list(chain.from_iterable(X[at : at + 16])), sizes)
-            values.append(_checked_values(numbers))
-            found = map(table.__getitem__, names) if learn else map(table.get, names, repeat(0))
-            indices.append(np.fromiter(found, np.uint32, len(names)))
-        starts, longest = starts_of(X)
+        sizes, parts = [0], [(np.zeros(0, np.uint32), np.zeros(0, np.float32))]
+        for at in range(0, len(X), 64):  # The names of all tokens together would fill the memory.
+            tokens: list[Any] = reduce(iadd, X[at : at + 64], [])
+            try:
+                parts.append(self._of_flat_dicts(tokens, learn))
+                sizes += map(len, tokens)
+            except TypeError:
+                parts.append(self._of_any(tokens, learn, sizes))
+        (starts, longest), (indices, values) = starts_of(X), zip(*parts, strict=True)
         indptr = np.cumsum(sizes, dtype=np.int64)
         return Sentences(starts, indptr, np.concatenate(indices), np.concatenate(values), longest)
+
+    def _of_flat_dicts(self, tokens: list[Any], learn: bool) -> tuple[Array, Array]:
+        """The usual case, three times as fast as `_of_any`."""
+        cache = self.table.items_packed
+        cache.learns = learn
+        packed = b"".join(map(cache.__getitem__, chain.from_iterable(map(dict.items, tokens))))
+        return np.frombuffer(packed, np.uint32)[::2], np.frombuffer(packed, np.float32)[1::2]
+
+    def _of_any(self, tokens: list[Any], learn: bool, sizes: list[int]) -> tuple[Array, Array]:
+        names: list[str] = []
+        values: list[float] = []
+        for token in tokens:
+            before = len(names)
+            flatten(token, "", names, values)
+            sizes.append(len(names) - before)
+        table, checked = self.table, _checked_values(values)
+        found = map(table.__getitem__, names) if learn else map(table.get, names, repeat(0))
+        return np.fromiter(found, np.uint32, len(names)), checked
 
     def check(self, token: Any) -> None:
         values: list[float] = []

@@ -2,9 +2,10 @@
 
 import struct
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections import ChainMap
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, reduce
-from itertools import chain, groupby, repeat
+from itertools import chain, count, groupby
 from operator import iadd
 from typing import Any
 
@@ -25,6 +26,7 @@ from rosenblatt.tagging.templates import (
 )
 
 MAX_COLUMNS = 16
+MAX_REMEMBERED = 200_000
 ATTRIBUTES = "word lower shape prefix1 prefix2 prefix3 suffix1 suffix2 suffix3 suffix4".split()  # noqa: SIM905
 WORD, LOWER, SHAPE, PREFIX1, PREFIX2, PREFIX3, SUFFIX1, SUFFIX2, SUFFIX3, SUFFIX4 = range(10)
 WORD_TEMPLATES = [
@@ -36,7 +38,7 @@ WORD_TEMPLATES = [
     ngram(SHAPE, 3, 1),
     neighbours(LOWER),
 ]
-_pack_word, _pack_value = struct.Struct(f"{len(ATTRIBUTES)}I").pack, struct.Struct("I").pack
+_pack_three = struct.Struct("3I").pack
 
 
 def column_templates(attribute: int) -> list[Template]:
@@ -62,52 +64,77 @@ def _without_repeats(shape: str) -> str:
     return "".join(sign for sign, _ in groupby(shape))
 
 
-def parts_of(word: str) -> tuple[str, ...]:
-    """Return the attributes of a word after the first, which is the word itself."""
-    low, shape = word.lower(), _without_repeats(word.translate(_SHAPES))
+def shape_of(word: str) -> str:
+    shape = _without_repeats(word.translate(_SHAPES))
     if shape == "a":  # In a script with no capitals, nearly every word would have this shape.
-        shape = "a" * min(len(word), 4) if len(word) > 1 else word
-    return low, shape, low[:1], low[:2], low[:3], low[-1:], low[-2:], low[-3:], low[-4:]
+        return "a" * min(len(word), 4) if len(word) > 1 else word
+    return shape
 
 
 class Vocabulary(dict[str, int]):
-    """The number of each text. `vocabulary[text]` adds a new text, and `get` does not."""
+    """The number of each text. A new text is added while `learns` is set, and else is UNKNOWN."""
+
+    learns = False
+
+    def __init__(self, texts: Sequence[str] = ()) -> None:
+        super().__init__(zip(texts, count(FIRST_VALUE)))
+        if len(self) < len(texts):
+            raise ValueError("a list of words has one twice")
 
     def __missing__(self, text: str) -> int:
+        if not self.learns:
+            return UNKNOWN
         self[text] = number = len(self) + FIRST_VALUE
         return number
 
-    @classmethod
-    def of(cls, texts: Sequence[str]) -> "Vocabulary":
-        vocabulary = cls(zip(texts, range(FIRST_VALUE, FIRST_VALUE + len(texts)), strict=True))
-        if len(vocabulary) < len(texts):
-            raise ValueError("a list of words has one twice")
-        return vocabulary
+
+# The next three dicts give attributes as packed bytes, which are quick to join into an array.
+# They remember what is known, so most tokens cost one look-up, and most new words only five.
 
 
-class _Column(dict[str, bytes]):
-    """The values of one column. As a dict, it remembers the attributes of the known ones."""
+class _Pieces(dict[Any, bytes]):
+    """Attributes that are parts of the key. Each part is looked up in its own vocabulary."""
 
-    def __init__(self, values: Vocabulary, parts: Vocabulary | None) -> None:
-        self.known, self.parts = values, parts  # Only the first column has parts.
+    def __init__(self, vocabularies: list[Vocabulary], parts: Iterable[int | slice]) -> None:
+        self.pairs = list(zip(vocabularies, parts, strict=True))
+        self.pack = struct.Struct(f"{len(vocabularies)}I").pack
 
-    def learn(self, texts: Sequence[str]) -> None:
-        for text in dict.fromkeys(texts):
-            if text not in self.known:
-                if self.parts is None:
-                    self.known[str.__str__(text)]
-                else:
-                    parts = [*map(self.parts.__getitem__, parts_of(text))]
-                    self[text] = _pack_word(self.known[str.__str__(text)], *parts)
+    def __missing__(self, key: Any) -> bytes:
+        "".join(key)  # It refuses all but strings.
+        numbers = [vocabulary[key[part]] for vocabulary, part in self.pairs]
+        packed = self.pack(*numbers)
+        if UNKNOWN not in numbers and len(self) < MAX_REMEMBERED:
+            self[key] = packed
+        return packed
 
-    def __missing__(self, text: str) -> bytes:
-        number = self.known.get(str.__str__(text), UNKNOWN)  # It refuses all but text.
-        if self.parts is None:
-            packed = _pack_value(number)
-        else:
-            packed = _pack_word(number, *map(self.parts.get, parts_of(text), repeat(UNKNOWN)))
+
+class _Words(dict[str, bytes]):
+    def __init__(self, known: Vocabulary, parts: Vocabulary) -> None:
+        self.known, self.parts = known, parts
+        self.prefixes = _Pieces([parts] * 3, [slice(n) for n in (1, 2, 3)])
+        self.suffixes = _Pieces([parts] * 4, [slice(-n, None) for n in (1, 2, 3, 4)])
+
+    def __missing__(self, word: str) -> bytes:
+        shape, low, parts = shape_of(word), word.lower(), self.parts
+        packed = _pack_three(number := self.known[word], parts[low], parts[shape])
+        packed += self.prefixes[low[:3]] + self.suffixes[low[-4:]]
         if number != UNKNOWN:
-            self[text] = packed
+            self[word] = packed
+        return packed
+
+
+class _Tuples(dict[tuple[str, ...], bytes]):
+    def __init__(self, words: _Words, columns: list[Vocabulary]) -> None:
+        self.words, self.others = words, _Pieces(columns, range(len(columns)))
+        self.length = 1 + len(columns)
+
+    def __missing__(self, token: tuple[str, ...]) -> bytes:
+        if not isinstance(token, tuple) or len(token) != self.length:
+            raise TypeError("not a tuple of the right length")
+        word, others = token[0], token[1:]
+        packed = self.words[word] + self.others[others]
+        if word in self.words and others in self.others and len(self) < MAX_REMEMBERED:
+            self[token] = packed
         return packed
 
 
@@ -123,68 +150,53 @@ class WordFeatures:
                 "Use fewer, or give each token as a dict of features."
             )
         self.n_columns = n_columns
-        self._columns = [
-            _Column(Vocabulary(), None if c else Vocabulary()) for c in range(n_columns)
-        ]
+        self._further = [f"column{c}" for c in range(2, n_columns + 1)]
+        self._take({name: Vocabulary() for name in ["words", "parts", *self._further]})
         further = range(len(ATTRIBUTES), len(ATTRIBUTES) + n_columns - 1)
         self.table = Templates([*WORD_TEMPLATES, *chain(*map(column_templates, further))])
 
-    @property
-    def words(self) -> Mapping[str, int]:
-        """The words of the training data."""
-        return self._columns[0].known
-
     def sentences(self, X: Sequence[Sequence[Any]], learn: bool) -> Sentences:
-        """Raise TypeError if a token is not of this kind."""
+        """Raise TypeError or AttributeError if a token is not of this kind."""
         tokens: list[Any] = reduce(iadd, X, [])
-        if (n := self.n_columns) == 1 and not (len(tokens) and isinstance(tokens[0], tuple)):
-            attributes = self._attributes(0, tokens, learn)
-        elif set(map(len, tokens)) - {n} or not all(map(isinstance, tokens, repeat(tuple))):
-            raise TypeError("not tuples of the right length")
-        else:
-            cells: list[str] = reduce(iadd, tokens, [])
-            columns = [self._attributes(c, cells[c::n], learn) for c in range(n)]
-            attributes = np.concatenate(columns, axis=1)
-        return self.table.sentences(attributes, *starts_of(X), learn)
-
-    def _attributes(self, c: int, texts: Sequence[str], learn: bool) -> Array:
-        if learn:
-            self._columns[c].learn(texts)
-        packed = bytearray().join(map(self._columns[c].__getitem__, texts))
-        return np.ndarray((len(texts), 1 if c else len(ATTRIBUTES)), np.uint32, packed)
+        are_words = self.n_columns == 1 and not (tokens and isinstance(tokens[0], tuple))
+        cache: Any = self._words if are_words else self._tuples
+        learners = self._vocabularies.values() if learn else ()
+        try:
+            for vocabulary in learners:
+                vocabulary.learns = True
+            packed = bytearray().join(map(cache.__getitem__, tokens))
+        finally:
+            for vocabulary in learners:
+                vocabulary.learns = False
+        shape = len(tokens), len(ATTRIBUTES) + self.n_columns - 1
+        return self.table.sentences(np.ndarray(shape, np.uint32, packed), *starts_of(X), learn)
 
     def check(self, token: Any) -> None:
-        cells = token if isinstance(token, tuple) else (token,)
-        if len(cells) != self.n_columns or not all(isinstance(cell, str) for cell in cells):
-            raise TypeError(
-                f"a tuple of {self.n_columns} strings" if self.n_columns > 1 else "a string"
-            )
+        """Raise a TypeError that says what a token must be, if this one is not."""
+        n, cells = self.n_columns, token if isinstance(token, tuple) else (token,)
+        if len(cells) != n or not all(isinstance(cell, str) for cell in cells):
+            raise TypeError(f"a tuple of {n} strings" if n > 1 else "a string")
 
     def names(self, features: Array) -> list[str]:
-        words, parts, *others = [dict(enumerate(v, FIRST_VALUE)) for v in self._vocabularies()]
-        texts = [words, *[parts] * (len(ATTRIBUTES) - 1), *others]
-        titles = [*ATTRIBUTES, *(f"column{c}" for c in range(2, self.n_columns + 1))]
-        spell: Callable[[int, int], tuple[str, str]] = lambda attribute, value: (  # noqa: E731
-            titles[attribute],
-            "<edge>" if value == EDGE else texts[attribute].get(value, "?"),
-        )
+        texts = {name: dict(enumerate(v, FIRST_VALUE)) for name, v in self._vocabularies.items()}
+        titles = [*ATTRIBUTES, *self._further]
+        homes = ["words", *["parts"] * (len(ATTRIBUTES) - 1), *self._further]
+
+        def spell(attribute: int, value: int) -> tuple[str, str]:
+            text = "<edge>" if value == EDGE else texts[homes[attribute]].get(value, "?")
+            return titles[attribute], text
+
         return self.table.names(features, spell)
 
     def arrays(self) -> dict[str, Array]:
-        arrays: dict[str, Array] = {}
-        for name, vocabulary in zip(self._array_names(), self._vocabularies(), strict=True):
-            arrays |= pack_words(name, list(vocabulary))
-        return arrays
+        packed = (pack_words(name, list(texts)) for name, texts in self._vocabularies.items())
+        return dict(ChainMap(*packed))
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
-        words, parts, *others = (
-            Vocabulary.of(unpack_words(n, arrays)) for n in self._array_names()
-        )
-        self._columns = [_Column(words, parts), *(_Column(values, None) for values in others)]
+        self._take({name: Vocabulary(unpack_words(name, arrays)) for name in self._vocabularies})
 
-    def _vocabularies(self) -> list[Any]:
-        first, *others = self._columns
-        return [first.known, first.parts, *(column.known for column in others)]
-
-    def _array_names(self) -> list[str]:
-        return ["words", "parts", *(f"column{c}" for c in range(2, self.n_columns + 1))]
+    def _take(self, vocabularies: dict[str, Vocabulary]) -> None:
+        self._vocabularies = vocabularies
+        self.words, parts, *columns = vocabularies.values()
+        self._words = _Words(self.words, parts)
+        self._tuples = _Tuples(self._words, columns)
