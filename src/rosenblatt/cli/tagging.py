@@ -68,10 +68,10 @@ def request_for(
                 "This tagger was trained on features from your own code, so it cannot read words "
                 "from a file. Use it from Python, with load_model."
             )
-        by_character = all(len(word) == 1 for word in model.features.words)
-        like = Expected(
-            model.features.n_columns, set(map(str, model.tags)), model.layout, by_character
-        )
+        features, tags = model.features, set(map(str, model.tags))
+        words, second_column = features.words, (features.columns or [()])[0]
+        by_character = all(len(word) == 1 for word in words) and not "".join(words).isascii()
+        like = Expected(features.n_columns, tags, model.layout, by_character, second_column)
     if args.words and not segment:
         raise InputError("--words is for a segmenter, not a tagger. Leave it out.")
     if segment and (args.label or args.features or args.format == "columns"):

@@ -26,6 +26,7 @@ from rosenblatt.views import tagging as view
 
 # The options that a model remembers, for `inspect`.
 RECORDED = ("segment", "split", "test", "label", "features", "words", "epochs", "margin", "seed")
+TEST_NAMES = {"accuracy": "test_accuracy", "n_sentences": "n_test", "n_tokens": "n_test_tokens"}
 Data = tuple[list[list[Any]], list[list[str]]]
 
 
@@ -116,16 +117,9 @@ def _train(model: Any, data: Data, test: Data | None, args: argparse.Namespace) 
             model.learn(list(map(" ".join, data[0])), progress, **settings)
         else:
             model.learn(*data, progress, scheme=model.params.get("scheme", "auto"), **settings)
-            if n := model.n_repaired:
-                remark(f"Repaired the tags of {count(n, 'sentence')} that broke {model.scheme}.")
         model.compact()
     model.figures = {"n_train": len(data[0]), "n_train_tokens": sum(map(len, data[0]))}
     if test:
         with status.working("Testing"):
             figures = model.evaluate([test])
-        renamed = {
-            "accuracy": "test_accuracy",
-            "n_sentences": "n_test",
-            "n_tokens": "n_test_tokens",
-        }
-        model.figures |= {renamed.get(name, name): value for name, value in figures.items()}
+        model.figures |= {TEST_NAMES.get(name, name): value for name, value in figures.items()}

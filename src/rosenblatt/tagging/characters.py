@@ -36,7 +36,8 @@ def _kinds() -> Array:
         NUMERAL: "〇○零一二三四五六七八九十百千万亿两萬億兩",
         DATE: "年月日时分秒時",
         DIGIT: ["09"],
-        LATIN: ["AZ", "az", "ÀÖ", "Øö", "ø\u024f", "\u1e00\u1eff"],
+        # Greek and Cyrillic words are kept whole too.
+        LATIN: ["AZ", "az", "ÀÖ", "Øö", "ø\u024f", "\u1e00\u1eff", "Αω", "\u0400\u04ff"],
         # Accents, the joiner, variation selectors and skin tones belong to the character before.
         MARK: [
             *("\u0300\u036f", "\u200d", "\u20d0\u20ff", "\ufe00\ufe0f"),

@@ -27,8 +27,8 @@ from rosenblatt.tagging.layout import (
 )
 
 HEAD_LINES = 1000  # The layout is judged from these.
-BATCH_SIZE = 20_000  # in tokens and lines
-LONGEST_USUAL_SENTENCE = 1000
+BATCH_CHARACTERS = 100_000
+LONGEST_USUAL_SENTENCE = 500
 
 
 def read_corpus(
@@ -110,10 +110,8 @@ class Corpus:
         try:
             for sentence in self._sentences():
                 batch.append(sentence)
-                size += (
-                    len(sentence.tokens) + len(sentence.lines[0] if sentence.lines else "") // 8 + 1
-                )
-                if size >= BATCH_SIZE:
+                size += 1 + sum(map(len, sentence.lines))
+                if size >= BATCH_CHARACTERS:
                     yield batch
                     batch, size = [], 0
         except InputError as error:
@@ -141,12 +139,14 @@ class Corpus:
         if like and like.n_columns > 1 and is_in_lines and any(map(str.strip, head)):
             raise wrong_columns(1, like.n_columns)
         by_character = like and like.by_character and layout.format == TEXT
-        n_sentences = n_tokens = 0
+        n_sentences = n_tokens = n_new_tags = 0
         for sentence in formats.sentences(chain(head, lines), layout, request.labelled):
             if by_character:
                 sentence = sentence._replace(tokens=list("".join(sentence.tokens)))
             n_sentences += bool(sentence.tokens)
             n_tokens += len(sentence.tokens)
+            if like and sentence.tags:
+                n_new_tags += sum(tag not in like.tags for tag in sentence.tags)
             yield sentence
         if request.labelled and not n_tokens:
             raise InputError("It has no sentences.")
@@ -154,6 +154,10 @@ class Corpus:
         self.summary = [*notes, f"Read {count(n_sentences, 'sentence')} from {self.name} as {how}."]
         if not is_in_lines and n_tokens > LONGEST_USUAL_SENTENCE * n_sentences:
             self.summary.append("The sentences are very long. A blank line should end each one.")
+        if 2 * n_new_tags > n_tokens:
+            self.summary.append(
+                "Warning: most of its tags are new to the model. Name their column with --label."
+            )
 
     def _doubt(self, X: list[list[Any]], y: list[list[str]]) -> str | None:
         """Say why the file is probably not the training data that it was read as."""

@@ -17,7 +17,7 @@ from rosenblatt.tagging.layout import (
     cells_of,
 )
 
-_COMMENT = re.compile(r"# ?([\w.-]+ ?=|new(doc|par)\b)")
+_COMMENT = re.compile(r"# ?[\w.-]+ ?=|# [A-Za-z][a-z]{2}[^\t]*$")  # a name and a value, or prose
 _HEADER = re.compile(r"(?i)(id\s+)?(word|token|form|char)s?\s.*\b(tag|label|u?pos|ner|chunk)s?\s*")
 # The People's Daily corpus puts brackets around a name of several words: [word/TAG word/TAG]TAG
 _BRACKETS = re.compile(r"(?<!\S)\[(?=[^\s/]+/)|(?<=[A-Za-z])\][a-z]+(?!\S)")

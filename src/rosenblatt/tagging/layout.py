@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from rosenblatt.errors import InputError
@@ -12,7 +12,7 @@ from rosenblatt.reading.wording import count, quoted
 
 FORMATS = CONLLU, COLUMNS, TAGGED, TEXT = "conllu", "columns", "tagged", "text"
 CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-FORM, UPOS, XPOS = 1, 3, 4
+FORM, UPOS, XPOS, HEAD = 1, 3, 4, 6
 DOCUMENT_START = "-DOCSTART-"
 TOKEN_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
 
@@ -55,9 +55,10 @@ class Expected(NamedTuple):
     """What a model, or an earlier file, says of the next file."""
 
     n_columns: int
-    tags: Collection[str]
+    tags: Container[str]
     layout: Layout | None
     by_character: bool = False  # whether each token of the training data is one character
+    second_column: Container[str] = ()  # the values that it had in training
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,10 @@ def find_layout(head: Sequence[str], request: Request) -> Layout:
     width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
     even = [row for row in rows if len(row) == width]
     separator = _separator(lines, request)
-    form = request.format or _format(lines, even, separator, request)
-    if not rows and not request.format:
+    if not rows:
         return Layout(TEXT)
+    n_blank = sum(not line.strip() for line in head)
+    form = request.format or (TAGGED if separator else _format(lines, even, n_blank, request))
     if form == CONLLU:
         return _conllu_layout([row for row in rows if len(row) == len(CONLLU_COLUMNS)], request)
     if form == COLUMNS:
@@ -121,27 +123,22 @@ def _most(truths: Iterable[object], share: float = 0.5) -> bool:
 
 def _separator(lines: Sequence[str], request: Request) -> str | None:
     """Return the sign in word/TAG, if the lines have that form."""
-    items = [line.split() for line in lines[:200]]
+    rows = [line.split() for line in lines[:200]]
+    items, firsts = list(chain.from_iterable(rows)), [row[0] for row in rows]
+    known = request.like.tags if request.like else ()
     for sign in "/_":
-        if _most(sign in item[1:-1] for row in items for item in row) and _most(
-            sign in row[0][1:-1] for row in items
-        ):
-            tags = (item.rpartition(sign)[2] for row in items for item in row)
-            if request.labelled or not request.like or _most(t in request.like.tags for t in tags):
-                return sign
+        has_sign = all(_most(sign in item[1:-1] for item in some) for some in (items, firsts))
+        # Text to be tagged may have slashes of its own, and must not lose what follows them.
+        if has_sign and (request.labelled or _most(i.rpartition(sign)[2] in known for i in items)):
+            return sign
     return None
 
 
-def _format(
-    lines: Sequence[str], even: list[list[str]], separator: str | None, request: Request
-) -> str:
+def _format(lines: Sequence[str], even: list[list[str]], n_blank: int, request: Request) -> str:
     """`even` holds the cells of the lines that have the commonest number of them."""
-    width, like = len(even[0]) if even else 0, request.like
-    is_numbered = _most((TOKEN_ID.fullmatch(row[0]) for row in even), 0.9)
-    if width == len(CONLLU_COLUMNS) and is_numbered and even[0][0].startswith("1"):
+    width, like = len(even[0]), request.like
+    if width == len(CONLLU_COLUMNS) and _most(_is_conllu(row) for row in even):
         return CONLLU
-    if separator:
-        return TAGGED
     is_even = len(even) >= 0.9 * len(lines)
     if request.segment:
         has_tags = width > 1 and _most((row[-1].isascii() for row in even), 0.9)
@@ -151,17 +148,26 @@ def _format(
                 "spaces. Leave out --segment to train a tagger, or give --format text."
             )
         return TEXT
-    if request.labelled or like is None or like.n_columns > 1 or request.features:
-        return COLUMNS if request.labelled or is_even else TEXT
+    if request.labelled or like is None or request.features:
+        return COLUMNS
+    if like.n_columns > 1:
+        has_values = any(cell in like.second_column for row in even for cell in row[1:])
+        return COLUMNS if is_even and has_values else TEXT
     if width == 1:
         are_tokens = not like.by_character or all(len(row[0]) == 1 for row in even)
         return COLUMNS if len(even) == len(lines) > 1 and are_tokens else TEXT
-    has_tags = any(
-        _most(cell in like.tags for cell in column) for column in zip(*even, strict=True)
-    )
+    has_tags = bool(_columns_with_tags(even, range(width), like))
     has_tabs = _most("\t" in line.strip() for line in lines)
-    is_narrow = len(even) >= 20 and width <= 4
-    return COLUMNS if is_even and (has_tags or has_tabs or is_narrow) else TEXT
+    has_sentences = len(even) >= 20 and 0 < 2 * n_blank < len(even)
+    return COLUMNS if is_even and (has_tags or has_tabs or has_sentences) else TEXT
+
+
+def _is_conllu(row: list[str]) -> bool:
+    return bool(TOKEN_ID.fullmatch(row[0])) and (row[HEAD] == "_" or row[HEAD].isdecimal())
+
+
+def _columns_with_tags(rows: list[list[str]], columns: Iterable[int], like: Expected) -> list[int]:
+    return [c for c in columns if _most(row[c] in like.tags for row in rows)]
 
 
 def _conllu_layout(rows: list[list[str]], request: Request) -> Layout:
@@ -170,13 +176,11 @@ def _conllu_layout(rows: list[list[str]], request: Request) -> Layout:
     if request.segment:
         return Layout(CONLLU, width, (FORM,))
     if like and like.layout and like.layout.format == CONLLU:
-        label, features = (
-            like.layout.label if label is None else label,
-            features or like.layout.features,
-        )
+        label = like.layout.label if label is None else label
+        features = features or like.layout.features
     elif like and label is None:
         # A column of other tags must not be overwritten.
-        fitting = [c for c in (UPOS, XPOS) if _most(row[c] in like.tags for row in rows)]
+        fitting = _columns_with_tags(rows, (UPOS, XPOS), like)
         fitting += [c for c in (UPOS, XPOS) if all(row[c] == "_" for row in rows)]
         if not fitting:
             raise InputError(
@@ -184,9 +188,8 @@ def _conllu_layout(rows: list[list[str]], request: Request) -> Layout:
                 "--label, such as --label misc."
             )
         label = fitting[0]
-    return _checked(
-        Layout(CONLLU, width, features or (FORM,), UPOS if label is None else label), like
-    )
+    layout = Layout(CONLLU, width, features or (FORM,), UPOS if label is None else label)
+    return _checked(layout, like)
 
 
 def _columns_layout(rows: list[list[str]], width: int, request: Request) -> Layout:
@@ -198,13 +201,12 @@ def _columns_layout(rows: list[list[str]], width: int, request: Request) -> Layo
     elif before and before.width == width + 1 and not request.labelled:  # the tags were cut out
         features = features or tuple(c - (c > (before.label or 0)) for c in before.features)
     if label is None and request.labelled:
-        label = width - 1
+        label = max(_columns_with_tags(rows, range(width), like) if like else [], default=width - 1)
     if not features:
         # The columns after the tags are usually tags of a higher level, which new text lacks.
         first = int(width > 1 + request.labelled and _counts_up([row[0] for row in rows]))
-        usable = (
-            range(first, width) if label is None else range(first, label) or range(label + 1, width)
-        )
+        stop = width if label is None else label
+        usable = range(first, stop) or range(stop + 1, width)
         features = tuple(usable[: like.n_columns if like else None])
     return _checked(Layout(COLUMNS, width, features, label), like)
 

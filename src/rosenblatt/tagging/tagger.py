@@ -1,5 +1,6 @@
 """A model that gives each token a tag. The commands use it, and `Tagger` wraps it."""
 
+import logging
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
@@ -11,6 +12,7 @@ import numpy as np
 from rosenblatt.engine.learner import Progress
 from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
+from rosenblatt.reading.wording import count
 from rosenblatt.tagging import schemes
 from rosenblatt.tagging.evaluation import Evaluation
 from rosenblatt.tagging.given import GivenFeatures
@@ -46,7 +48,6 @@ def check_pairs(X: Rows, y: Rows) -> None:
 
 class TaggerModel(SequenceModel):
     name, margin_factor = "tagger", 1.0
-    n_repaired = 0  # the sentences of the last training whose tags broke the scheme
 
     def learn(
         self,
@@ -76,7 +77,10 @@ class TaggerModel(SequenceModel):
             codes = _encode(tags, y)
         sentences = self._sentences(X, learn=True)
         self.set_tags(tags, scheme)
-        self.n_repaired = len(illegal)
+        if illegal:
+            logging.getLogger("rosenblatt").info(
+                "Repaired the tags of %s that broke %s.", count(len(illegal), "sentence"), scheme
+            )
         self._train(sentences, codes, progress, **settings)
 
     def predict(self, X: Rows) -> list[list[Any]]:

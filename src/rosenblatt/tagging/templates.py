@@ -88,7 +88,10 @@ class Templates:
         numbers = keys & TEMPLATE_MASK
         if not ((keys > 0) & (numbers > 0) & (numbers <= len(self._plan))).all():
             raise ValueError("a feature has no template")
-        self._table = self._table_of(keys)
+        table = self._table_of(keys)
+        if np.count_nonzero(table[:-1, 0]) < len(keys):
+            raise ValueError("it has a feature twice")
+        self._table = table
 
     def names(self, features: Array, spell: Callable[[int, int], tuple[str, str]]) -> list[str]:
         """Name these features. `spell` gives the name of an attribute and the text of its value."""

@@ -197,6 +197,6 @@ class WordFeatures:
 
     def _take(self, vocabularies: dict[str, Vocabulary]) -> None:
         self._vocabularies = vocabularies
-        self.words, parts, *columns = vocabularies.values()
+        self.words, parts, *self.columns = vocabularies.values()
         self._words = _Words(self.words, parts)
-        self._tuples = _Tuples(self._words, columns)
+        self._tuples = _Tuples(self._words, self.columns)
