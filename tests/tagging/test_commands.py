@@ -132,6 +132,7 @@ def test_other_layouts(write, content, options, X, y):
         (CONLLU.replace("3\tn't", "x\tn't"), [], "Line 6 begins with 'x'"),
         ("a/A b/B\nc/C d\n", [], "Line 2 has 'd', which is not word/TAG"),
         ("", [], "no sentences"),
+        ('"a" "A"\n', [], "quotation marks"),
         (CORPORA["words"], [], "use --segment"),
         ("x1,x2,y\n1,2,3\n", [], "no tags that can be read"),
         ("我们学习\n感知机\n", ["--segment"], "Put spaces between"),

@@ -66,9 +66,11 @@ def random_sentence(rng, longest):
 def test_the_weights_and_predictions_are_those_of_the_rule(scheme, tags, pattern, longest, margin):
     rng, tags = random.Random(f"{tags}{margin}"), tags.split()
     candidates = sequences(tags, pattern)
-    X = [random_sentence(rng, longest) for _ in range(30 + 3 * len(tags))]
+    X = [random_sentence(rng, longest) for _ in range(25)]
     y = [rng.choice(candidates(x)) for x in X]
-    assert {tag for z in y for tag in z} == set(tags)
+    for tag in tags:  # A rare one may not have come up.
+        X.append([{"p": 1.0}] * longest)
+        y.append(next(z for z in candidates(X[-1]) if tag in z))
     tagger = Tagger(max_iter=2, margin=margin, random_state=7).fit(X, y)
     assert tagger.scheme_ == scheme
 

@@ -146,6 +146,17 @@ def test_noisy_tags_are_repaired_and_no_prediction_is_illegal():
     assert repaired.predict([["a", "b", "c"]]) == [["O", "B-A", "I-A"]]
 
 
+def test_a_stray_tag_that_hides_the_scheme_is_named(caplog):
+    caplog.set_level("INFO", "rosenblatt")
+    assert Tagger().fit([list("abcd")], [["B-A", "I-A", "O", "0"]]).scheme_ is None
+    assert "mark spans, but not '0'" in caplog.text
+
+
+def test_accents_may_be_separate_characters():
+    tagger = Tagger().fit([["café"], ["cafe"]], [["A"], ["B"]])
+    assert tagger.predict([["Cafe\u0301"], ["Cafe"]]) == [["A"], ["B"]]
+
+
 def test_every_length_has_legal_tags():
     tagger = Tagger().fit([["a", "b"]], [["B-A", "E-A"]])
     assert tagger.predict([["a"], ["a", "b", "c"]]) == [["S-A"], ["B-A", "E-A", "S-A"]]
@@ -166,8 +177,8 @@ def test_spans_are_scored_as_conlleval_does():
 
 
 def test_hundreds_of_tags_and_a_very_long_sentence():
-    words, tags = [f"w{i}" for i in range(300)], [f"T{i}" for i in range(300)]
-    assert Tagger().fit([words] * 4, [tags] * 4).predict([words]) == [tags]
+    words, tags = (np.char.add(c, np.arange(300).astype(str)).reshape(-1, 3).tolist() for c in "wT")
+    assert Tagger().fit(words, tags).predict(words) == tags
     tagger = Tagger().fit([X[0] * 5000], [Y[0] * 5000])
     assert tagger.predict([X[0] * 30_000]) == [Y[0] * 30_000]
 

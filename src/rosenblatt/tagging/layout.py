@@ -99,6 +99,8 @@ def find_layout(head: Sequence[str], request: Request) -> Layout:
     if form == COLUMNS:
         if request.labelled and (width < 2 or 2 * len(even) <= len(rows)):
             raise _no_tags()
+        if all(len(cell) > 2 and cell[0] == cell[-1] == '"' for row in even for cell in row):
+            raise InputError("Every word and tag is in quotation marks. Save it without them.")
         return _columns_layout(even, max(width, 1), request)
     if request.label is not None or request.features:
         raise InputError("--label and --features choose columns, but this file has none.")
@@ -110,8 +112,8 @@ def find_layout(head: Sequence[str], request: Request) -> Layout:
 
 def _no_tags() -> InputError:
     return InputError(
-        "It has no tags that can be read. Give CoNLL-U, a word and its tag on each line with a "
-        "blank line after each sentence, or word/TAG lines. To train a segmenter on words between "
+        "It has no tags that can be read. Give CoNLL-U, word/TAG lines, or a word and its tag on "
+        "each line, with a tab or a space between them. To train a segmenter on words between "
         "spaces, use --segment."
     )
 

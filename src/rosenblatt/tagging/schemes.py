@@ -43,6 +43,12 @@ def recognise(tags: Sequence[Any], counts: Array) -> str | None:
     return None if best and is_bare and 20 * faults[best] > counts.sum() else best
 
 
+def strays(tags: Sequence[Any]) -> list[Any]:
+    """Return the tags that are of no scheme, if most of the others mark spans of some type."""
+    odd = [tag for tag in tags if tag != "O" and parse(tag)[0] == "O"]
+    return odd if sum(bool(parse(tag)[1]) for tag in tags) > len(odd) else []
+
+
 def legal_transitions(scheme: str | None, tags: Sequence[Any]) -> Array:
     """Return whether the tag of each column may follow that of each row. The last is the edge."""
     if scheme is None:

@@ -12,7 +12,7 @@ import numpy as np
 from rosenblatt.engine.learner import Progress
 from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
-from rosenblatt.reading.wording import count
+from rosenblatt.reading.wording import count, listing, quoted
 from rosenblatt.tagging import schemes
 from rosenblatt.tagging.evaluation import Evaluation
 from rosenblatt.tagging.given import GivenFeatures
@@ -22,6 +22,7 @@ from rosenblatt.tagging.sentences import Sentences, starts_of
 from rosenblatt.tagging.words import WordFeatures
 
 MAX_TAGS = 2000  # The search takes time in proportion to the square of this.
+_LOG = logging.getLogger("rosenblatt")
 Rows = Sequence[Sequence[Any]]
 
 
@@ -67,6 +68,12 @@ class TaggerModel(SequenceModel):
         elif scheme == "auto":
             counts = np.bincount(before * (len(tags) + 1) + after, minlength=(len(tags) + 1) ** 2)
             scheme = schemes.recognise(tags, counts.reshape(len(tags) + 1, -1))
+            if strays := schemes.strays(tags):
+                _LOG.info(
+                    "Warning: most tags mark spans, but not %s, so no scheme is kept to. "
+                    "Correct that if it is a mistake.",
+                    listing(list(map(quoted, strays))),
+                )
         elif scheme and (odd := [tag for tag in tags if not schemes.fits(scheme, [tag])]):
             raise InputError(f"{odd[0]!r} is not a tag of {scheme}. Correct it, or the scheme.")
         # The search cannot find illegal tags, so the rule would never stop correcting them.
@@ -78,7 +85,7 @@ class TaggerModel(SequenceModel):
         sentences = self._sentences(X, learn=True)
         self.set_tags(tags, scheme)
         if illegal:
-            logging.getLogger("rosenblatt").info(
+            _LOG.info(
                 "Repaired the tags of %s that broke %s.", count(len(illegal), "sentence"), scheme
             )
         self._train(sentences, codes, progress, **settings)

@@ -115,7 +115,8 @@ class _Words(dict[str, bytes]):
         self.suffixes = _Pieces([parts] * 4, [slice(-n, None) for n in (1, 2, 3, 4)])
 
     def __missing__(self, word: str) -> bytes:
-        shape, low, parts = shape_of(word), word.lower(), self.parts
+        usual, parts = unicodedata.normalize("NFC", word), self.parts
+        shape, low = shape_of(usual), usual.lower()
         packed = _pack_three(number := self.known[word], parts[low], parts[shape])
         packed += self.prefixes[low[:3]] + self.suffixes[low[-4:]]
         if number != UNKNOWN:
