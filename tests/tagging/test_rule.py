@@ -11,6 +11,7 @@ import pytest
 from rosenblatt import Segmenter, Tagger
 from rosenblatt.engine import seeds
 from rosenblatt.tagging.rule import score, structured_perceptron
+from rosenblatt.tagging.viterbi import MANY_TAGS
 
 # Each scheme's tags, and its legal sequences as a pattern, written apart from schemes.py.
 SCHEMES = {
@@ -23,9 +24,9 @@ SCHEMES = {
 }
 
 
-def sequences(tags, pattern):
+def sequences(tags, pattern, longest=4):
     """Return a function that lists the legal tags of a sentence, in alphabetical order."""
-    every = {n: product(sorted(tags), repeat=n) for n in range(1, 5)}
+    every = {n: product(sorted(tags), repeat=n) for n in range(1, longest + 1)}
     legal = {
         n: [z for z in zs if re.fullmatch(pattern, " ".join(z) + " ")] for n, zs in every.items()
     }
@@ -65,7 +66,7 @@ def random_sentence(rng, longest):
 )
 def test_the_weights_and_predictions_are_those_of_the_rule(scheme, tags, pattern, longest, margin):
     rng, tags = random.Random(f"{tags}{margin}"), tags.split()
-    candidates = sequences(tags, pattern)
+    candidates = sequences(tags, pattern, longest)
     X = [random_sentence(rng, longest) for _ in range(25)]
     y = [rng.choice(candidates(x)) for x in X]
     for tag in tags:  # A rare one may not have come up.
@@ -82,6 +83,25 @@ def test_the_weights_and_predictions_are_those_of_the_rule(scheme, tags, pattern
     new = [random_sentence(rng, longest) for _ in range(15)]
     for x, said in zip(new, tagger.predict(new), strict=True):
         assert tuple(said) in candidates(x)
+        best = max(score(mean, x, z) for z in candidates(x))
+        assert score(mean, x, tuple(said)) == pytest.approx(best, abs=1e-5)
+
+
+@pytest.mark.parametrize("scheme", [None, "BIO"])
+def test_pruning_the_search_of_many_tags_changes_nothing(scheme):
+    rng, tags = (
+        random.Random(0),
+        [f"{letter}-{kind}" for letter in "BI" for kind in "abcdefghijklmnopq"],
+    )
+    assert len(tags) > MANY_TAGS
+    candidates = sequences(tags, SCHEMES[scheme][1], longest=2)
+    y = [(f"B-{tag[2]}", tag) for tag in tags] + [rng.choice(candidates("ab")) for _ in range(10)]
+    # Small values let the transitions decide, and large ones let the search skip tags.
+    X = [[{tag[2]: rng.choice([0.25, 4.0]), "bias": 0.5} for tag in z] for z in y]
+    tagger = Tagger(max_iter=2, margin=1, shuffle=False, scheme=scheme).fit(X, y)
+    mean = mean_weights(X, y, candidates, 1, [range(len(X))] * 2)
+    assert_same_weights(tagger, mean)
+    for x, said in zip(X[::4], tagger.predict(X[::4]), strict=True):
         best = max(score(mean, x, z) for z in candidates(x))
         assert score(mean, x, tuple(said)) == pytest.approx(best, abs=1e-5)
 

@@ -12,7 +12,7 @@ from rosenblatt.engine.threads import WORK_IN_ONE_CALL
 from rosenblatt.errors import InputError
 from rosenblatt.tagging.sentences import Sentences
 from rosenblatt.tagging.sweep import sweep
-from rosenblatt.tagging.viterbi import decode
+from rosenblatt.tagging.viterbi import HIGHEST, LOWEST, decode
 
 Code = np.uint16  # the type of a tag's index
 
@@ -80,8 +80,8 @@ class SequenceLearner:
         visits = np.flatnonzero(lengths)
         if shuffle:
             seeds.shuffle(visits, self.generator)
-        transitions = self._for_search(np.where(self.legal, self.transitions, -np.inf))
-        state = (*self._matrices(n_features), transitions, self._for_search(self.transition_lags))
+        transitions = self._for_search(self.transitions)
+        state = (*self._matrices(n_features), transitions, self._padded(self.transition_lags.T))
         margins = self._padded(margin * (1.0 - np.eye(k)))
         lattice, path = self._lattice(sentences, transitions), np.empty(len(tags), Code)
         # One SIMD instruction does LANES units of this work.
@@ -140,7 +140,7 @@ class SequenceLearner:
         return self.mean(self.transitions, self.transition_lags)
 
     def _with_transitions(self, weights: Array) -> tuple[Array, Array, Array]:
-        transitions = self._for_search(np.where(self.legal, self.mean_transitions(), -np.inf))
+        transitions = self._for_search(self.mean_transitions())
         return weights, transitions, np.zeros_like(transitions[:1])
 
     def _is_quicker_to_gather(self, sentences: Sentences, n_features: int) -> bool:
@@ -181,10 +181,13 @@ class SequenceLearner:
         return matrix
 
     def _for_search(self, by_previous: Array) -> Array:
-        return self._padded(by_previous.T)
+        by_next = np.where(self.legal, by_previous, -np.inf).T
+        padded = self._padded(by_next)
+        padded[:, LOWEST], padded[:, HIGHEST] = by_next.min(axis=1), by_next.max(axis=1)
+        return padded
 
     def _padded(self, matrix: Array) -> Array:
-        padded = np.zeros((len(matrix), (self.n_tags // LANES + 1) * LANES))
+        padded = np.zeros((len(matrix), ((self.n_tags + 2) // LANES + 1) * LANES))
         padded[:, : matrix.shape[1]] = matrix
         return padded
 
@@ -194,7 +197,7 @@ class SequenceLearner:
                 f"A sentence of {sentences.longest:,} tokens with {self.n_tags:,} tags passes the "
                 f"limit of {MAX_WEIGHTS:,} scores. Split it into shorter sentences."
             )
-        return np.empty((sentences.longest, transitions.shape[1]))
+        return np.empty((sentences.longest + 1, transitions.shape[1]))
 
 
 def check_size(n_features: int, n_tags: int) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from rosenblatt.engine import simd
 from rosenblatt.engine.rows import Array
 from rosenblatt.jit import compiled, inlined
-from rosenblatt.tagging.viterbi import best_path
+from rosenblatt.tagging.viterbi import HIGHEST, LOWEST, best_path
 
 INDICES_IN_LINE, MAX_PREFETCHED = simd.CACHE_LINE // 4, 512
 
@@ -57,6 +57,9 @@ def sweep(
             if right != rival or right_before != rival_before:
                 _add(transitions, transition_lags, (right, right_before), 1.0, step)
                 _add(transitions, transition_lags, (rival, rival_before), -1.0, step)
+                raised, lowered = transitions[right, right_before], transitions[rival, rival_before]
+                transitions[right, HIGHEST] = max(transitions[right, HIGHEST], raised)
+                transitions[rival, LOWEST] = min(transitions[rival, LOWEST], lowered)
             if right != rival:
                 n_wrong_tags += 1
                 for k in range(indptr[token], indptr[token + 1]):
