@@ -15,6 +15,7 @@ from rosenblatt.reading.formats.examples import EXAMPLES, example_text
 from rosenblatt.reading.guessing.sequences import is_sequence_corpus
 from rosenblatt.tagging import corpus
 from rosenblatt.tagging.examples import EXAMPLES as CORPORA
+from rosenblatt.tagging.tagger import TaggerModel
 
 CONLLU = """\
 # sent_id = 1
@@ -178,6 +179,15 @@ def test_split_several_files_and_going_on(cli, write):
     cli("train-tagger", "example:tags", "--epochs", 1, "--from", "a.npz", "-o", "a.npz")
     whole = Tagger(max_iter=2).fit(*read_corpus("example:tags"))
     assert load_model("a.npz").state_features_ == whole.state_features_
+
+
+def test_the_model_is_saved_before_it_is_measured(cli, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(TaggerModel, "evaluate", interrupt)
+    assert cli("train-tagger", "example:tags", "--split", 0.5, "-o", "m.npz").code == 130
+    assert load_model("m.npz").predict([["The", "cat"]]) == [["DET", "NOUN"]]
 
 
 def test_predict_fills_in_conllu_and_keeps_the_rest(cli, write, trained):

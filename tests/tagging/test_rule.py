@@ -98,8 +98,10 @@ def test_pruning_the_search_of_many_tags_changes_nothing(scheme):
     y = [(f"B-{tag[2]}", tag) for tag in tags] + [rng.choice(candidates("ab")) for _ in range(10)]
     # Small values let the transitions decide, and large ones let the search skip tags.
     X = [[{tag[2]: rng.choice([0.25, 4.0]), "bias": 0.5} for tag in z] for z in y]
-    tagger = Tagger(max_iter=2, margin=1, shuffle=False, scheme=scheme).fit(X, y)
-    mean = mean_weights(X, y, candidates, 1, [range(len(X))] * 2)
+    X += [random_sentence(rng, 2) for _ in range(40)]
+    y += [rng.choice(candidates(x)) for x in X[len(y) :]]
+    tagger = Tagger(max_iter=2, margin=0, shuffle=False, scheme=scheme).fit(X, y)
+    mean = mean_weights(X, y, candidates, 0, [range(len(X))] * 2)
     assert_same_weights(tagger, mean)
     for x, said in zip(X[::4], tagger.predict(X[::4]), strict=True):
         best = max(score(mean, x, z) for z in candidates(x))

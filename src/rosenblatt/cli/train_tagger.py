@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.atomic import check_output
+from rosenblatt.atomic import check_output, is_replaceable
 from rosenblatt.cli import status
 from rosenblatt.cli.console import print_json, remark
 from rosenblatt.cli.tagging import add_user_words, request_for
@@ -48,11 +48,13 @@ def run(args: argparse.Namespace) -> None:
     if args.from_ and args.seed is not None:
         model.learner.generator = seeds.generator(seed)
     add_user_words(model, args)
-    _train(model, (X, y), test, args)
+    _train(model, (X, y), args)
     model.layout = layout
     options = {name: getattr(args, name) for name in RECORDED} | {"from": args.from_}
     given = {name: v for name, v in options.items() if v is not False and v not in (None, [])}
     model.origin = {"source": args.files, "options": given}
+    if test:
+        _measure(model, test, args.output)
     if args.output:
         write_tagger(model, args.output)
         remark(f"Saved the model to {args.output}")
@@ -108,7 +110,7 @@ def _split(X: list[list[Any]], y: list[list[str]], share: float, seed: int) -> t
     )
 
 
-def _train(model: Any, data: Data, test: Data | None, args: argparse.Namespace) -> None:
+def _train(model: Any, data: Data, args: argparse.Namespace) -> None:
     margin = "auto" if args.margin is None else args.margin
     settings = {"max_iter": args.epochs or DEFAULT_PASSES, "margin": margin}
     model.params |= settings | {"random_state": args.seed or 0}
@@ -119,7 +121,11 @@ def _train(model: Any, data: Data, test: Data | None, args: argparse.Namespace) 
             model.learn(*data, progress, scheme=model.params.get("scheme", "auto"), **settings)
         model.compact()
     model.figures = {"n_train": len(data[0]), "n_train_tokens": sum(map(len, data[0]))}
-    if test:
-        with status.working("Testing"):
-            figures = model.evaluate([test])
-        model.figures |= {TEST_NAMES.get(name, name): value for name, value in figures.items()}
+
+
+def _measure(model: Any, test: Data, output: str | None) -> None:
+    if output and is_replaceable(output):  # Ctrl-C during the test must not lose the training.
+        write_tagger(model, output)
+    with status.working("Testing"):
+        figures = model.evaluate([test])
+    model.figures |= {TEST_NAMES.get(name, name): value for name, value in figures.items()}
