@@ -187,7 +187,7 @@ def test_the_model_is_saved_before_it_is_measured(cli, monkeypatch):
 
     monkeypatch.setattr(TaggerModel, "evaluate", interrupt)
     assert cli("train-tagger", "example:tags", "--split", 0.5, "-o", "m.npz").code == 130
-    assert load_model("m.npz").predict([["The", "cat"]]) == [["DET", "NOUN"]]
+    assert load_model("m.npz").predict([["The", "cat", "."]]) == [["DET", "NOUN", "PUNCT"]]
 
 
 def test_predict_fills_in_conllu_and_keeps_the_rest(cli, write, trained):

@@ -108,6 +108,17 @@ def test_pruning_the_search_of_many_tags_changes_nothing(scheme):
         assert score(mean, x, tuple(said)) == pytest.approx(best, abs=1e-5)
 
 
+def test_the_bounds_for_pruning_follow_the_updates():
+    """A pass makes its bounds anew, so passes of one sentence need no bound to be kept up."""
+    rng, tags = random.Random(0), range(MANY_TAGS + 2)
+    X = [[{"p": 0.25}] * len(tags)] + [random_sentence(rng, 12) for _ in range(200)]
+    y = [tags] + [rng.choices(tags[:5], k=len(x)) for x in X[1:]]
+    whole, stepped = Tagger(max_iter=1, margin=0, shuffle=False).fit(X, y), Tagger(margin=0)
+    for x, z in zip(X, y, strict=True):
+        stepped.partial_fit([x], [z])
+    assert stepped.transition_features_ == whole.transition_features_
+
+
 def grams(name, values, t, places):
     """The names of the features of token t, for each tuple of distances."""
 
