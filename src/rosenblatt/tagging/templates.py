@@ -113,7 +113,7 @@ class Templates:
     def _table_of(self, keys: Array) -> Array:
         firsts = np.cumsum(np.append(FIRST_FEATURE, self._widths(keys)))
         lines = np.column_stack([np.append(keys, len(keys)), firsts])
-        return _rehashed(lines, 1 << max(10, (2 * len(keys)).bit_length()))
+        return _rehashed(lines, 1 << max(10, (3 * len(keys)).bit_length()))
 
 
 def _rehashed(lines: Array, n_slots: int) -> Array:
