@@ -38,7 +38,7 @@ WORD_TEMPLATES = [
     ngram(SHAPE, 3, 1),
     neighbours(LOWER),
 ]
-_pack_three = struct.Struct("3I").pack
+_pack_one, _pack_three = struct.Struct("I").pack, struct.Struct("3I").pack
 
 
 def column_templates(attribute: int) -> list[Template]:
@@ -89,11 +89,13 @@ class Vocabulary(dict[str, int]):
 
 
 # The next three dicts give attributes as packed bytes, which are quick to join into an array.
-# They remember what is known, so most tokens cost one look-up, and most new words only five.
+# They remember what is known, so most tokens cost one look-up, and most new words only six.
 
 
 class _Pieces(dict[Any, bytes]):
     """Attributes that are parts of the key. Each part is looked up in its own vocabulary."""
+
+    __slots__ = ("pack", "pairs")
 
     def __init__(self, vocabularies: list[Vocabulary], parts: Iterable[int | slice]) -> None:
         self.pairs = list(zip(vocabularies, parts, strict=True))
@@ -109,22 +111,26 @@ class _Pieces(dict[Any, bytes]):
 
 
 class _Words(dict[str, bytes]):
+    __slots__ = ("known", "parts", "prefixes", "suffixes")
+
     def __init__(self, known: Vocabulary, parts: Vocabulary) -> None:
         self.known, self.parts = known, parts
         self.prefixes = _Pieces([parts] * 3, [slice(n) for n in (1, 2, 3)])
-        self.suffixes = _Pieces([parts] * 4, [slice(-n, None) for n in (1, 2, 3, 4)])
+        self.suffixes = _Pieces([parts] * 3, [slice(-n, None) for n in (1, 2, 3)])
 
     def __missing__(self, word: str) -> bytes:
         usual, parts = unicodedata.normalize("NFC", word), self.parts
         shape, low = shape_of(usual), usual.lower()
         packed = _pack_three(number := self.known[word], parts[low], parts[shape])
-        packed += self.prefixes[low[:3]] + self.suffixes[low[-4:]]
+        packed += self.prefixes[low[:3]] + self.suffixes[low[-3:]] + _pack_one(parts[low[-4:]])
         if number != UNKNOWN:
             self[word] = packed
         return packed
 
 
 class _Tuples(dict[tuple[str, ...], bytes]):
+    __slots__ = ("length", "others", "words")
+
     def __init__(self, words: _Words, columns: list[Vocabulary]) -> None:
         self.words, self.others = words, _Pieces(columns, range(len(columns)))
         self.length = 1 + len(columns)
