@@ -29,6 +29,11 @@ LIBRARIES = [
     "river",
     "vowpalwabbit",
     "dask-ml",
+    "fasttext",
+    "nltk",
+    "python-crfsuite",
+    "rjieba",
+    "onnxruntime",
 ]
 TOP = """# Performance
 

@@ -54,6 +54,12 @@ SLOW = {
     "test_mutated_contents_give_a_result_or_a_message",
     "test_only_the_first_run_compiles_and_none_imports_scikit_learn",
     "test_scikit_learns_checks",
+    "test_saved.py",
+    "test_models_and_options_of_the_other_kind",
+    "test_pruning_the_search_of_many_tags_changes_nothing",
+    "test_the_commands_do_not_import_scikit_learn",
+    "test_the_weights_and_predictions_are_those_of_the_rule",
+    "test_the_words_join_back_to_the_text",
 }
 
 

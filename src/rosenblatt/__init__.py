@@ -6,12 +6,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rosenblatt.errors import InputError as InputError
     from rosenblatt.estimators.averaged import AveragedPerceptron as AveragedPerceptron
+    from rosenblatt.estimators.interop import register_eli5 as register_eli5
+    from rosenblatt.estimators.interop import register_skl2onnx as register_skl2onnx
+    from rosenblatt.estimators.interop import skops_types as skops_types
     from rosenblatt.estimators.kernel import KernelPerceptron as KernelPerceptron
     from rosenblatt.estimators.perceptron import Perceptron as Perceptron
     from rosenblatt.estimators.pocket import PocketPerceptron as PocketPerceptron
     from rosenblatt.estimators.segmenter import Segmenter as Segmenter
     from rosenblatt.estimators.tagger import Tagger as Tagger
     from rosenblatt.estimators.voted import VotedPerceptron as VotedPerceptron
+    from rosenblatt.export import export_onnx as export_onnx
     from rosenblatt.model.model import Model as Model
     from rosenblatt.persistence import load_model as load_model
     from rosenblatt.persistence import save_model as save_model
@@ -47,10 +51,14 @@ _HOMES = {
     "VotedPerceptron": "estimators.voted",
     "Witness": "separability",
     "check_separable": "separability",
+    "export_onnx": "export",
     "load_model": "persistence",
     "read_corpus": "tagging.corpus",
     "read_dataset": "reading.reader",
+    "register_eli5": "estimators.interop",
+    "register_skl2onnx": "estimators.interop",
     "save_model": "persistence",
+    "skops_types": "estimators.interop",
     "trace": "textbook",
     "train": "pipeline.train",
 }

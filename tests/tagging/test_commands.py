@@ -313,3 +313,8 @@ def test_train_can_tell_a_corpus(text):
 )
 def test_train_does_not_take_a_table_for_a_corpus(text):
     assert not is_sequence_corpus(text.splitlines())
+
+
+@pytest.mark.parametrize("text", [CONLLU, COLUMNS, *CORPORA.values()], ids=range(4))
+def test_train_points_to_train_tagger(cli, write, text):
+    assert "rosenblatt train-tagger" in cli("train", write(text)).err

@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> None:
     if not inputs:
         remark(f"Input: X, a matrix of doubles with {count(schema.width, 'column')}.")
     for kind, is_text in (("doubles", False), ("strings", True)):
-        if names := [name for c, name in inputs.items() if (c in schema.categories) == is_text]:
+        if names := [name for c, name in inputs.items() if (c in schema.categorical) == is_text]:
             remark(f"Inputs of {kind}: {listing(names, 20)}.")
     for column, name in inputs.items():
         if name != column:

@@ -29,6 +29,7 @@ COMMANDS = {
     "predict": "label the rows or the words of a file with a saved model",
     "evaluate": "measure a saved model on a labelled file",
     "inspect": "show what a saved model is, and how it was made",
+    "export": "write a saved model as an ONNX file, to predict without rosenblatt",
     "trace": "show the textbook's table, update by update, in exact arithmetic",
     "check": "prove whether the data is linearly separable",
 }

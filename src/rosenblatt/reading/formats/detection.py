@@ -21,6 +21,7 @@ from rosenblatt.reading.formats.frames import is_frame, open_frame
 from rosenblatt.reading.formats.idx import IDX_STARTS, open_idx
 from rosenblatt.reading.formats.json_lines import is_json_lines, open_json_lines
 from rosenblatt.reading.formats.npz import open_numpy
+from rosenblatt.reading.guessing.sequences import refuse_sequence_corpus
 from rosenblatt.reading.opening import (
     BorrowedFile,
     LimitedStream,
@@ -123,6 +124,8 @@ def _open_text(
             "It is a web page, JSON or another document, not a table. Save it as CSV, or as JSON "
             "Lines, which has one object on each line."
         )
+    if options.label is None and options.like is None:
+        refuse_sequence_corpus(head)
     if _is_libsvm(head, options.like):
         return without_lines(blocks, options.skip_lines)
     if is_arff(head):

@@ -1,8 +1,5 @@
 """Whether a text file is a corpus for `train-tagger`, and not a table.
 
-Call `refuse_sequence_corpus(head)` in `_open_text` of formats/detection.py, before the test for
-LIBSVM, unless `options.label` is given: that option says that the user means a table.
-
 A table must never be refused, so each test asks for something that tables do not have.
 """
 
