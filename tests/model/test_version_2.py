@@ -28,3 +28,12 @@ def test_an_estimator_keeps_its_type_and_parameters():
     model = load_model(FOLDER / "estimator.npz")
     assert (type(model), model.margin, model.penalty) == (AveragedPerceptron, "auto", "l1")
     assert model.coef_.tolist() == EXPECTED["estimator"]
+
+
+@pytest.mark.parametrize("name", ["columns", "hashed"])
+def test_text_pooled_categories_and_dates_keep_their_meaning(name):
+    model, rows = load_model(FOLDER / f"{name}.npz"), FOLDER / "columns.jsonl"
+    expected = json.loads((FOLDER / "columns.json").read_text())[name]
+    assert_allclose(model.predict_proba(rows), expected["probabilities"], atol=1e-6)
+    scores = model.partial_fit(rows, model.classes_[np.arange(12) % 2]).decision_function(rows)
+    assert_allclose(scores, expected["scores after more training"], atol=1e-6)

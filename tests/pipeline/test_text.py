@@ -15,6 +15,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from rosenblatt import InputError, load_model, read_dataset, save_model, train
 from rosenblatt.reading import limits
+from rosenblatt.reading.reader import Options, Reader
 from rosenblatt.reading.terms.strings import Strings
 from rosenblatt.reading.terms.tokeniser import tokenise
 
@@ -214,3 +215,62 @@ def test_the_hash_is_the_one_of_the_format():
 
     words = ["好 吃 x"[: n % 6] * (n // 4) for n in range(60)]
     assert Strings.of(words).hashes().tolist() == [plain(word.encode()) for word in words]
+
+
+@pytest.mark.parametrize("times", [1, 600])
+def test_quotes_that_pair_up_by_chance_or_by_design(small_blocks, times):
+    strays = ["so it goes on", '"it opens here and', "goes on and on", 'it closes right here"']
+    designed = [
+        "so it goes on",
+        "it was fine\nPros:\tthe price",
+        "goes on and on",
+        "and on it goes",
+    ]
+    for texts, quoting in ((strays, csv.QUOTE_NONE), (designed, csv.QUOTE_MINIMAL)):
+        frame = pd.DataFrame({"label": ["a", "b"] * 2 * times, "text": texts * times})
+        quote = "|" if quoting == csv.QUOTE_NONE else '"'
+        text = frame.to_csv(sep="\t", index=False, quoting=quoting, quotechar=quote)
+        data = read_dataset(io.StringIO(text), text="text", carry="text")
+        assert data.carried["text"] == texts * times
+
+
+@pytest.mark.parametrize(
+    ("content", "n_rows"),
+    [
+        ("Dear friend, it was great\n" * 30, 30),
+        ("great\n\n-----\n# awful\n", 4),
+        ('"great\nfood"\n"awful, cold"\nfine\n', 3),
+        ("id,review\n1,great\n2,awful\n", 2),
+        ("7,great\n8,awful\n9,cold\n10,fine\n", 4),
+    ],
+)
+def test_predictions_line_up_with_a_file_of_texts(content, n_rows):
+    model = train(reviews(300))
+    if content.startswith("7"):
+        model = train(io.StringIO(reviews(300).to_csv(header=False, index=False)))
+    assert len(model.predict(io.StringIO(content))) == n_rows
+
+
+def test_layouts_of_known_sets(cli):
+    frame = reviews(400)[["label", "review"]].set_axis(["v1", "v2"], axis=1)
+    frame.loc[5, "v2"], frame.loc[399, "v2"] = "# said the " + "x" * 50_000 + " 1 2", "Total"
+    frame.assign(**{"": [None] * 398 + ["spilled over", None]}).to_csv("spam.csv", index=False)
+    frame[["v2", "v1"]].to_csv("tweets.tsv", index=False, sep="\t")
+    frame.astype("category").to_parquet("typed.parquet")
+    for name in ("spam.csv", "tweets.tsv", "typed.parquet"):
+        report = cli("train", name, "--json").json
+        assert (report["label"], report["features"], report["n_rows"]) == ("v1", ["v2"], 400)
+
+
+def test_classes_that_are_sentences_stay_the_label():
+    issues = [f"the parcel number {k % 120} did not arrive" for k in range(3000)]
+    frame = pd.DataFrame({"size": np.arange(3000) % 120 + 0.5, "sex": ["m", "f", "f"] * 1000})
+    assert read_dataset(frame.assign(issue=issues)).schema.label == "issue"
+
+
+def test_long_texts_come_in_batches_of_bounded_size(monkeypatch):
+    for module in ("table", "formats.arrow"):
+        monkeypatch.setattr(f"rosenblatt.reading.{module}.TEXT_IN_A_BATCH", 5000)
+    for source in (reviews(1000), reviews(1000).to_dict("records")):
+        sizes = [batch.n_rows for batch in Reader(source, Options()).batches()]
+        assert sum(sizes) == 1000 and max(sizes) < 200

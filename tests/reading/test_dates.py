@@ -23,6 +23,8 @@ def table(cells):
         "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S.%fZ", "%Y/%m/%d %H:%M", "%d/%m/%Y %H:%M",
         "%m/%d/%y %I:%M %p", "%d.%m.%Y %H:%M:%S", "%d-%b-%Y %H:%M", "%B %d, %Y %I:%M%p",
         "%a, %d %b %Y %H:%M:%S GMT", "%a %b %d %H:%M:%S +0000 %Y", "%Y年%m月%d日 %H时%M分",
+        "%d/%b/%Y:%H:%M:%S +0000", "%Y%m%dT%H%M%S", "%d-%b-%y %I.%M.%S %p", "%d%b%Y %H:%M",
+        "%B %d, %Y at %I:%M %p",
     ],
 )  # fmt: skip
 def test_times_in_many_forms(read, form):
@@ -49,6 +51,10 @@ def test_dates_alone_times_alone_and_offsets(read):
         ["2019-20", "2020-21"],
         ["May", "June"],
         ["45:10", "12:30"],
+        ["09:00-10:00", "10:00-11:00"],
+        ["1:10", "1:20"],
+        ["2008-09", "2009-10"],
+        ["10-10-10", "5-10-10"],
     ],
 )
 def test_what_only_looks_like_a_date_is_a_category(read, cells):
@@ -120,3 +126,26 @@ def test_a_short_span_does_not_mislead_a_later_month():
     model = train(frame.assign(label=size > 1))
     assert model.schema.dates["when"].cycles == ("hour",)
     assert model.score(frame.assign(when=frame.when + pd.Timedelta(days=90)), size > 1) > 0.95
+
+
+def test_a_file_cannot_turn_the_models_order_silently():
+    model = train(io.StringIO(table(time.strftime("%d/%m/%Y") for time in TIMES)))
+    assert len(model.predict([{"when": "01/13/2022", "size": 1}])) == 1
+    with pytest.raises(InputError, match="month first, unlike the dates in training"):
+        model.predict([{"when": when, "size": 1} for when in ("01/09/2022", "01/13/2022")])
+
+
+def test_dates_that_are_easily_mistaken(read, refusal):
+    assert "year of two digits" in refusal(table(time.strftime("%y/%m/%d") for time in TIMES))
+    rows = "".join(f"0.5,{time:%Y-%m-%d %H:%M},{k % 2}\n" for k, time in enumerate(TIMES))
+    assert list(read(rows).schema.dates) == ["x2"]  # 03:54 is no LIBSVM pair
+    late = table([""] * 6000 + TIMES)
+    assert "use: dates=['when']" in refusal(late)
+    assert read(late, dates="when").X[-1, 0] == TIMES[-1].timestamp()
+    months = "".join(f"{k % 7}.5,{'mff'[k % 3]},2020-0{k % 4 + 1}\n" for k in range(60))
+    assert read("size,sex,cohort\n" + months).schema.label == "cohort"
+
+
+def test_a_last_column_that_is_often_empty_is_not_taken_for_the_label(refusal):
+    rows = "".join(f"{k % 2}\t{k}.5\t{['', 'a', 'b', '', 'c'][k % 5]}\n" for k in range(100))
+    assert "use: label=1" in refusal(rows)

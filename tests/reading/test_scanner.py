@@ -8,7 +8,7 @@ FUZZ = r"""
 import random
 import numpy as np
 from rosenblatt.reading.cells import clean
-from rosenblatt.reading.formats.delimited import _split
+from rosenblatt.reading.splitting import split_rows
 from rosenblatt.reading.guessing.layout import Layout
 from rosenblatt.reading.lines import Lines
 from rosenblatt.reading.dataset import Options
@@ -32,9 +32,10 @@ for _ in range(20_000):
     for _ in range(rng.randint(0, 2)):
         place = rng.randint(0, len(text))
         text = text[:place] + rng.choice(NOISE) + text[place:]
-    if quick := parse_block(text.encode() + b"\n", separator, table, request):
-        n_tabs = 2 * (separator == "\t")
-        found = _split(text + "\n", separator=separator, n_tabs=n_tabs)
+    n_tabs = rng.choice([0, 2]) * (separator == "\t")
+    block = text.encode() + b"\n"
+    if quick := parse_block(block, separator, table, request, has_strays=n_tabs > 0):
+        found = split_rows(text + "\n", separator=separator, n_tabs=n_tabs)
         rows = list(Lines(layout).data_rows(found))
         slow, taken = table.parse(rows, request), taken + 1
         assert np.array_equal(quick.numbers, slow.numbers, equal_nan=True), repr(text)

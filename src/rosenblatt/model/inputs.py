@@ -74,7 +74,7 @@ class Inputs:
         if len(texts) != 1 or len(self.schema.features) != 1:
             return data
         is_column = isinstance(data, list | tuple) or len(getattr(data, "shape", ())) == 1
-        if is_column and all(isinstance(item, str | float | None) for item in data):
+        if is_column and all(isinstance(item, str) or not cell_text(item) for item in data):
             return [{texts[0]: item} for item in data]
         return data
 

@@ -31,6 +31,7 @@ def train(
     sheet: Column | None = None,
     text: Column | Iterable[Column] = (),
     categorical: Column | Iterable[Column] = (),
+    dates: Column | Iterable[Column] = (),
     day_first: bool | None = None,
     weight: Column | None = None,
     class_weight: Literal["balanced"] | None = None,
@@ -74,7 +75,7 @@ def train(
     data : path, open file, DataFrame or list of dicts
         Also "example:NAME", or a list of files with the same columns.
     label, positive, features, drop, keep, classes, header, comments, skip_lines, index_base, \
-encoding, sheet, text, categorical, day_first : optional
+encoding, sheet, text, categorical, dates, day_first : optional
         How to read the data, as in `read_dataset`. `no_header=True` is `header=False`.
     weight : str or int, optional
         The column that holds each row's weight.

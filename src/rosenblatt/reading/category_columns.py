@@ -12,6 +12,7 @@ from rosenblatt.reading.categories import Categories
 from rosenblatt.reading.cells import MISSING, identity, is_gap
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.gathering import Array, Vocabulary
+from rosenblatt.reading.guessing.kinds import holds_dates, holds_text
 from rosenblatt.reading.guessing.roles import Roles
 from rosenblatt.reading.labels import spellings
 from rosenblatt.reading.problems import Checks, bad_lines, problem
@@ -122,6 +123,7 @@ class CategoryColumns:
         elif self.options.exact:
             raise self._too_many_for_exact(column, n_words)
         elif n_words > MAX_VOCABULARY and not table.is_short:
+            self._refuse_other_kinds(column, Profile(words.counts(), table.decimal_mark))
             raise problem(
                 f"The first rows do not show that {table.title(column)} has over "
                 f"{MAX_VOCABULARY:,} different words. Name it with --categorical or --text.",
@@ -195,6 +197,8 @@ class CategoryColumns:
         if vocabulary and column in self.undecided and not values.is_text:
             self.meanings[column] = self.values(column, vocabulary)
             return None
+        if column in self.undecided and not self.options.exact:
+            self._refuse_other_kinds(column, values)
         most_words = values.rows * (0.5 if values.rows > 4 * TINY else 0.9)
         are_mostly_rare = len(counts) > most_words > TINY
         is_accepted = is_declared or column in self.kept
@@ -212,6 +216,16 @@ class CategoryColumns:
         categories = [group[0] for group in groups]
         self.meanings[column] = Categories(categories, table.decimal_mark).codes(list(every))
         return categories
+
+    def _refuse_other_kinds(self, column: int, values: Profile) -> None:
+        """The column was empty in the sample, so its cells were read as categories."""
+        kind = "dates" if holds_dates(values) else "text" * holds_text(values, is_alone=False)
+        if kind:
+            raise problem(
+                f"Only the later rows show that {self.table.title(column)} holds {kind}. "
+                f"Name it with --{kind}.",
+                **{kind: [self.table.reference(column)]},
+            )
 
     def _pooled(self, column: int, n_words: int, n_rows: int, words: list[str]) -> "Lexicon | str":
         """`words` are those of the column's vocabulary, if it has one."""

@@ -22,7 +22,7 @@ Column = str | int  # a name, or a number that counts from 1
 
 FILE_OPTIONS = (
     "label", "positive", "features", "drop", "keep", "classes", "header", "comments", "skip_lines",
-    "index_base", "encoding", "sheet", "text", "categorical", "day_first",
+    "index_base", "encoding", "sheet", "text", "categorical", "dates", "day_first",
 )  # fmt: skip
 
 
@@ -54,6 +54,7 @@ class Options:
     sheet: Column | None = None
     text: Sequence[Column] = ()
     categorical: Sequence[Column] = ()
+    dates: Sequence[Column] = ()
     day_first: bool | None = None
     like: Schema | None = None
     exact: bool = False
@@ -67,16 +68,8 @@ class Options:
     @classmethod
     def of(cls, **given: Any) -> "Options":
         """Make options from keywords. One item may stand for a list, and labels become text."""
-        for name in (
-            "features",
-            "drop",
-            "keep",
-            "text",
-            "categorical",
-            "classes",
-            "skip_lines",
-            "carry",
-        ):
+        lists = "features", "drop", "keep", "text", "categorical", "dates", "classes", "skip_lines"
+        for name in (*lists, "carry"):
             given[name] = _as_list(given.get(name))
         given["classes"] = list(map(str, given["classes"]))
         if given.get("positive") is not None:

@@ -48,11 +48,17 @@ class DateColumn:
         shown = self.shown_order
         if shown is None or self.day_first in (None, shown):
             return
+        if not self.is_given and dates.EITHER not in seen:  # No date has been read wrongly.
+            return
         example = self._shown(seen[dates.DAY_FIRST if shown else dates.MONTH_FIRST])
         message = f"{example} has the {'day' if shown else 'month'} first"
         if self.is_given:
             raise InputError(f"{message}. Leave out --{'no-' * shown}day-first.")
-        raise problem(f"{message}, unlike the dates in training.", day_first=shown)
+        raise problem(
+            f"{message}, unlike the dates in training. Write the dates as 2024-01-31.",
+            "Or say that this file has its own order.",
+            day_first=shown,
+        )
 
     @property
     def shown_order(self) -> bool | None:
@@ -80,9 +86,9 @@ class DateColumn:
         return f"{self.place(example[0])}: {quoted(example[1])}"
 
 
-def settle_orders(columns: list[DateColumn], otherwise: list[bool | None]) -> None:
-    """Each column follows its own values, then the file's other dates, then `otherwise`."""
+def settle_orders(columns: list[DateColumn]) -> None:
+    """A column that has no order yet follows its own values, and then the file's other dates."""
     shown = {column.shown_order for column in columns} - {None}
-    for column, last in zip(columns, otherwise, strict=True):
-        choices = column.day_first, column.shown_order, *(shown if len(shown) == 1 else ()), last
+    for column in columns:
+        choices = column.day_first, column.shown_order, *(shown if len(shown) == 1 else ())
         column.day_first = next((choice for choice in choices if choice is not None), None)

@@ -23,13 +23,25 @@ _AS_ZEROS = str.maketrans("123456789", "0" * 9)
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAY = r"\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b|(星期|周)[一二三四五六日天]"
 _TIME = re.compile(
-    r"(?P<before>[上下]午|晚上|凌晨)?\s*(?:(?<=0)t|(?<![0:]))(?P<hour>00?)[:时点](?P<minute>00)分?"
-    r"(?::?(?<=[:分])(?P<second>00)(?:[.,]0+)?秒?)?(?:\s*(?P<after>[ap])\.?m\b\.?)?"
-    r"(?:\s*(?!am|pm)(?:z|utc|gmt|[a-z]{1,3}t)\b)?"
+    r"(?:\bat )?(?P<before>[上下]午|晚上|凌晨)?\s*(?:(?<=0)[t_]|(?<=/0000):|(?<![0:]))"
+    r"(?P<hour>00?)(?:[:时点]|\.(?=00\.00(?:\.0+)? ?[ap]m))(?P<minute>00)分?"
+    r"(?:[:.]?(?<=[:.分])(?P<second>00)(?:[.,]0+)?秒?)?(?:\s*(?P<after>[ap])\.?m\b\.?)?"
+    r"(?:\s*(?:z|utc|gmt|[a-z]{1,3}t)\b)?"
     r"(?:\s*(?P<sign>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?"
 )
-_FIELD = r"(0{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
-_DATE = re.compile(rf"[\s,]*{_FIELD}([-/.,年\s]+){_FIELD}(?:([-/.,月\s]+){_FIELD})?[日号月]?[\s,]*")
+_FIELD = r"(0{1,4}(?!0)|[a-z]{3,9})(?:st|nd|rd|th)?"
+_DATE = re.compile(
+    rf"[\s,]*{_FIELD}([-/.,年月\s]*){_FIELD}(?:([-/.,月\s]*){_FIELD})?[日号月]?[\s,]*"
+)
+# Forms with a fixed place for each field. The letters stand for the fields of `_FIXED_FIELDS`.
+_FIXED = {
+    re.sub("[YMDhms]", "0", form): form
+    for form in (
+        "YYYYMMDDthhmmss", "YYYYMMDDthhmmssz", "YYYYMMDD hh:mm", "YYYYMMDD hh:mm:ss",
+        "YYYY-MM-DD hh", "YYYY-MM-DDthh",
+    )
+}  # fmt: skip
+_FIXED_FIELDS = {"Y": "year", "M": "month", "D": "day", "h": "hour", "m": "minute", "s": "second"}
 
 
 class Dates(NamedTuple):
@@ -105,13 +117,20 @@ def _shape(text: str) -> _Shape | None:
         return " " * len(found[0])
 
     text, shape = re.sub(_WEEKDAY, blank, text.lower()), _Shape({})
+    if form := _FIXED.get(text):
+        parts = ((name, letter) for letter, name in _FIXED_FIELDS.items() if letter in form)
+        return _Shape({name: (form.find(k), form.rfind(k) + 1) for name, k in parts})
     if time := _TIME.search(text):
         shape.spans.update({k: time.span(k) for k, v in time.groupdict().items() if v and "0" in v})
         is_late = time["after"] == "p" or time["before"] in ("下午", "晚上")
         half_day = "pm" if is_late else "am" if time["after"] or time["before"] else ""
         shape = shape._replace(half_day=half_day, zone_sign=-1 if time["sign"] == "-" else 1)
         if not (text := _TIME.sub(blank, text, 1)).strip():
-            return shape
+            return None if time["sign"] and not time["second"] else shape  # 09:00-10:00 is a span.
+    return _with_date(shape, text)
+
+
+def _with_date(shape: _Shape, text: str) -> _Shape | None:
     if not (date := _DATE.fullmatch(text)):
         return None
     fields = [field for field in (1, 3, 5) if date[field]]
@@ -120,16 +139,22 @@ def _shape(text: str) -> _Shape | None:
     years = [field for field in numbers if len(date[field]) == 4 or date[2] == "年"][:1]
     if names:
         found = [n for n, name in enumerate(_MONTHS.split(), 1) if name.startswith(date[names[0]])]
-        if not found or names[1:] or (len(fields) == 2 and not years):
+        if not found or names[1:] or not numbers:
             return None
-        year = (years or numbers)[-1]
-        places = {"year": year} | ({"day": sum(numbers) - year} if numbers[1:] else {})
-        shape = shape._replace(month=found[0])
+        # Excel writes Jan-24 for a month, and 24-Jan for a day.
+        is_day = len(fields) == 2 and not years and (names != [1] or date[2] != "-")
+        year = 0 if is_day else (years or numbers)[-1]
+        places = {"year": year, "day": sum(numbers) - year}
+        places, shape = {k: f for k, f in places.items() if f}, shape._replace(month=found[0])
+    elif len(fields) == 2 and date[2] == "月":
+        places = {"month": 1, "day": 3}
     elif len(fields) == 2:
         if date[2] not in ("-", "/", "年") or not years:
             return None
         places = {"year": years[0], "month": sum(fields) - years[0]}
-    elif (date[2] != date[4] and date[2] != "年") or "," in date[2] or date[2].isspace():
+    elif (date[2], date[4], years) == (" ", ", ", [5]):
+        places = {"month": 1, "day": 3, "year": 5}
+    elif date[2] + date[4] not in ("--", "//", "..", ". . ", "年月"):
         return None
     elif years == [1]:
         places = {"year": 1, "month": 3, "day": 5}
@@ -152,7 +177,8 @@ def _read(characters: Array, shape: _Shape) -> tuple[Array, Array]:
         start, stop = shape.spans[name]
         return (characters[:, start:stop] - ord("0")) @ 10 ** np.arange(stop - start)[::-1]
 
-    year, month, day = field("year", 1970), field("month", shape.month or 1), field("day", 1)
+    any_year = 1972 if "day" in shape.spans else 1970  # The first has a 29 February.
+    year, month, day = field("year", any_year), field("month", shape.month or 1), field("day", 1)
     hour, minute, second = field("hour"), field("minute"), field("second")
     year = np.where(year < 100, (year + 31) % 100 + 1969, year)  # as POSIX has it
     orders = np.full(len(year), CLEAR)

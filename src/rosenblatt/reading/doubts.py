@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from rosenblatt.errors import InputError
-from rosenblatt.reading.cells import in_ascii, plain_number
+from rosenblatt.reading.cells import in_ascii, is_number, plain_number
 from rosenblatt.reading.guessing import names
+from rosenblatt.reading.guessing.kinds import holds_text
 from rosenblatt.reading.problems import bad_lines, problem
 from rosenblatt.reading.sample import TINY, Row
 from rosenblatt.reading.schema import Schema
@@ -58,6 +59,11 @@ def refuse_totals(table: Table, row: Row) -> None:
         return
     new_cells = [cell for c, cell in enumerate(row.cells[:3]) if all(cell != r[c] for r in above)]
     starts_blank = "" in new_cells and not row.cells[0]
+    profiles = (
+        table.profile(c) for c, cell in enumerate(row.cells[:3]) if names.is_totals_name(cell)
+    )
+    if any(holds_text(p, is_alone=False) for p in profiles) and sum(map(is_number, row.cells)) < 2:
+        return  # There is nothing to add up, and one text may be that word alone.
     if any(map(names.is_totals_name, new_cells)) or _has_totals(table, row, above, starts_blank):
         message = f"{table.unit} {row.line} looks like a row of totals. Remove it."
         raise bad_lines(message, [row.line])

@@ -59,6 +59,7 @@ def read_dataset(
     sheet: Column | None = None,
     text: Column | Iterable[Column] = (),
     categorical: Column | Iterable[Column] = (),
+    dates: Column | Iterable[Column] = (),
     day_first: bool | None = None,
     like: Schema | None = None,
     exact: bool = False,
@@ -94,8 +95,8 @@ def read_dataset(
         The encoding of the text, if it is not UTF-8, UTF-16, GBK or Windows-1252.
     sheet : str or int, optional
         The sheet of a workbook.
-    text, categorical : column or list of columns, optional
-        Columns to read as text, or as categories, whatever they look like.
+    text, categorical, dates : column or list of columns, optional
+        Columns to read as text, as categories or as dates, whatever they look like.
     day_first : bool, optional
         Whether 03/04/2024 is in April, if no other date in the file tells.
     like : Schema, optional

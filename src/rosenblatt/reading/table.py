@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from rosenblatt.reading.problems import MAX_SKIPPED, Checks, bad_lines, problem
 from rosenblatt.reading.sample import Profile, Row, Sample
 from rosenblatt.reading.wording import listing, quoted
 
+TEXT_IN_A_BATCH = 1 << 21  # bytes or characters
 _ARROWS = ("->", "-->", "=>", "→", "|", ":")
 
 
@@ -222,7 +222,14 @@ class Table:
         )
 
     def parse_all(self, rows: Iterator[Row], request: Request) -> Iterator[Batch]:
-        while some := list(islice(rows, max(100, 500_000 // self.width))):
+        some, n_characters, max_rows = [], 0, max(100, 500_000 // self.width)
+        for row in rows:
+            some.append(row)
+            n_characters += sum(map(len, row.cells)) if request.many else 0
+            if len(some) == max_rows or n_characters > TEXT_IN_A_BATCH:
+                yield self.parse(some, request)
+                some, n_characters = [], 0
+        if some:
             yield self.parse(some, request)
 
 

@@ -72,12 +72,11 @@ class TableParser(Parser):
             column: DateColumn(partial(self._place, column=column), options.day_first)
             for column in roles.dates
         }
-        if like:  # Each batch is decoded at once, so the sample and the model settle the order.
-            for column, dates in self.dates.items():
+        if like:  # Each batch is decoded at once, so the model or the sample settles the order.
+            for (column, dates), known in zip(self.dates.items(), like.dates.values(), strict=True):
+                dates.day_first = dates.day_first if dates.is_given else known.day_first
                 dates.read(Coded.of(table.sample.cells(column)), np.array(table.sample.lines))
-            settle_orders(
-                [*self.dates.values()], [known.day_first for known in like.dates.values()]
-            )
+            settle_orders(list(self.dates.values()))
 
     def _prepare(self, table: Table) -> None:
         table.skipped = frozenset(self.options.skip_lines)
@@ -253,7 +252,7 @@ class TableParser(Parser):
 
     def finish(self) -> Contents:
         table, dates = self.table, list(self.dates.values())
-        settle_orders(dates, [None] * len(dates))
+        settle_orders(dates)
         with Checks() as checks:
             with checks.each():
                 labels = self.read_labels()

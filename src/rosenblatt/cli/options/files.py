@@ -18,6 +18,7 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--categorical", metavar="COLUMNS", help="read these as categories, even numbers", **several
     )
+    add("--dates", metavar="COLUMNS", help="read these as dates or times", **several)
     add("--classes", metavar="LABELS", help="use only the rows of these classes", **several)
     add("--positive", metavar="LABEL", help="the positive class; all others become the negative")
     either = argparse.BooleanOptionalAction

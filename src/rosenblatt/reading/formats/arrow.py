@@ -14,7 +14,7 @@ import pyarrow as pa
 from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.gathering import Array, Coded
 from rosenblatt.reading.sample import NumberProfile, Profile, Row, Sample, middle
-from rosenblatt.reading.table import Batch, Request, Table
+from rosenblatt.reading.table import TEXT_IN_A_BATCH, Batch, Request, Table
 
 _ZERO_FRACTION = re.compile(r"\.0+$")
 _NUMBER_TYPES = {pa.from_numpy_dtype(np.dtype(code)).id for code in "bhiqBHIQefd"}
@@ -88,7 +88,7 @@ def _batches(
 ) -> Iterator[Batch]:
     done = 0
     n_rows = max(1000, 1_000_000 // table.width)
-    for batch in read(min(n_rows, 8192) if request.many else n_rows):  # Text makes rows long.
+    for batch in _short_batches(read(min(n_rows, 8192))) if request.many else read(n_rows):
         lines = np.arange(done + 1, done + batch.num_rows + 1)
         done += batch.num_rows
         columns = batch.columns
@@ -108,6 +108,13 @@ def _batches(
             _text_column(columns[c], c in request.many, c in request.dates) for c in request.texts
         ]
         yield Batch(numbers, texts, lines, typed if request.exact else ())
+
+
+def _short_batches(batches: Iterable[Any]) -> Iterator[Any]:
+    """Text can make rows very long."""
+    for batch in batches:
+        step = -(-batch.num_rows // (batch.nbytes // TEXT_IN_A_BATCH + 1)) or 1
+        yield from (batch.slice(start, step) for start in range(0, batch.num_rows, step))
 
 
 def _is_number(column: Any) -> bool:
@@ -180,10 +187,10 @@ def _words(column: Any) -> list[str]:
         return [_ZERO_FRACTION.sub("", time) + zone if time else "" for time in times.to_pylist()]
     if _is_plain_number(column):
         return _spelled(np.from_dlpack(column))
-    values = column.to_pylist()
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        values = column.cast(pa.large_binary()).to_pylist()  # A file may hold invalid UTF-8.
         return list(map({word: cell_text(word) for word in set(values)}.__getitem__, values))
-    return list(map(cell_text, values))
+    return list(map(cell_text, column.to_pylist()))
 
 
 def _stored_type(kind: Any) -> Any:

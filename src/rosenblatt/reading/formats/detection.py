@@ -40,6 +40,7 @@ _ZIP, _XLS, PARQUET, _NPY = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\
 _MATLAB = b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"
 BINARY_STARTS = _ZIP, _XLS, PARQUET, _NPY, *_MATLAB, *IDX_STARTS
 _PAIR = re.compile(r"(qid|[-+]?\d+):[^\s:,;|]*(,\d+)?")
+_ENDS_IN_DATE = re.compile(r"(\d[-/.]\w{1,3}[-/.]\d{1,4}|\b\d{8})$")
 
 
 def open_source(
@@ -139,6 +140,7 @@ def _is_libsvm(head: bytes, like: Schema | None) -> bool:
     for found in re.finditer(rb"(?m)^[^#\n]+", head):
         words = in_ascii(found[0][:500].decode(errors="ignore")).split()[:10]
         others += len(words) == 1 and bool(re.search("[,;|]", words[0]))
+        others += 2 * bool(words and _ENDS_IN_DATE.search(words[0]))  # Then 03:54 is a time.
         if words and not (like and _PAIR.fullmatch(words[0])):
             del words[0]  # the label, which a prediction file may lack
         paired = sum(bool(_PAIR.fullmatch(word)) for word in words)

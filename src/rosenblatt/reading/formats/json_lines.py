@@ -23,7 +23,8 @@ _decode = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constan
 
 
 def is_json_lines(head: bytes) -> bool:
-    return bool(re.match(rb'\s*\{\s*"[^\n]*\}[ \t]*\n', head))
+    """Other lines may stand on top, which the reader will then name."""
+    return bool(re.match(rb'(?:\s*[#`/].*\n){0,3}\s*\{ *"[^\n]*\}[ \t]*\n', head))
 
 
 def open_json_lines(

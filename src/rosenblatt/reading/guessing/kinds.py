@@ -12,6 +12,10 @@ from rosenblatt.reading.table import Table
 # A number with a unit, a currency, brackets or a trailing sign.
 _AMOUNT = re.compile(r"[-+]?[$€£¥￥(<>~≈]?\s?[-+]?\d[\d.,/ ]*([^\d\s]{1,8})?")
 _HEXADECIMAL = re.compile(r"(0x)?[0-9a-f]{4,}", re.I)
+# Such as 1:20, 10-10-10, and 5-Sep, which is what Excel makes of the range 5-9.
+_LIKE_A_DATE = re.compile(r"\d:\d\d|\d\d?(-\d\d?){2}|\d\d?-[A-Za-z]+")
+_SEASON = re.compile(r"\d{4}[-/]\d\d")  # 2008-09
+_SHORT_YEAR = re.compile(r"(\d\d)[-/.]\w{2,3}[-/.](\d\d)\b")
 _MAX_WRONG_DATES = 0.02  # This share of a column's words may be mistyped dates.
 
 
@@ -19,9 +23,23 @@ def holds_dates(values: Profile) -> bool:
     words = values.words
     if not values.is_text or not any(map(dates.may_be_date, words[:3])):
         return False
+    are_few = len(words) <= 12 and 3 * len(words) <= values.rows
+    if are_few and all(map(_LIKE_A_DATE.fullmatch, words)):
+        return False
+    if all(_SEASON.fullmatch(w) and (int(w[:4]) + 1) % 100 == int(w[5:]) for w in words):
+        return False
     is_wrong = dates.read_dates(words)[1] == dates.INVALID
     n_wrong = values.number_rows + sum(values.counts[words[k]] for k in np.flatnonzero(is_wrong))
     return n_wrong <= max(_MAX_WRONG_DATES * values.rows, values.rows > TINY)
+
+
+def doubt_short_years(table: Table, column: int) -> None:
+    """23/01/28 is taken for a day in 2028, unless its last field runs through a month."""
+    found = [_SHORT_YEAR.match(word) for word in table.profile(column).words]
+    firsts, lasts = ({int(date[k]) for date in found if date} for k in (1, 2))
+    if len(lasts) > len(firsts) and min(lasts) >= 1 and 28 <= max(lasts) <= 31:
+        message = f"The dates in {table.title(column)} seem to begin with a year of two digits."
+        raise table.unusable(column, f"{message} Write it with four.", may_keep=False)
 
 
 def holds_text(values: Profile, *, is_alone: bool) -> bool:

@@ -51,7 +51,12 @@ class Layout:
         check_width(width := usual_width(head)[0])
         full = [row.cells for row in head if len(row.cells) >= width]
         self.n_features = len(options.like.features) if options.like else 0
-        while width > max(self.n_features, 1) and not any(cells[width - 1] for cells in full):
+        # In a later row, a text with a stray quote may spill into the empty columns.
+        may_spill = 2 * sum(any(cell.count(" ") > 3 for cell in row[:20]) for row in full) > len(
+            full
+        )
+        least = width if may_spill else max(self.n_features, 1)
+        while width > least and not any(cells[width - 1] for cells in full):
             width -= 1  # Separators at the ends of the lines make empty columns.
         self.width = width
         judged = chain(head, islice(all_rows, 2000 // width))
@@ -73,7 +78,8 @@ class Layout:
         """A line that begins with a comment mark may still be a row, such as `#1001,Paris,yes`."""
         first, body, cells = row.cells[0], self.body, ["", *row.cells[1 : self.width]]
         if not row.mark:
-            may_be_rule = first[:1] in ("-", "=", "_", "*", "`")
+            is_text = self.width == 1 and bool(self.options.like and self.options.like.texts)
+            may_be_rule = first[:1] in ("-", "=", "_", "*", "`") and not is_text
             return may_be_rule and all(map(_RULE.fullmatch, filter(None, row.cells)))
         if self.options.comments is not None or is_gap(first):
             return bool(self.options.comments) and not is_gap(first)
@@ -81,6 +87,8 @@ class Layout:
             return row.is_spaced or not any(map(mark_of, islice(body.counts[0], 1, None)))
         if body.judge(cells) == "names" or not body.has_values(cells):
             return row.is_spaced or not any(cells) or bool(body.votes(cells)["misfit"])
+        if sum(cell.count(" ") > 1 for cell in body.counts[0]) * 2 > len(body.rows):
+            return False  # The first column is text, which may begin with anything.
         rest = first.removeprefix(row.mark.strip()).strip()
         # A row that was turned into a comment has a usual value after the mark and a space.
         was_a_row = is_number(rest) if 0 in body.numeric else body.counts[0][rest] > 1

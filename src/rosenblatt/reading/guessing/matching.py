@@ -90,6 +90,9 @@ def _by_position(table: Table, like: Schema, options: Options, label: int | None
     needed, everything = len(like.features), list(range(table.width))
     dropped = {*table.find_all(options.drop), *table.row_names}
     columns = [column for column in everything if column not in dropped]
+    if like.texts and needed == 1:  # The text is in the longest column, wherever that is.
+        text = max(columns, key=lambda c: sum(map(len, table.sample.cells(c))) * (c != label))
+        return [text], _label_among_the_rest(table, like, {text}) if label is None else label
     if len(columns) > needed:
         columns = [column for column in columns if not table.is_padding(column)]
     if len(columns) > needed + (not table.header) and (table.header or not like.roles):

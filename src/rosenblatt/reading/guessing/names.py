@@ -26,6 +26,9 @@ is_about_sex = _folded(r"sex|gender|(fe)?male|m|f|性别|男|女")
 is_totals_name = _folded(
     r"(grand|sub)?totals?|sum|average|avg|mean|[合总小]计|总和|平均[值数]?|均值"
 )
+TEXT_NAMES = frozenset(
+    ["text", "message", "review", "sentence", "content", "comment", "tweet", "文本", "评论", "内容"]
+)
 is_remarks_name = _folded(r"notes|comments|remarks?|备注|说明|注释")
 is_sure_identifier = _folded(
     r"id|rowid|rownames?|rownumber|unnamed: ?0(\.\d)*|#|№|编号|序号|行号|学号"

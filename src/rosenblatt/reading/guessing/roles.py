@@ -9,7 +9,7 @@ from rosenblatt.reading.cells import fold
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.guessing import kinds, names
 from rosenblatt.reading.guessing.label import CLEAR_LEAD, evidence, guess_label
-from rosenblatt.reading.problems import Checks, bad_lines
+from rosenblatt.reading.problems import Checks, bad_lines, problem
 from rosenblatt.reading.sample import TINY, Profile
 from rosenblatt.reading.table import Table
 
@@ -31,12 +31,17 @@ def find_roles(table: Table, options: Options) -> Roles:
     chosen, label = table.require_all(options.features, "--features"), given_label(table, options)
     texts = table.require_all(options.text, "--text")
     codes = table.require_all(options.categorical, "--categorical")
-    kept = {*table.require_all(options.keep, "--keep"), *chosen, *texts, *codes}
+    dates = table.require_all(options.dates, "--dates")
+    kept = {*table.require_all(options.keep, "--keep"), *chosen, *texts, *codes, *dates}
     left_out = dict.fromkeys(table.require_all(options.drop, "--drop"), "--drop")
     if options.weight is not None:
         left_out[table.require(options.weight, "--weight")] = "the weights"
-    clash = [c for c in (*left_out, *chosen, *texts) if c == label or (c in left_out and c in kept)]
-    if clash := clash or [column for column in texts if column in codes]:
+    clash = [
+        c
+        for c in (*left_out, *chosen, *texts, *dates)
+        if c == label or (c in left_out and c in kept)
+    ]
+    if clash := clash or [c for c in (*texts, *codes) if (*texts, *codes, *dates).count(c) > 1]:
         raise InputError(f"You gave {table.title(clash[0])} two roles. Choose one.")
     columns = [c for c in range(table.width) if c not in left_out and not table.is_padding(c)]
     if len(columns) < 2 and not left_out:
@@ -45,10 +50,11 @@ def find_roles(table: Table, options: Options) -> Roles:
             "use. Give each value its own cell, or separate them with commas, tabs or spaces "
             "and no quotes around the row."
         )
-    settled = {label, *texts, *codes, *table.row_names}
-    dates, found = _dates_and_texts(
+    settled = {label, *texts, *codes, *dates, *table.row_names}
+    found_dates, found = _dates_and_texts(
         table, [c for c in columns if c not in settled], kept, len(columns)
     )
+    dates += found_dates
     texts += [] if options.exact else found
     if texts and options.exact:
         message = f"Exact arithmetic cannot take the text in {table.title(texts[0])}."
@@ -68,7 +74,11 @@ def find_roles(table: Table, options: Options) -> Roles:
         undo = " Use an identifier with --keep." if "identifier" in left_out.values() else ""
         raise InputError(f"No feature is left beside the label.{undo}")
     if label is None:
-        label = _guessed_label(table, options, columns, kept, chosen, {*dates, *texts})
+        unfit = {c for c in dates if c in kept or not table.has_few_values(c)}
+        unfit |= {
+            c for c in texts if c in kept or table.profile(c).distinct * 10 > len(table.sample)
+        }
+        label = _guessed_label(table, options, columns, kept, chosen, unfit)
     suspects = [] if chosen or options.exact else _suspects(table, left_out)
     features = chosen or sorted({*columns, *suspects} - {label})
     texts, dates = ([column for column in features if column in some] for some in (texts, dates))
@@ -76,6 +86,9 @@ def find_roles(table: Table, options: Options) -> Roles:
     categorical = {*codes, *suspects}
     plain = [column for column in features if column not in texts and column not in dates]
     with Checks() as checks:
+        for column in dates:
+            with checks.each():
+                kinds.doubt_short_years(table, column)
         for column in plain:
             with checks.each():
                 if column in categorical or kinds.holds_categories(table, column, column in kept):
@@ -96,11 +109,13 @@ def _dates_and_texts(
     dates, texts = [], []
     for column in columns:
         name = table.given_name(column)
-        if column in table.nominal or names.is_sure_label(name) or names.is_sure_identifier(name):
+        if names.is_sure_label(name) or names.is_sure_identifier(name):
             continue
-        if kinds.holds_dates(values := table.profile(column)):
+        if kinds.holds_dates(values := table.profile(column)) and column not in table.nominal:
             dates.append(column)
         elif kinds.holds_text(values, is_alone=n_columns == 2):
+            if column in table.nominal and values.distinct * 2 <= values.rows:
+                continue
             is_name = names.is_likely_identifier(name) and column not in kept and n_columns > 2
             texts += [] if is_name else [column]
     return dates, texts
@@ -110,7 +125,7 @@ def _guessed_label(
     table: Table, options: Options, columns: list[int], kept: set[int], chosen: list[int],
     unfit: set[int],
 ) -> int:  # fmt: skip
-    """`unfit` are the columns of dates and text."""
+    """`unfit` are columns of dates and text whose values cannot be classes."""
     columns = [column for column in columns if column not in unfit] or columns
     if len(columns) == 1:
         return columns[0]
@@ -118,6 +133,15 @@ def _guessed_label(
     if len(free) == 1 and options.categorical:
         return free[0]
     label = guess_label(table, free, [*options.class_names, *filter(None, [options.positive])])
+    if _is_often_empty(table, label, 0.1) and not names.is_label_name(table.given_name(label)):
+        rivals = [column for column in free if table.has_few_values(column)]
+        if rivals:
+            likeliest = max(rivals, key=lambda column: evidence(table, column, columns))
+            raise problem(
+                f"It is unclear which column is the label: {table.title(label)} is often empty, "
+                f"and {table.title(likeliest)} is not. Name it with --label.",
+                label=table.reference(likeliest),
+            )
     # The user may have listed the label among the features.
     enough = evidence(table, label, columns) + CLEAR_LEAD
     if likelier := [c for c in chosen if c in columns and evidence(table, c, columns) >= enough]:
@@ -126,6 +150,12 @@ def _guessed_label(
             "out of the list, or name another label with --label."
         )
     return label
+
+
+def _is_often_empty(table: Table, column: int, share: float) -> bool:
+    values = table.profile(column)
+    has_gaps = values.number_rows + values.word_rows < values.rows
+    return has_gaps and values.counts.get("", 0) > share * values.rows
 
 
 def _suspects(table: Table, left_out: dict[int, str]) -> list[int]:
@@ -205,4 +235,7 @@ def _remarks(table: Table, columns: list[int]) -> list[int]:
             break
         if table.is_padding(columns[place] - 1):
             return found + columns[place:]
+        is_unnamed = table.header and not table.given_name(columns[place])
+        if is_unnamed and _is_often_empty(table, columns[place], 0.9):  # Some rows spilled over.
+            found.append(columns[place])
     return found

@@ -32,11 +32,14 @@ _MAX_UNPARSED_WORDS = 4096  # Room for words such as NA in the number columns of
 class Syntax(NamedTuple):
     separator: int
     mark: int  # the decimal mark
+    has_strays: bool  # whether a quote counts only around a whole cell, within one line
     has_free_start: bool  # whether a line that begins with a hashtag is a row
     max_quoted: int  # The slow path says what to do about a longer cell.
 
 
-def parse_block(block: bytes, separator: str, table: Table, request: Request) -> Batch | None:
+def parse_block(
+    block: bytes, separator: str, table: Table, request: Request, has_strays: bool = False
+) -> Batch | None:
     """Return the rows of the block, or None if it needs the slow path.
 
     Its `lines` count from 0, and end with the number of lines.
@@ -64,9 +67,8 @@ def parse_block(block: bytes, separator: str, table: Table, request: Request) ->
     )
     words = room_for(texts.size + _MAX_UNPARSED_WORDS)
     unparsed = np.empty((numbers.size, 2), np.int32)
-    syntax = Syntax(
-        ord(separator), ord(table.decimal_mark or "."), request.has_free_start, field_size_limit()
-    )
+    marks = ord(separator), ord(table.decimal_mark or ".")
+    syntax = Syntax(*marks, has_strays, request.has_free_start, field_size_limit())
     n_rows, n_words, n_unparsed = _scan(
         text[: len(block)], syntax, powers_of_ten(), places, numbers, texts, spans, lines, words,
         unparsed,
@@ -217,11 +219,11 @@ def _end_of_cell(text: Array, at: int, separator: int) -> int:
 def _unquote(text: Array, start: int, syntax: Syntax) -> tuple[int, int, int]:
     """For a cell that begins with a quote: its end, the end of its content, and its line feeds.
 
-    Doubled quotes are made single in place. Between tabs, a cell that is not wholly quoted is
+    Doubled quotes are made single in place. With `has_strays`, a cell that is not wholly quoted is
     taken as it stands, and then both ends are the same.
     """
     at, separator, n_breaks, n_doubled, n_tabs = start + 1, syntax.separator, 0, 0, 0
-    may_break = (separator != _TAB) & (separator != _SPACE)
+    may_break = (not syntax.has_strays) & (separator != _SPACE)
     while at < len(text) - 1 and (may_break or byte_at(text, at) != _LINE_FEED):
         byte = byte_at(text, at)
         if byte == _QUOTE:
@@ -233,9 +235,9 @@ def _unquote(text: Array, start: int, syntax: Syntax) -> tuple[int, int, int]:
     is_padded = is_closed and separator != _SPACE and not n_breaks
     follows = _skip_padding(text, at + 1, separator) if is_padded else at + is_closed
     if not is_closed or not _ends_cell(byte_at(text, follows), separator):
-        stop = _end_of_cell(text, start, separator) if separator == _TAB else _IRREGULAR
+        stop = _end_of_cell(text, start, separator) if syntax.has_strays else _IRREGULAR
         return stop, stop, 0
-    if at - start > syntax.max_quoted or (n_tabs and separator == _TAB):
+    if at - start > syntax.max_quoted or (n_tabs and syntax.has_strays):
         return _IRREGULAR, 0, 0
     source = start + 1
     for target in range(start + 1, at - n_doubled if n_doubled else 0):
