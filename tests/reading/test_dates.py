@@ -27,7 +27,9 @@ def table(cells):
         "%B %d, %Y at %I:%M %p",
     ],
 )  # fmt: skip
-def test_times_in_many_forms(read, form):
+@pytest.mark.parametrize("block", [1 << 12, 1 << 20])
+def test_times_in_many_forms(read, form, block, monkeypatch):
+    monkeypatch.setattr("rosenblatt.reading.opening.BLOCK_BYTES", block)
     # Windows cannot give `strftime` Chinese characters.
     cells = [re.sub("%.", lambda code, t=time: t.strftime(code[0]), form) for time in TIMES]
     for some in (cells, [cell.replace("/0", "/").removeprefix("0") for cell in cells]):

@@ -17,9 +17,8 @@ from rosenblatt.model.archive import Header, check_known, read_archive, write_ar
 from rosenblatt.model.calibration import Calibration
 from rosenblatt.model.model import Model
 from rosenblatt.model.vocabulary import pack_words, unpack_words
-from rosenblatt.reading import limits
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.terms.lexicon import N_BUCKETS, Lexicon
+from rosenblatt.reading.terms.lexicon import MAX_CODES, Lexicon
 from rosenblatt.training.outcome import Outcome
 
 # The parts that this release understands. A file that requires another one is refused.
@@ -177,10 +176,6 @@ def _unpack_lexicon(name: str, arrays: Mapping[str, Array], n_buckets: Any) -> L
         checked(arrays, f"{name}_ends", np.int64, None),
     )
     is_whole = (np.diff(ends, prepend=0) >= 0).all() and ends[-1:].sum() == len(text) < 2**31
-    if (
-        not is_whole
-        or _count(n_buckets) > N_BUCKETS
-        or len(ends) > 2 * limits.TERMS - 2 * N_BUCKETS
-    ):
+    if not is_whole or len(ends) + _count(n_buckets) > MAX_CODES:
         raise ValueError(f"the words of {name!r} do not fit their text")
     return Lexicon(text, ends, n_buckets)

@@ -20,13 +20,14 @@ from rosenblatt.reading.formats.frames import is_frame
 from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.reader import Reader, Source, is_file
 from rosenblatt.reading.records import Records
+from rosenblatt.reading.table import TEXT_IN_A_BATCH
 from rosenblatt.reading.terms.bags import Bags
 from rosenblatt.reading.terms.strings import Strings
 from rosenblatt.reading.terms.tokeniser import tokenise
 
 Rows = Source | Mapping[Any, Any] | ArrayLike
 CELLS_AT_ONCE = 1 << 21  # of the rows of one batch
-MAX_QUICK_DICTS = 10_000
+TEXTS_AT_ONCE = 1000
 
 
 def transformed(features: Features, batches: Iterator[Records]) -> Iterator[tuple[Records, Any]]:
@@ -49,7 +50,11 @@ class Inputs:
         if getattr(data, "ndim", 0) == 1 and hasattr(data, "to_dict") and self.schema.named:
             is_row = self.schema.features[0] in data.index or len(self.schema.features) > 1
             data = data.to_dict() if is_row else data  # a row of a pandas DataFrame
-        if (rows := self._at_once(data := self._named(data))) is not None:
+        if (named := self._named(data)) is not data:
+            for start in range(0, len(named), TEXTS_AT_ONCE):
+                yield from self.batches(named[start : start + TEXTS_AT_ONCE])
+            return
+        if (rows := self._at_once(data)) is not None:
             yield rows
             return
         reader = self._reader(data, labelled=False)
@@ -74,8 +79,9 @@ class Inputs:
         if len(texts) != 1 or len(self.schema.features) != 1:
             return data
         is_column = isinstance(data, list | tuple) or len(getattr(data, "shape", ())) == 1
-        if is_column and all(isinstance(item, str) or not cell_text(item) for item in data):
-            return [{texts[0]: item} for item in data]
+        items = (data.tolist() if hasattr(data, "tolist") else data) if is_column else ()
+        if items and all(isinstance(item, str) or not cell_text(item) for item in items):
+            return [{texts[0]: item} for item in items]
         return data
 
     def _reader(self, data: Any, *, labelled: bool) -> Reader:
@@ -124,11 +130,12 @@ class Inputs:
     def _with_rest(self, records: Records, dicts: Sequence[Mapping[str, Any]]) -> Records:
         """Add the dates, the pooled categories and the text."""
         schema, numbers, words, bags = self.schema, records.numbers, records.words, None
-        if len(dicts) > MAX_QUICK_DICTS:
-            raise ValueError("The reader takes them in batches.")
 
         def cells(name: str) -> list[str]:
-            return [cell_text(record[name]) for record in dicts]
+            found = [cell_text(record[name]) for record in dicts]
+            if sum(map(len, found)) > TEXT_IN_A_BATCH:
+                raise ValueError("The reader takes so much text in batches.")
+            return found
 
         for place, name in enumerate(schema.numeric):
             if name in schema.dates:

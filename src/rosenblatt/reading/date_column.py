@@ -1,6 +1,7 @@
 """A column of dates, whose order of day and month may show only in a late row."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -22,15 +23,22 @@ class DateColumn:
         self.place, self.day_first, self.is_given = place, day_first, day_first is not None
         self.examples: Examples = {}
 
-    def read(self, column: Coded | Array, lines: Array) -> Array:
-        """The seconds of each row, for `decode`. A typed column has them already."""
-        if not isinstance(column, Coded):
+    def read(self, column: Any, lines: Array) -> Array:
+        """The seconds of each row, for `decode`. The column is `Coded`, `Strings` or seconds."""
+        if isinstance(column, np.ndarray):
             return column
-        cells = list(map(clean, column.words))
-        seconds, orders = (part[column.codes] for part in dates.read_dates(cells))
-        kinds = np.flatnonzero(np.bincount(orders)).tolist()
-        firsts = {kind: int(np.argmax(orders == kind)) for kind in kinds}
-        found = {kind: (int(lines[row]), cells[column.codes[row]]) for kind, row in firsts.items()}
+        characters = None if isinstance(column, Coded) else column.ascii_rows(dates.MAX_LENGTH)
+        if characters is not None:
+            seconds, orders = dates.read_characters(characters)
+        else:
+            column = column if isinstance(column, Coded) else Coded.of(column.tolist())
+            read = dates.read_dates(list(map(clean, column.words)))
+            seconds, orders = (part[column.codes] for part in read)
+        found = {}
+        for kind in np.flatnonzero(np.bincount(orders)).tolist():
+            first = column.take(row := np.argmax(orders == kind, keepdims=True))
+            cells = first.cells() if characters is None else first.tolist()
+            found[kind] = lines[row].item(), cells[0]
         if dates.INVALID in found:
             fault = "is not a date. Correct it, or leave it empty."
             bad = lines[orders == dates.INVALID].tolist()

@@ -66,14 +66,22 @@ def read_dates(cells: Sequence[str]) -> tuple[Array, Array]:
     A date that could be EITHER is read month first. One with an offset is given in UTC.
     """
     cells = [in_ascii(cell) if len(cell) <= MAX_LENGTH else "x" for cell in cells]
-    shapes = Coded.of([cell.translate(_AS_ZEROS) for cell in cells])
-    digits = np.array(cells, str)
-    digits = digits.view(np.uint32).reshape(len(cells), digits.itemsize // 4)
-    seconds, orders = np.full(len(cells), np.nan), np.full(len(cells), CLEAR)
+    text = np.array(cells, str)
+    return read_characters(text.view(np.uint32).reshape(len(cells), text.itemsize // 4))
+
+
+def read_characters(characters: Array) -> tuple[Array, Array]:
+    """`read_dates`, for a row of code points for each cell, padded with zeros."""
+    zeros = np.where(characters - np.uint8(ord("0")) < 10, np.uint8(ord("0")), characters)
+    are_alike = bool((zeros == zeros[:1]).all())
+    spelled = zeros[: 1 if are_alike else None].astype(np.uint32).view(f"U{zeros.shape[1]}")
+    shapes = Coded.of(spelled.ravel().tolist())
+    shapes = shapes._replace(codes=np.zeros(len(zeros), np.int32)) if are_alike else shapes
+    seconds, orders = np.full(len(zeros), np.nan), np.full(len(zeros), CLEAR)
     by_shape = np.split(shapes.codes.argsort(kind="stable"), np.bincount(shapes.codes).cumsum())
     for text, rows in zip(shapes.words, by_shape, strict=False):
         if shape := _shape(text):
-            seconds[rows], orders[rows] = _read(digits[rows], shape)
+            seconds[rows], orders[rows] = _read(characters[rows], shape)
         elif not is_gap(text) and text != "NaT":
             orders[rows] = INVALID
     return seconds, orders
@@ -175,7 +183,10 @@ def _read(characters: Array, shape: _Shape) -> tuple[Array, Array]:
         if name not in shape.spans:
             return np.full(len(characters), default)
         start, stop = shape.spans[name]
-        return (characters[:, start:stop] - ord("0")) @ 10 ** np.arange(stop - start)[::-1]
+        number = np.zeros(len(characters), np.int64)
+        for place in range(start, stop):
+            number = number * 10 + (characters[:, place] & 15)
+        return number
 
     any_year = 1972 if "day" in shape.spans else 1970  # The first has a 29 February.
     year, month, day = field("year", any_year), field("month", shape.month or 1), field("day", 1)

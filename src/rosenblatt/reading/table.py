@@ -187,9 +187,13 @@ class Table:
 
     def parse(self, rows: Sequence[Row], request: Request) -> Batch:
         """Read rows cell by cell. The faster paths leave everything unusual to this one."""
-        lines = [row.line for row in rows]
         columns = list(zip(*(row.cells for row in rows), strict=True))
-        numbers = np.empty((len(rows), len(request.numbers)))
+        return self.parse_columns(columns, [row.line for row in rows], request)
+
+    def parse_columns(
+        self, columns: Sequence[Sequence[str]], lines: Sequence[int], request: Request
+    ) -> Batch:
+        numbers = np.empty((len(lines), len(request.numbers)))
         with Checks() as checks:
             for place, column in enumerate(request.numbers):
                 with checks.each():

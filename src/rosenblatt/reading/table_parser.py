@@ -109,7 +109,7 @@ class TableParser(Parser):
         label = roles.label if self.label or options.classes else None
         coded = [*([] if label is None else [label]), *self.carried]
         wanted = list(dict.fromkeys([*roles.categorical, *roles.texts, *roles.dates, *coded]))
-        many = {*roles.texts, *self.lexicons} - {TERMS}
+        many = {*roles.texts, *self.lexicons, *(() if table.is_short else roles.dates)} - {TERMS}
         request = Request(
             [own[column] for column in self.numeric + self.weight],
             [own[column] for column in wanted],

@@ -50,8 +50,7 @@ def open_delimited(
     mark = find_decimal_mark((row.cells for row in sample), likely_mark)
     batches = partial(_batches, blocks, part_line, separator, bool(n_tabs), split, layout)
     table = Table(layout.width, layout.header, Sample(sample), batches, mark)
-    table.is_short = len(head) < opening.BLOCK_BYTES // 4  # Then this is the whole file.
-    if table.is_all_sampled and table.is_short:
+    if table.is_all_sampled and len(head) < opening.BLOCK_BYTES // 4:  # This is the whole file.
         table.last_row = sample[-1]
     return table
 

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any
 
 from rosenblatt.errors import InputError
@@ -117,9 +117,10 @@ def _open_text(
     # Very wide rows need more than a block to be judged by.
     while head.count(b"\n") < 20 and len(head) < limits.LINE_BYTES and (more := next(blocks, b"")):
         head += more
-    blocks = part or chain([head], blocks)
+    following = [] if part else list(islice(blocks, 1))
+    blocks = part or chain([head], following, blocks)
     if is_json_lines(head):
-        return open_json_lines(head, blocks, options, part_line)
+        return replace(open_json_lines(head, blocks, options, part_line), is_short=not following)
     if re.match(rb'\s*(<[?!a-zA-Z][^>,\n]*>\s*<|\[\s*[\[{]|\{\s*"|%PDF-)', head):
         raise InputError(
             "It is a web page, JSON or another document, not a table. Save it as CSV, or as JSON "
@@ -131,7 +132,7 @@ def _open_text(
         return without_lines(blocks, options.skip_lines)
     if is_arff(head):
         return open_arff(without_lines(blocks, options.skip_lines))
-    return open_delimited(head, blocks, options, part_line)
+    return replace(open_delimited(head, blocks, options, part_line), is_short=not following)
 
 
 def _is_libsvm(head: bytes, like: Schema | None) -> bool:

@@ -3,23 +3,22 @@
 import json
 import re
 from collections.abc import Container, Iterator
+from itertools import chain
 from typing import Any
 
-from rosenblatt.reading.cells import clean
 from rosenblatt.reading.dataset import Options
+from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.problems import bad_lines
 from rosenblatt.reading.sample import Row, Sample
 from rosenblatt.reading.table import Batch, Request, Table, check_width, sample_size
 from rosenblatt.reading.wording import listing
 
 MAX_LATE_KEYS = 100
+CELLS_IN_A_BATCH = 500_000
+_HALF_PAIR = re.compile(r"\\u[dD]")  # JSON can spell half of a pair, which no encoding can write.
+_decode = json.JSONDecoder().raw_decode
 
-
-class _Number(str):
-    """A number as it was typed."""
-
-
-_decode = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number).decode
+Record = dict[str, Any]
 
 
 def is_json_lines(head: bytes) -> bool:
@@ -32,70 +31,71 @@ def open_json_lines(
 ) -> Table:
     """`blocks` are the whole text, or the part of it that begins at `part_line`."""
     skipped = frozenset(options.skip_lines)
-    first = list(_objects(iter([head]), 1, skipped))
-    keys = dict.fromkeys(key for _, cells in first for key in cells)
+    lines, records = _records(head, 1, skipped)
+    keys = dict.fromkeys(chain.from_iterable(records))
     wanted = options.like.features if options.like and options.like.named else ()
     if 2 * sum(name in keys for name in wanted) > len(wanted):  # A key that is left out is missing.
         keys |= dict.fromkeys(wanted)
     check_width(len(keys))
-    late: dict[str, None] = {}
-
-    def row(line: int, cells: dict[str, str]) -> Row:
-        if not cells.keys() <= keys.keys() and len(late) < MAX_LATE_KEYS:
-            late.update((key, None) for key in cells if key not in keys)
-        return Row(line, [cells.get(key, "") for key in keys])
 
     def batches(table: Table, request: Request) -> Iterator[Batch]:
-        found = _objects(blocks, part_line or 1, skipped)
-        yield from table.parse_all((row(*pair) for pair in found), request)
+        number, late, step = part_line or 1, list[str](), CELLS_IN_A_BATCH // table.width
+        for block in blocks:
+            lines, records = _records(block, number, skipped)
+            number += block.count(b"\n")
+            late = sorted(set(late).union(*records).difference(keys))[:MAX_LATE_KEYS]
+            for rows in (slice(at, at + step) for at in range(0, len(lines), step)):
+                columns = [_cells(records[rows], key) for key in keys]
+                yield table.parse_columns(columns, lines[rows], request)
         if late:
-            table.notes.append(f"Left out keys that the first rows lack: {listing(list(late))}.")
+            table.notes.append(f"Left out keys that the first rows lack: {listing(late)}.")
 
-    sample = [row(*pair) for pair in first[: sample_size(len(keys))]]
-    return Table(len(keys), [_as_text(key) for key in keys], Sample(sample), batches, ".")
-
-
-def _objects(
-    blocks: Iterator[bytes], number: int, skipped: Container[int]
-) -> Iterator[tuple[int, dict[str, str]]]:
-    for block in blocks:
-        for line in block.decode().split("\n")[:-1]:
-            if line and not line.isspace() and number not in skipped:
-                yield number, _cells(line, number)
-            number += 1
+    columns = [_cells(records[: sample_size(len(keys))], key) for key in keys]
+    sample = [Row(line, cells) for line, *cells in zip(lines, *columns, strict=False)]
+    return Table(len(keys), list(keys), Sample(sample), batches, ".")
 
 
-def _cells(line: str, number: int) -> dict[str, str]:
-    cells: dict[str, str] = {}
+def _cells(records: list[Record], key: str) -> list[str]:
+    return [cell_text(record.get(key)) for record in records]
+
+
+def _records(block: bytes, first: int, skipped: Container[int]) -> tuple[list[int], list[Record]]:
+    """The number of each line that holds an object, and that object with flat keys."""
+    numbers, records = [], []
+    for number, line in enumerate(block.decode().split("\n"), first):
+        if (line := line.strip()) and number not in skipped:
+            numbers.append(number)
+            records.append(_record(line, number))
+    return numbers, records
+
+
+def _record(line: str, number: int) -> Record:
     try:
-        if type(record := _decode(line)) is dict:
-            _flatten(record, "", cells)
-            return cells
+        record, end = _decode(line)
+        if type(record) is dict and end == len(line):
+            is_flat = line.count("{") == 1 and "[" not in line and not _HALF_PAIR.search(line)
+            return record if is_flat else dict(_flattened(record, ""))
         fault = "is not a JSON object"
     except json.JSONDecodeError as error:
         fault = f"is not valid JSON ({error.msg.removesuffix(' at')} at character {error.colno})"
-    except RecursionError:
-        fault = "is nested too deeply"
+    except (RecursionError, ValueError):
+        fault = "is nested too deeply, or has a number with thousands of digits"
     raise bad_lines(f"Line {number} {fault}. Put one whole object on each line.", [number])
 
 
-def _flatten(record: dict[str, Any], prefix: str, cells: dict[str, str]) -> None:
+def _flattened(record: Record, prefix: str) -> Iterator[tuple[str, Any]]:
     """Nested keys are joined by points. A list of strings is text; other lists count from 0."""
     for key, value in record.items():
-        kind = type(value)
-        if kind is list and all(type(item) is str for item in value):
-            kind, value = str, " ".join(value) or None
-            if value is None:
-                continue
-        if kind is str:
-            cells[prefix + key] = clean(_as_text(value))
-        elif kind is dict or kind is list:
-            inner = value if kind is dict else {str(k): item for k, item in enumerate(value)}
-            _flatten(inner, f"{prefix}{key}.", cells)
+        key = prefix + _writable(key)
+        if type(value) is list and value and all(type(item) is str for item in value):
+            value = " ".join(value)
+        if type(value) is list:
+            value = {str(place): item for place, item in enumerate(value)}
+        if type(value) is dict:
+            yield from _flattened(value, f"{key}.")
         else:
-            cells[prefix + key] = "" if value is None else str(value)
+            yield key, _writable(value) if type(value) is str else value
 
 
-def _as_text(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no encoding can write."""
+def _writable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()

@@ -11,7 +11,9 @@ def cell_text(value: object) -> str:
     """The value as a CSV file would hold it. A missing value is empty."""
     if isinstance(value, str):
         return clean(str(value))
-    if isinstance(value, float | np.floating):
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, (float, np.floating)):
         return repr(float(value)) if value == value else ""
     if isinstance(value, bytes):
         return clean(value.decode(errors="backslashreplace"))

@@ -15,7 +15,8 @@ from rosenblatt.reading.terms.strings import SPARE_BYTES, Strings, with_spare_by
 N_BUCKETS = 1 << 18  # of a lexicon that has run out of room
 N_COUNTED = 2048  # The first words have room in any case, and their rows are counted.
 CODE_BITS = 23
-_CODE = np.uint64((1 << CODE_BITS) - 1)
+MAX_CODES = (1 << CODE_BITS) - 1
+_CODE = np.uint64(MAX_CODES)
 _AHEAD = 24
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import uint64
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rosenblatt.jit import compiled, inlined
 from rosenblatt.reading.cells import MISSING, PADDING, clean
@@ -58,6 +59,15 @@ class Strings(NamedTuple):
     def tolist(self) -> list[str]:
         text, spans = self.text.data, zip(self.starts.tolist(), self.stops.tolist(), strict=True)
         return [str(text[start:stop], "utf-8", "replace") for start, stop in spans]
+
+    def ascii_rows(self, max_length: int) -> Array | None:
+        """A row of bytes for each string, padded with zeros, if all are short and in ASCII."""
+        lengths = self.stops - self.starts
+        if (width := int(lengths.max(initial=1))) > max_length:
+            return None
+        rows = sliding_window_view(np.pad(self.text, (0, width)), width)[self.starts]
+        rows *= np.arange(width) < lengths[:, None]
+        return rows if rows.max(initial=0) < 128 else None
 
     def cleaned(self) -> "Strings":
         """Shorten each string as `clean` does. Only the few that may need it go through Python."""
