@@ -61,18 +61,17 @@ class Features:
         placed = scaling.placed(own.number_columns, own.plain_width) if seen else scaling
         features = cls(own, placed, idf)
         # The text must be as long as the rest of the row, or it would be learnt far more slowly.
-        length = math.sqrt(max(features.mean_squares(statistics, with_text=False), 1))
+        length = math.sqrt(max(features.mean_squares(statistics), 1))
         return features if idf is None else replace(features, text_length=float(f"{length:.3g}"))
 
-    def mean_squares(self, statistics: Statistics, *, with_text: bool = True) -> float:
-        """About the mean of |x|² for the rows of these statistics. It spares a pass over them."""
+    def mean_squares(self, statistics: Statistics) -> float:
+        """About the mean of |x|², without the text. The statistics spare a pass over the rows."""
         schema, zeros = self.schema, np.zeros(self.schema.plain_width)
         scaling = self.scaling or Scaling(zeros, zeros, zeros + 1)
         if schema.categories:
             scaling = scaling.of_columns(schema.number_columns)
         size = statistics.mean_squares(scaling.centre, scaling.scale)
-        size += len(schema.categorical) + len(schema.cycles)
-        return size + self.text_length**2 * (with_text and bool(schema.texts))
+        return size + len(schema.categorical) + len(schema.cycles)
 
     @cached_property
     def is_sparse(self) -> bool:

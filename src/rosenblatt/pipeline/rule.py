@@ -22,7 +22,7 @@ from rosenblatt.weighting import class_weights
 PLANNED_STEPS, MIN_PASSES, MAX_PASSES = 100_000, 10, 100
 # With a weight for each rare word, further passes over many rows only learn those rows by heart.
 PLANNED_STEPS_WITH_RARE_WORDS = 3_000_000
-PASSES_FOR_A_TEXT_MARGIN = 2.5
+PASSES_FOR_A_MARGIN, MAX_MARGINS = 2.5, 4
 # Of two classes, one with a smaller share is rare. Without weights, the rule nearly ignores it.
 RARE_SHARE, MIN_RARE_ROWS = 0.1, 10
 
@@ -48,6 +48,8 @@ def new_model(source: Source, options: TrainOptions) -> Model:
     check_size(len(schema.classes), schema.width)  # The features would already fill the memory.
     features = Features.learn(schema, statistics, standardise=not options.no_scale)
     n_classes, width = len(features.schema.classes), features.schema.width
+    if not width:
+        raise InputError("The training rows have no text. Fill in the values.")
     if not statistics.class_weights.sum():
         raise InputError("Every training row has a weight of zero. Give some a positive one.")
     counts = _class_totals(statistics, n_classes)
@@ -138,9 +140,10 @@ def _with_auto_margin(
     heaviest = 1.0
     if class_weight is not None:
         heaviest = float(class_weight[_class_totals(statistics, len(class_weight)) > 0].max())
-    size = features.mean_squares(statistics)
-    if features.schema.texts:  # Texts share few terms, so an update does little for other rows.
-        size = features.text_length**2 * np.clip(settings.max_iter / PASSES_FOR_A_TEXT_MARGIN, 1, 4)
+    schema = features.schema
+    size = features.text_length**2 if schema.texts else features.mean_squares(statistics)
+    if schema.texts or schema.pooled:  # A wider margin keeps the weights of rare words small.
+        size *= np.clip(settings.max_iter / PASSES_FOR_A_MARGIN, 1, MAX_MARGINS)
     typical = typical_update(size, statistics.class_weights.sum() / statistics.n_rows)
     return replace(settings, margin=settings.eta0 * heaviest * typical)
 
