@@ -15,7 +15,7 @@ from timing import WITH_PEAK, duration, heading, headline, line, python, race
 
 SIZES = [10**6] * 3 + [10**5] * 3 + [10**4] * 4 + [1000] * 3 + [300, 100, 30, 20, 10, 5, 3]
 TEST_ROWS, ROWS_AT_ONCE = 500_000, 250_000
-WABBITS = {"its defaults": [], "`-b 22 -l 0.1`": ["-b", 22, "-l", 0.1]}
+WABBITS = {"its defaults": [], "`-b 22`": ["-b", 22]}
 
 
 def write_log(stem, n_rows, seed):
