@@ -109,6 +109,14 @@ def test_columns_as_people_save_them(write, content):
         ("1/2/CD //SYM\n\nb/B\n", {}, [["1/2", "/"], ["b"]], [["CD", "SYM"], ["B"]]),
         ("a_A b_c_B\n", {}, [["a", "b_c"]], [["A", "B"]]),
         ("[中央/n 电台/n]nt [/w\n", {}, [["中央", "电台", "["]], [["n", "n", "w"]]),
+        ("[[北京/ns 市/n]/ns 政府/n]/nt\n", {}, [["北京", "市", "政府"]], [["ns", "n", "n"]]),
+        ("[sic]/X [1]/CD a[i]/n\n", {}, [["[sic]", "[1]", "a[i]"]], [["X", "CD", "n"]]),
+        (
+            "我们 PN O\n学 VV O\n习题 NN O\n\n" * 7,
+            {"segment": True},
+            [["我们", "学", "习题"]] * 7,
+            None,
+        ),
         ("我们/r 学习/v\n", {"segment": True}, [["我们", "学习"]], None),
         (
             "我们\u3000学习  1/2\r\n\r\n".encode("gbk"),
@@ -194,6 +202,14 @@ def test_predict_fills_in_conllu_and_keeps_the_rest(cli, write, trained):
     blank = CONLLU.replace("\tPRP\t", "\t_\t").replace("\tCD\t", "\tWRONG\t")
     assert cli("predict", trained(CONLLU, "--label", "xpos"), write(blank)).out == CONLLU
     assert "Neither UPOS nor XPOS" in cli("predict", trained("a X\n"), write(CONLLU)).err
+
+
+def test_a_plain_line_is_not_columns_because_a_word_of_it_is_also_a_tag(cli, write, trained):
+    model = trained("He/pps sat/vbd in/in it/ppo ./.\n")
+    line = write("He sat in it .\n")
+    assert cli("predict", model, line).out == "He/pps sat/vbd in/in it/ppo ./.\n"
+    assert cli("predict", model, write("He pps\n. .\n", "c.txt")).out == "He pps pps\n. . .\n"
+    assert "train with --features 1" in cli("predict", trained(COLUMNS), line).err
 
 
 def test_predict_adds_a_column(cli, write, trained):

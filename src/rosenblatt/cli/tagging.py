@@ -71,11 +71,11 @@ def request_for(
         features, tags = model.features, set(map(str, model.tags))
         words, second_column = features.words, (features.columns or [()])[0]
         by_character = all(len(word) == 1 for word in words) and not "".join(words).isascii()
-        like = Expected(features.n_columns, tags, model.layout, by_character, second_column)
+        like = Expected(features.n_columns, tags, model.layout, by_character, words, second_column)
     if args.words and not segment:
         raise InputError("--words is for a segmenter, not a tagger. Leave it out.")
-    if segment and (args.label or args.features or args.format == "columns"):
-        raise InputError("A segmenter reads words, not columns. Leave out the options for columns.")
+    if segment and (args.label or args.features):
+        raise InputError("A segmenter reads only the words. Leave out --label and --features.")
     return Request(args.format, args.label, args.features, args.encoding, segment, labelled, like)
 
 

@@ -19,8 +19,9 @@ from rosenblatt.tagging.layout import (
 
 _COMMENT = re.compile(r"# ?[\w.-]+ ?=|# [A-Za-z][a-z]{2}[^\t]*$")  # a name and a value, or prose
 _HEADER = re.compile(r"(?i)(id\s+)?(word|token|form|char)s?\s.*\b(tag|label|u?pos|ner|chunk)s?\s*")
-# The People's Daily corpus puts brackets around a name of several words: [word/TAG word/TAG]TAG
-_BRACKETS = re.compile(r"(?<!\S)\[(?=[^\s/]+/)|(?<=[A-Za-z])\][a-z]+(?!\S)")
+# The People's Daily corpus puts brackets around a name of several words: [word/TAG word/TAG]TAG.
+# Its later editions end them with ]/TAG.
+_BRACKETS = re.compile(r"(?<![^\s\[])\[([^\s/\[\]][^\[\]]*/[A-Za-z]\w*)\]/?[A-Za-z]+(?![^\s\]])")
 
 
 class Sentence(NamedTuple):
@@ -41,9 +42,10 @@ def sentences(lines: Iterable[str], layout: Layout, labelled: bool) -> Iterator[
 
 
 def _tagged(line: str, number: int, separator: str) -> Sentence:
-    items = (_BRACKETS.sub("", line) if "]" in line else line).split()
-    sentence = Sentence([], [], [line], [])
-    for item in items:
+    sentence, plain, n_brackets = Sentence([], [], [line], []), line, line.count("]")
+    while n_brackets:  # One name may lie inside another.
+        plain, n_brackets = _BRACKETS.subn(r"\1", plain)
+    for item in plain.split():
         # The search leaves out the last character, since a tag may be the separator itself.
         word, _, tag = item[:-1].rpartition(separator)
         if not word:

@@ -58,6 +58,7 @@ class Expected(NamedTuple):
     tags: Container[str]
     layout: Layout | None
     by_character: bool = False  # whether each token of the training data is one character
+    words: Container[str] = ()  # those of the training data
     second_column: Container[str] = ()  # the values that it had in training
 
 
@@ -142,25 +143,30 @@ def _format(lines: Sequence[str], even: list[list[str]], n_blank: int, request: 
     if width == len(CONLLU_COLUMNS) and _most(_is_conllu(row) for row in even):
         return CONLLU
     is_even = len(even) >= 0.9 * len(lines)
+    has_sentences = len(even) >= 20 and 0 < 2 * n_blank < len(even)
     if request.segment:
         has_tags = width > 1 and _most((row[-1].isascii() for row in even), 0.9)
-        if request.labelled and is_even and has_tags and _most(len(row[0]) == 1 for row in even):
+        if not (request.labelled and is_even and has_tags):
+            return TEXT
+        if _most((len(row[0]) == 1 for row in even), 0.9):
             raise InputError(
                 "It has a character and its tag on each line, but a segmenter takes words between "
                 "spaces. Leave out --segment to train a tagger, or give --format text."
             )
-        return TEXT
+        return COLUMNS if has_sentences else TEXT
     if request.labelled or like is None or request.features:
         return COLUMNS
+    # Some tags are words too, such as "." and "in". Plain lines have those, so they prove nothing.
     if like.n_columns > 1:
-        has_values = any(cell in like.second_column for row in even for cell in row[1:])
+        cells = (cell for row in even for cell in row[1:] if cell not in like.words)
+        has_values = any(cell in like.second_column for cell in cells)
         return COLUMNS if is_even and has_values else TEXT
     if width == 1:
         are_tokens = not like.by_character or all(len(row[0]) == 1 for row in even)
         return COLUMNS if len(even) == len(lines) > 1 and are_tokens else TEXT
-    has_tags = bool(_columns_with_tags(even, range(width), like))
+    tagged = _columns_with_tags(even, range(width), like)
+    has_tags = any(row[c] in like.tags and row[c] not in like.words for c in tagged for row in even)
     has_tabs = _most("\t" in line.strip() for line in lines)
-    has_sentences = len(even) >= 20 and 0 < 2 * n_blank < len(even)
     return COLUMNS if is_even and (has_tags or has_tabs or has_sentences) else TEXT
 
 
@@ -209,7 +215,7 @@ def _columns_layout(rows: list[list[str]], width: int, request: Request) -> Layo
         first = int(width > 1 + request.labelled and _counts_up([row[0] for row in rows]))
         stop = width if label is None else label
         usable = range(first, stop) or range(stop + 1, width)
-        features = tuple(usable[: like.n_columns if like else None])
+        features = tuple(usable[: 1 if request.segment else like.n_columns if like else None])
     return _checked(Layout(COLUMNS, width, features, label), like)
 
 
