@@ -98,3 +98,15 @@ def test_a_file_that_is_cut_short_or_has_a_changed_byte(tmp_path):
         (tmp_path / "m.npz").write_bytes(content)
         with pytest.raises(InputError, match="damaged"):
             load_model(tmp_path / "m.npz")
+
+
+def test_words_with_lone_surrogates(tmp_path):
+    """Python makes them of bytes that are not UTF-8, and of half an emoji in JSON."""
+    words, path = ["a\udc80", "\ud83d\ude00", "😀"], tmp_path / "m.npz"
+    for model in (
+        Tagger().fit([words], [["A", "B", "C"]]),
+        Tagger().fit([[{"w": word} for word in words]], [["A", "B", "C"]]),
+        Segmenter(user_words=words).fit([words]),
+    ):
+        save_model(model, path)
+        assert load_model(path).state_features_ == model.state_features_

@@ -10,7 +10,7 @@ from rosenblatt.engine.rows import Array
 
 
 def pack_words(name: str, words: Sequence[str]) -> dict[str, Array]:
-    encoded = [word.encode() for word in words]
+    encoded = [word.encode(errors="surrogatepass") for word in words]
     return {
         f"{name}_text": np.frombuffer(b"".join(encoded), np.uint8),
         f"{name}_ends": np.cumsum(list(map(len, encoded)), dtype=np.int64),
@@ -22,4 +22,4 @@ def unpack_words(name: str, arrays: Mapping[str, Array]) -> list[str]:
     ends = [0, *checked(arrays, f"{name}_ends", np.int64, None).tolist()]
     if ends != sorted(ends) or ends[-1] != len(text):
         raise ValueError(f"the words of {name!r} do not fit their text")
-    return [text[start:stop].decode() for start, stop in pairwise(ends)]
+    return [text[start:stop].decode(errors="surrogatepass") for start, stop in pairwise(ends)]
