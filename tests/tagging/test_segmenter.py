@@ -105,6 +105,12 @@ def test_the_word_list_can_change_and_is_saved(tmp_path):
         assert copy.set_params(user_words=None).segment("感知机") == ["感知机"]
 
 
+def test_a_word_list_that_is_edited_and_set_again():
+    segmenter = Segmenter(user_words=(words := ["知"])).fit(X)
+    words[0] = "我们学习"
+    assert segmenter.set_params(user_words=words).segment("我们学习") == ["我们学习"]
+
+
 def test_partial_fit_goes_on():
     stepped = Segmenter(max_iter=1).fit(X).partial_fit(X)
     assert stepped.state_features_ == Segmenter(max_iter=2).fit(X).state_features_
@@ -123,6 +129,7 @@ def test_scores(trained):
         (lambda s: s.predict(["我", None]), r"X\[1\] is None"),
         (lambda s: clone(s).fit(["我们学习", "感知机"]), "no boundaries"),
         (lambda s: clone(s).fit([[]]), "no words"),
+        (lambda s: clone(s).fit([["我", "们"]], [["B", "E"]]), "does not read y"),
         (lambda s: clone(s).fit([["我", 1]]), "list of words"),
         (lambda s: Segmenter(user_words="words.txt").fit(X), "must be a list"),
         (lambda s: Segmenter(user_words=["a b"]).fit(X), "no space inside"),

@@ -26,8 +26,8 @@ class Segmenter(SequenceEstimator):
     max_iter, margin, shuffle, random_state
         As for `Tagger`.
     user_words : list of str, optional
-        Words to keep whole. Where they overlap, the leftmost wins, and then the longest. Setting
-        another list needs no new training.
+        Words to keep whole. Where they overlap, the leftmost wins, and then the longest. Set it
+        again after changing it. That needs no new training.
 
     Attributes
     ----------
@@ -46,12 +46,12 @@ class Segmenter(SequenceEstimator):
     @writes
     def fit(self, X: Sentences, y: None = None) -> Self:
         """Train from nothing. A sentence is a list of words, or a text with spaces between them."""
-        return self._fit(X, is_partial=False)
+        return self._fit(X, y, is_partial=False)
 
     @writes
     def partial_fit(self, X: Sentences, y: None = None) -> Self:
         """Make one pass over these sentences, continuing from all earlier training."""
-        return self._fit(X, is_partial=True)
+        return self._fit(X, y, is_partial=True)
 
     @reads
     def predict(self, X: Iterable[str]) -> list[list[str]]:
@@ -93,8 +93,13 @@ class Segmenter(SequenceEstimator):
         segmenter.user_words = sorted(model.user_words.words) or None
         return segmenter
 
-    def _fit(self, X: Sentences, is_partial: bool) -> Self:
+    def _fit(self, X: Sentences, y: object, is_partial: bool) -> Self:
         texts, words = _spaced(X), self._word_list()
+        if y is not None and all(len(word) == 1 for text in texts for word in text.split()):
+            raise InputError(
+                "A segmenter learns from the words in X, and does not read y. Give lists of "
+                "words, or give these characters and their tags to a Tagger."
+            )
         goes_on = is_partial and self.__sklearn_is_fitted__()
         model = self._model if goes_on else SegmenterModel(self._seed())
         model.user_words = words
@@ -106,14 +111,19 @@ class Segmenter(SequenceEstimator):
         return model
 
     def _word_list(self) -> WordList:
-        """Index the words again only if the list is another one, or has another length."""
+        """Index the words when they are set, or their number changes. Comparing them is slow."""
         words = () if self.user_words is None else self.user_words
-        source, length, index = vars(self).get("_index", (None, 0, None))
-        if source is not words or length != len(words):
+        length, index = vars(self).get("_index", (0, None))
+        if index is None or length != len(words):
             if isinstance(words, str) or not isinstance(words, Collection):
                 raise InputError(f"user_words is {reprlib.repr(words)}, but it must be a list.")
-            self._index = words, len(words), (index := WordList(words))
+            self._index = len(words), (index := WordList(words))
         return index
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name == "user_words":
+            vars(self).pop("_index", None)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_index"}
