@@ -61,6 +61,22 @@ def test_features_mean_what_they_do_in_crfsuite():
         assert {f: w for (f, tag), w in tagger.state_features_.items() if tag == "y"} == meaning
 
 
+def test_code_for_sklearn_crfsuite_runs_and_is_told_what_has_no_effect(tmp_path):
+    dicts = [[{"bias": 1.0, "word": word} for word in words] for words in X]
+    crf = Tagger(algorithm="lbfgs", c1=0.1, c2=0.1, max_iterations=2, all_possible_transitions=True)
+    with pytest.warns(UserWarning, match=r"ignores algorithm, c1, c2\.") as caught:
+        crf.fit(dicts, Y)
+    assert caught[0].filename == __file__
+    quiet = Tagger(algorithm="ap", max_iterations=2, all_possible_states=True).fit(dicts, Y)
+    plain = Tagger(max_iter=2).fit(dicts, Y)
+    assert crf.state_features_ == quiet.state_features_ == plain.state_features_
+    assert crf.size_ > 1000
+    save_model(crf.set_params(c1=np.float64(0.5)), tmp_path / "m.npz")
+    assert load_model(tmp_path / "m.npz").get_params() == clone(crf).get_params()
+    with pytest.raises(InputError, match="'max_iterations' parameter must be"):
+        Tagger(max_iterations=0).fit(dicts, Y)
+
+
 def test_flat_dicts_and_lists_give_the_same_model():
     X, y = random_corpus(0, "abc")
     dicts = [[{"w": w, "long": len(w) > 3} for w in x] for x in X]

@@ -103,7 +103,7 @@ class Segmenter(SequenceEstimator):
         goes_on = is_partial and self.__sklearn_is_fitted__()
         model = self._model if goes_on else SegmenterModel(self._seed())
         model.user_words = words
-        return self._learn(model, texts, is_partial=is_partial)
+        return self._learn(model, texts, is_partial=is_partial, max_iter=self.max_iter)
 
     def _fitted_model(self) -> Any:
         model = super()._fitted_model()

@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from inspect import signature
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.random import RandomState
@@ -15,7 +15,7 @@ from sklearn.utils import Tags
 
 from rosenblatt.atomic import Name
 from rosenblatt.engine.rows import Array
-from rosenblatt.engine.settings import COUNT, Settings
+from rosenblatt.engine.settings import COUNT, Check, Settings
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import seed_of
 from rosenblatt.locking import reads, writes
@@ -49,6 +49,8 @@ class SequenceEstimator(BaseEstimator):
     margin: float | Literal["auto"] = "auto"
     shuffle: bool = True
     random_state: int | RandomState | None = 0
+
+    _checks: ClassVar[dict[str, Check]] = {"margin": MARGIN}
 
     history_ = _fitted(lambda model: model.outcome.history)
     stop_reason_ = _fitted(lambda model: model.outcome.stop_reason)
@@ -89,8 +91,8 @@ class SequenceEstimator(BaseEstimator):
         return tags
 
     def __dir__(self) -> list[str]:
-        """Leave out the slow attribute, which a notebook would read to show the estimator."""
-        return [name for name in super().__dir__() if name != "state_features_"]
+        """Leave out the slow attributes, which a notebook would read to show the estimator."""
+        return [name for name in super().__dir__() if name not in ("state_features_", "size_")]
 
     @reads
     def __getstate__(self) -> dict[str, Any]:
@@ -131,11 +133,12 @@ class SequenceEstimator(BaseEstimator):
                 f"This {type(self).__name__} is not fitted yet. Call 'fit' first."
             ) from None
 
-    def _learn(self, model: Any, *data: Any, is_partial: bool, **more: Any) -> Self:
+    def _learn(self, model: Any, *data: Any, is_partial: bool, max_iter: int, **more: Any) -> Self:
         """Train the model, and then make it this estimator's."""
-        settings = Settings(max_iter=self.max_iter, shuffle=self.shuffle)
-        if not MARGIN[0](self.margin):
-            raise InputError(f"The 'margin' parameter must be {MARGIN[1]}. Got {self.margin!r}.")
+        for name, (is_valid, wanted) in self._checks.items():
+            if not is_valid(value := getattr(self, name)):
+                raise InputError(f"The {name!r} parameter must be {wanted}. Got {value!r}.")
+        settings = Settings(max_iter=max_iter, shuffle=self.shuffle)
         max_iter = 1 if is_partial else settings.max_iter
         model.learn(*data, max_iter=max_iter, margin=self.margin, shuffle=self.shuffle, **more)
         if not is_partial:

@@ -1,19 +1,29 @@
 """The structured perceptron as an estimator that tags the tokens of sentences."""
 
+import pickle
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from rosenblatt.engine.rows import Array
-from rosenblatt.engine.settings import one_of
-from rosenblatt.errors import InputError
+from rosenblatt.engine.settings import COUNT, one_of, optional
 from rosenblatt.estimators.sequence import Predictions, SequenceEstimator, as_list
 from rosenblatt.locking import reads, writes
 from rosenblatt.tagging.schemes import SCHEMES
 from rosenblatt.tagging.tagger import TaggerModel, check_pairs, features_for
 
 Sentences = Iterable[Iterable[Any]]
-SCHEME = one_of("auto", *SCHEMES, None)
+# For each of sklearn-crfsuite's parameters, the values that ask for what a tagger does anyway.
+CRFSUITE = {
+    "algorithm": (None, "ap"),
+    "c1": (None, 0),
+    "c2": (None, 0),
+    "min_freq": (None, 0),
+    "all_possible_states": (None, True),
+    "all_possible_transitions": (None, True),
+    "verbose": (None, False),
+}
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -41,6 +51,11 @@ class Tagger(SequenceEstimator):
         The seed of the order.
     scheme : {"auto", "BIO", "IOB1", "BIOES", "BMES", "BILOU"} or None
         How the tags mark spans. No prediction breaks the scheme. None allows every sequence.
+    max_iterations : int, optional
+        sklearn-crfsuite's name for `max_iter`, which it overrides.
+    algorithm, c1, c2, min_freq, all_possible_states, all_possible_transitions, verbose
+        Accepted so that code for sklearn-crfsuite runs. They have no effect, and training warns of
+        any that asks for one.
 
     Attributes
     ----------
@@ -54,6 +69,8 @@ class Tagger(SequenceEstimator):
         For each pass, the sentences that were "mistakes", and the wrong tags as "loss".
     stop_reason_ : {"clean pass", "max_iter"}
     n_iter_, n_updates_ : int
+    size_ : int
+        The bytes of its pickle.
 
     Examples
     --------
@@ -64,6 +81,19 @@ class Tagger(SequenceEstimator):
     """
 
     scheme: Literal["auto", "BIO", "IOB1", "BIOES", "BMES", "BILOU"] | None = "auto"
+    max_iterations: int | None = None
+    algorithm: str | None = None
+    c1: float | None = None
+    c2: float | None = None
+    min_freq: float | None = None
+    all_possible_states: bool | None = None
+    all_possible_transitions: bool | None = None
+    verbose: bool = False
+
+    _checks = SequenceEstimator._checks | {
+        "scheme": one_of("auto", *SCHEMES, None),
+        "max_iterations": optional(COUNT),
+    }
 
     @property
     def classes_(self) -> Array:
@@ -72,6 +102,11 @@ class Tagger(SequenceEstimator):
     @property
     def scheme_(self) -> str | None:
         return self._fitted_model().scheme
+
+    @property
+    def size_(self) -> int:
+        self._fitted_model()
+        return len(pickle.dumps(self))
 
     @writes
     def fit(self, X: Sentences, y: Sentences) -> Self:
@@ -104,12 +139,19 @@ class Tagger(SequenceEstimator):
         return self._fitted_model().evaluate([pair])
 
     def _fit(self, X: Sentences, y: Sentences, is_partial: bool) -> Self:
-        if not SCHEME[0](self.scheme):
-            raise InputError(f"The 'scheme' parameter must be {SCHEME[1]}. Got {self.scheme!r}.")
+        if idle := [name for name, fine in CRFSUITE.items() if getattr(self, name) not in fine]:
+            warnings.warn(
+                f"Tagger is an averaged perceptron, not a CRF, so it ignores {', '.join(idle)}. "
+                "The parameters to tune are margin and max_iter.",
+                stacklevel=4,
+            )
         X, y = _rows(X, "X", "tokens"), _rows(y, "y", "tags")
         goes_on = is_partial and self.__sklearn_is_fitted__()
         model = self._model if goes_on else TaggerModel(features_for(X), self._seed())
-        return self._learn(model, X, y, is_partial=is_partial, scheme=self.scheme)
+        max_iter = self.max_iterations or self.max_iter
+        return self._learn(
+            model, X, y, is_partial=is_partial, max_iter=max_iter, scheme=self.scheme
+        )
 
 
 def _rows(rows: Any, name: str, items: str) -> list[list[Any]]:
