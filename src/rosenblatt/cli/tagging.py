@@ -69,7 +69,8 @@ def request_for(
                 "from a file. Use it from Python, with load_model."
             )
         features, tags = model.features, set(map(str, model.tags))
-        words, second_column = features.words, (features.columns or [()])[0]
+        words = features.words
+        second_column = features.values("column2") if features.n_columns > 1 else ()
         by_character = all(len(word) == 1 for word in words) and not "".join(words).isascii()
         like = Expected(features.n_columns, tags, model.layout, by_character, words, second_column)
     if args.words and not segment:

@@ -123,7 +123,7 @@ class Segmenter(SequenceEstimator):
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
         if name == "user_words":
-            vars(self).pop("_index", None)
+            self.__dict__.pop("_index", None)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_index"}

@@ -14,13 +14,13 @@ from rosenblatt.engine import simd
 from rosenblatt.engine.learner import checked
 from rosenblatt.engine.rows import Array
 from rosenblatt.jit import compiled, inlined
+from rosenblatt.tagging.hash_table import PREFETCH_DISTANCE, hash_table, prefetch_slot, slot_of
 from rosenblatt.tagging.sentences import ALL_ONES, FIRST_FEATURE, Sentences
 
 UNKNOWN, EDGE, FIRST_VALUE = 0, 1, 2  # values of attributes; EDGE is outside the sentence
 # A key has the template's number, from 1, in its low bits. The n-gram's parts share the others.
 TEMPLATE_BITS, VALUE_BITS = 6, 57
 TEMPLATE_MASK = (1 << TEMPLATE_BITS) - 1
-PREFETCH_DISTANCE = 32
 # The columns of a plan, which is a list of templates as an array. The first two are the window.
 START, WIDTH, N_PARTS, PARTS = range(4)
 
@@ -65,7 +65,7 @@ class Templates:
         while (
             done := _find(attributes, starts, done, plan, self._table, learn, keys, indices)
         ) >= 0:
-            self._table = _rehashed(self._table, 4 * (len(self._table) - 1))
+            self._table = hash_table(self._table, len(self._table))
         indptr = np.arange(0, len(indices) + 1, self._per_token, dtype=np.int64)
         return Sentences(starts, indptr, indices, ALL_ONES, longest)
 
@@ -111,46 +111,10 @@ class Templates:
         return self._plan[:, WIDTH][(keys & TEMPLATE_MASK) - 1]
 
     def _table_of(self, keys: Array) -> Array:
+        """The last line counts the keys and the features, so both change with the table."""
         firsts = np.cumsum(np.append(FIRST_FEATURE, self._widths(keys)))
         lines = np.column_stack([np.append(keys, len(keys)), firsts])
-        return _rehashed(lines, 1 << max(10, (3 * len(keys)).bit_length()))
-
-
-def _rehashed(lines: Array, n_slots: int) -> Array:
-    """Return a hash table of these lines. It is never more than half full.
-
-    A line holds a key and its first feature, or zeros. The last line holds the numbers of keys
-    and of features, so that they change together with the table.
-    """
-    table = np.zeros((n_slots + 1, 2), np.int64)
-    _insert_all(lines, table)
-    table[-1] = lines[-1]
-    return table
-
-
-@inlined
-def _home(table: Array, key: int) -> int:
-    mixed = np.uint64(key ^ key >> 29) * np.uint64(0x9E3779B97F4A7C15)
-    return np.int64(mixed >> np.uint64(32)) & (len(table) - 2)  # type: ignore[return-value]
-
-
-@inlined
-def _slot(table: Array, key: int) -> int:
-    """Return the slot that holds the key, or the empty one where it belongs."""
-    slot = _home(table, key)
-    while min(np.uint64(table[np.uint64(slot), 0] ^ key), np.uint64(table[np.uint64(slot), 0])):
-        slot = (slot + 1) & (len(table) - 2)
-    simd.assume(slot >= 0)
-    return slot
-
-
-@compiled
-def _insert_all(lines: Array, table: Array) -> None:
-    for i in range(len(lines) - 1):
-        simd.prefetch(table, 2 * _home(table, lines[min(i + PREFETCH_DISTANCE, len(lines) - 1), 0]))
-        if lines[i, 0]:
-            slot = _slot(table, lines[i, 0])
-            table[slot, 0], table[slot, 1] = lines[i, 0], lines[i, 1]
+        return hash_table(lines, len(keys))
 
 
 @inlined
@@ -191,13 +155,15 @@ def _find(
         if not length:
             continue
         _make_keys(attributes, start, length, plan, keys)
+        for i in range(PREFETCH_DISTANCE):
+            prefetch_slot(table, keys[i])
         at, column = 0, start * per_token
         for number in range(len(plan)):
             width = plan[number, WIDTH]
             for i in range(at, at + length + width - 1):
                 simd.assume(i >= 0)
-                simd.prefetch(table, 2 * _home(table, keys[i + PREFETCH_DISTANCE]))
-                slot = _slot(table, keys[i])
+                prefetch_slot(table, keys[i + PREFETCH_DISTANCE])
+                slot = slot_of(table, keys[i])
                 if learn and not table[slot, 0]:
                     if 2 * table[n_slots, 0] >= n_slots:
                         return s

@@ -1,11 +1,10 @@
 """The features that we make of words, and of tuples that hold a word and further columns."""
 
-import struct
 import unicodedata
 from collections import ChainMap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache, reduce
-from itertools import chain, count, groupby
+from itertools import chain, groupby, repeat
 from operator import iadd
 from typing import Any
 
@@ -24,11 +23,12 @@ from rosenblatt.tagging.templates import (
     neighbours,
     ngram,
 )
+from rosenblatt.tagging.vocabulary import Vocabulary
 
 MAX_COLUMNS = 16
-MAX_REMEMBERED = 200_000
 ATTRIBUTES = "word lower shape prefix1 prefix2 prefix3 suffix1 suffix2 suffix3 suffix4".split()  # noqa: SIM905
 WORD, LOWER, SHAPE, PREFIX1, PREFIX2, PREFIX3, SUFFIX1, SUFFIX2, SUFFIX3, SUFFIX4 = range(10)
+AFFIXES = np.array([0, 0, 1, 2, 3, -1, -2, -3, -4])  # from LOWER on; the shape is filled in later
 WORD_TEMPLATES = [
     *(ngram(a, 1, 0) for a in (WORD, PREFIX1, PREFIX2, PREFIX3, SUFFIX1, SUFFIX2, SUFFIX4)),
     ngram(LOWER, 1, 2),
@@ -38,7 +38,6 @@ WORD_TEMPLATES = [
     ngram(SHAPE, 3, 1),
     neighbours(LOWER),
 ]
-_pack_one, _pack_three = struct.Struct("I").pack, struct.Struct("3I").pack
 
 
 def column_templates(attribute: int) -> list[Template]:
@@ -64,85 +63,13 @@ def _without_repeats(shape: str) -> str:
     return "".join(sign for sign, _ in groupby(shape))
 
 
-def shape_of(word: str) -> str:
-    shape = _without_repeats(word.translate(_SHAPES))
-    if shape == "a":  # In a script with no capitals, nearly every word would have this shape.
-        return "a" * min(len(word), 4) if len(word) > 1 else word
-    return shape
-
-
-class Vocabulary(dict[str, int]):
-    """The number of each text. A new text is added while `learns` is set, and else is UNKNOWN."""
-
-    learns = False
-
-    def __init__(self, texts: Sequence[str] = ()) -> None:
-        super().__init__(zip(texts, count(FIRST_VALUE)))
-        if len(self) < len(texts):
-            raise ValueError("a list of words has one twice")
-
-    def __missing__(self, text: str) -> int:
-        if not self.learns:
-            return UNKNOWN
-        self[text] = number = len(self) + FIRST_VALUE
-        return number
-
-
-# The next three dicts give attributes as packed bytes, which are quick to join into an array.
-# They remember what is known, so most tokens cost one look-up, and most new words only six.
-
-
-class _Pieces(dict[Any, bytes]):
-    """Attributes that are parts of the key. Each part is looked up in its own vocabulary."""
-
-    __slots__ = ("pack", "pairs")
-
-    def __init__(self, vocabularies: list[Vocabulary], parts: Iterable[int | slice]) -> None:
-        self.pairs = list(zip(vocabularies, parts, strict=True))
-        self.pack = struct.Struct(f"{len(vocabularies)}I").pack
-
-    def __missing__(self, key: Any) -> bytes:
-        "".join(key)  # It refuses all but strings.
-        numbers = [vocabulary[key[part]] for vocabulary, part in self.pairs]
-        packed = self.pack(*numbers)
-        if UNKNOWN not in numbers and len(self) < MAX_REMEMBERED:
-            self[key] = packed
-        return packed
-
-
-class _Words(dict[str, bytes]):
-    __slots__ = ("known", "parts", "prefixes", "suffixes")
-
-    def __init__(self, known: Vocabulary, parts: Vocabulary) -> None:
-        self.known, self.parts = known, parts
-        self.prefixes = _Pieces([parts] * 3, [slice(n) for n in (1, 2, 3)])
-        self.suffixes = _Pieces([parts] * 3, [slice(-n, None) for n in (1, 2, 3)])
-
-    def __missing__(self, word: str) -> bytes:
-        usual, parts = unicodedata.normalize("NFC", word), self.parts
-        shape, low = shape_of(usual), usual.lower()
-        packed = _pack_three(number := self.known[word], parts[low], parts[shape])
-        packed += self.prefixes[low[:3]] + self.suffixes[low[-3:]] + _pack_one(parts[low[-4:]])
-        if number != UNKNOWN:
-            self[word] = packed
-        return packed
-
-
-class _Tuples(dict[tuple[str, ...], bytes]):
-    __slots__ = ("length", "others", "words")
-
-    def __init__(self, words: _Words, columns: list[Vocabulary]) -> None:
-        self.words, self.others = words, _Pieces(columns, range(len(columns)))
-        self.length = 1 + len(columns)
-
-    def __missing__(self, token: tuple[str, ...]) -> bytes:
-        if not isinstance(token, tuple) or len(token) != self.length:
-            raise TypeError("not a tuple of the right length")
-        word, others = token[0], token[1:]
-        packed = self.words[word] + self.others[others]
-        if word in self.words and others in self.others and len(self) < MAX_REMEMBERED:
-            self[token] = packed
-        return packed
+def _shapes_of(words: list[str]) -> list[str]:
+    shapes = map(_without_repeats, map(str.translate, words, repeat(_SHAPES)))
+    # In a script with no capitals, nearly every word would have the shape "a".
+    return [
+        shape if shape != "a" else "a" * min(len(word), 4) if len(word) > 1 else word
+        for word, shape in zip(words, shapes, strict=True)
+    ]
 
 
 class WordFeatures:
@@ -162,21 +89,29 @@ class WordFeatures:
         further = range(len(ATTRIBUTES), len(ATTRIBUTES) + n_columns - 1)
         self.table = Templates([*WORD_TEMPLATES, *chain(*map(column_templates, further))])
 
+    @property
+    def words(self) -> set[str]:
+        return self.values("words")
+
+    def values(self, name: str) -> set[str]:
+        """Return the texts that training has met as "words", "column2" and so on."""
+        return set(self._vocabularies[name].texts)
+
     def sentences(self, X: Sequence[Sequence[Any]], learn: bool) -> Sentences:
         """Raise TypeError or AttributeError if a token is not of this kind."""
         tokens: list[Any] = reduce(iadd, X, [])
-        are_words = self.n_columns == 1 and not (tokens and isinstance(tokens[0], tuple))
-        cache: Any = self._words if are_words else self._tuples
-        learners = self._vocabularies.values() if learn else ()
-        try:
-            for vocabulary in learners:
-                vocabulary.learns = True
-            packed = bytearray().join(map(cache.__getitem__, tokens))
-        finally:
-            for vocabulary in learners:
-                vocabulary.learns = False
-        shape = len(tokens), len(ATTRIBUTES) + self.n_columns - 1
-        return self.table.sentences(np.ndarray(shape, np.uint32, packed), *starts_of(X), learn)
+        words, further = tokens, []
+        if self.n_columns > 1 or (tokens and isinstance(tokens[0], tuple)):
+            words, *further = self._columns_of(tokens)
+        numbers = self._vocabularies["words"].numbers(words, learn)[:, 0]
+        self._describe_new_words(learn)
+        attributes = self._known.take(numbers, axis=0)
+        if len(unknown := (numbers == UNKNOWN).nonzero()[0]):
+            attributes[unknown] = self._described([words[i] for i in unknown.tolist()], False)
+        for i, values in enumerate(further):
+            vocabulary = self._vocabularies[self._further[i]]
+            attributes[:, len(ATTRIBUTES) + i] = vocabulary.numbers(values, learn)[:, 0]
+        return self.table.sentences(attributes, *starts_of(X), learn)
 
     def check(self, token: Any) -> None:
         """Raise a TypeError that says what a token must be, if this one is not."""
@@ -185,7 +120,7 @@ class WordFeatures:
             raise TypeError(f"a tuple of {n} strings" if n > 1 else "a string")
 
     def names(self, features: Array) -> list[str]:
-        texts = {name: dict(enumerate(v, FIRST_VALUE)) for name, v in self._vocabularies.items()}
+        texts = {k: dict(enumerate(v.texts, FIRST_VALUE)) for k, v in self._vocabularies.items()}
         titles = [*ATTRIBUTES, *self._further]
         homes = ["words", *["parts"] * (len(ATTRIBUTES) - 1), *self._further]
 
@@ -196,7 +131,7 @@ class WordFeatures:
         return self.table.names(features, spell)
 
     def arrays(self) -> dict[str, Array]:
-        packed = (pack_words(name, list(texts)) for name, texts in self._vocabularies.items())
+        packed = (pack_words(name, v.texts) for name, v in self._vocabularies.items())
         return dict(ChainMap(*packed))
 
     def restore(self, arrays: Mapping[str, Array]) -> None:
@@ -204,6 +139,28 @@ class WordFeatures:
 
     def _take(self, vocabularies: dict[str, Vocabulary]) -> None:
         self._vocabularies = vocabularies
-        self.words, parts, *self.columns = vocabularies.values()
-        self._words = _Words(self.words, parts)
-        self._tuples = _Tuples(self._words, self.columns)
+        # the attributes of each known word, by its number
+        self._known = np.zeros((FIRST_VALUE, len(ATTRIBUTES) + len(self._further)), np.uint32)
+
+    def _columns_of(self, tokens: list[Any]) -> list[list[str]]:
+        n, are_tuples = self.n_columns, all(issubclass(k, tuple) for k in set(map(type, tokens)))
+        if not are_tuples or set(map(len, tokens)) - {n}:
+            raise TypeError("not tuples of the right length")
+        cells: list[str] = reduce(iadd, tokens, [])
+        return [cells[column::n] for column in range(n)]
+
+    def _describe_new_words(self, learn: bool) -> None:
+        """Add the rows of the words that were learnt or loaded since the last call."""
+        known = self._known
+        if new := self._vocabularies["words"].texts[len(known) - FIRST_VALUE :]:
+            rows = self._described(new, learn)
+            rows[:, WORD] = np.arange(len(known), len(known) + len(new))
+            self._known = np.concatenate([known, rows])
+
+    def _described(self, words: list[str], learn: bool) -> Array:
+        """Return the attributes that the spelling gives. The others are UNKNOWN."""
+        usual, parts = [unicodedata.normalize("NFC", w) for w in words], self._vocabularies["parts"]
+        rows = np.zeros((len(words), self._known.shape[1]), np.uint32)
+        rows[:, LOWER : SUFFIX4 + 1] = parts.numbers(list(map(str.lower, usual)), learn, AFFIXES)
+        rows[:, SHAPE] = parts.numbers(_shapes_of(usual), learn)[:, 0]
+        return rows
