@@ -23,6 +23,7 @@ from rosenblatt.engine.simd import LANES
 from rosenblatt.jit import compiled, inlined
 
 PREFETCH_DISTANCE = 128  # in features
+WEIGHTS_IN_LINE = simd.CACHE_LINE // 4
 MANY_TAGS = 32  # Pruning the search pays only when there are many.
 LOWEST, HIGHEST = -2, -1
 
@@ -33,14 +34,16 @@ def _score_tokens(
 ) -> None:
     starts, indptr, indices, values, _ = sentences
     width, fetched, end = out.shape[1], indptr[starts[s]], indptr[starts[s + 1]]
+    last_read = (n_tags - 1) | (LANES - 1)  # Whole vectors are read, often into the next line.
     for token in range(starts[s], starts[s + 1]):
         simd.assume(token >= 0)
         first, stop = indptr[token], indptr[token + 1]
         simd.assume((first >= 0) & (fetched >= 0))
         for k in range(fetched, min(stop + PREFETCH_DISTANCE, end)):
             simd.prefetch(weights, indices[k] * n_tags)
-            if n_tags > LANES:
-                simd.prefetch(weights, indices[k] * n_tags + n_tags)
+            if n_tags > WEIGHTS_IN_LINE:
+                simd.prefetch(weights, indices[k] * n_tags + WEIGHTS_IN_LINE)
+            simd.prefetch(weights, indices[k] * n_tags + last_read)
         fetched = stop + PREFETCH_DISTANCE
         for block in range(0, n_tags, LANES):
             total = simd.load(offsets, codes[token] * width + block)
