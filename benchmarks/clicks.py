@@ -68,7 +68,7 @@ def main():
             auc = roc_auc_score(clicks, np.loadtxt(scores))
             cells = duration(seconds), f"{seconds / ours:.1f}×", f"{auc:.4f}", ""
             line(f"Vowpal Wabbit, logistic, one pass, {settings}", *cells)
-        headline("a click log", "Vowpal Wabbit", peers[-1] / ours, 2)
+        headline("a click log", "Vowpal Wabbit", peers[-1] / ours)
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ def compare(client, name, X, y):
     models += [single, mixed(AveragedPerceptron, *parts)]
     by_label = np.argsort(y, kind="stable")
     models.append(mixed(AveragedPerceptron, *on_workers(client, X[by_label], y[by_label])))
-    headline(f"Dask: {name}", "dask-ml", peer / ours, 2)
+    headline(f"Dask: {name}", "dask-ml", peer / ours)
     return (
         [name, *versus(ours, peer)],
         [name, *(f"{model.score(*test):.2%}" for model in models)],

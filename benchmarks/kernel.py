@@ -29,8 +29,8 @@ def against_svc(X, y, X_test, y_test):
     fit, predict = race(lambda: ours.fit(X, y), lambda: ours.predict(X_test))
     line("fit", *versus(fit, peer_fit))
     line(f"predict {len(X_test):,} rows", *versus(predict, peer_predict))
-    headline("RBF kernel, fit", "SVC", peer_fit / fit, 15)
-    headline("RBF kernel, predict", "SVC", peer_predict / predict, 40)
+    headline("RBF kernel, fit", "SVC", peer_fit / fit)
+    headline("RBF kernel, predict", "SVC", peer_predict / predict)
     line("accuracy", f"{ours.score(X_test, y_test):.2%}", f"{(predicted == y_test).mean():.2%}", "")
     line("support rows", f"{len(ours.support_):,}", f"{len(peer.support_):,}", "")
 
@@ -73,8 +73,8 @@ def main(rows=60_000):
     at_full_size(X, y, *test, choices)
     try:
         find_device("cuda")
-    except InputError as error:
-        print(f"\nNo GPU figures. {error}")
+    except InputError:
+        print("\n[Kernels](kernels.md#on-a-gpu) has the figures for a GPU.")
     else:
         on_a_gpu(X, y, *test, choices)
 

@@ -104,8 +104,8 @@ def keel(paths):
         line(name, f"{accuracy:.2f}", loss, duration(times[name]), alone)
     print("\nEach peer gets standardised one-hot columns, and BLAS has one thread, which is the")
     print("quickest for them. Our times include reading, the calibration and the report.")
-    headline("`train` on 22 real sets", LOGISTIC, times[LOGISTIC] / times[DEFAULT], 2)
-    headline("`train --tune` on them", "`GridSearchCV(SVC)`", times[GRID] / times[TUNED], 10)
+    headline("`train` on 22 real sets", LOGISTIC, times[LOGISTIC] / times[DEFAULT])
+    headline("`train --tune` on them", "`GridSearchCV(SVC)`", times[GRID] / times[TUNED])
 
 
 def telco(path):

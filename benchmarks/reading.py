@@ -79,7 +79,7 @@ def compare_libsvm(path, megabytes):
         times = race(partial(read_dataset, path), partial(load_svmlight_file, path))
         line(name, size, *versus(*times))
         ratios.append(times[1] / times[0])
-    headline("reading LIBSVM, the worst", "scikit-learn", min(ratios), 10)
+    headline("reading LIBSVM, the worst", "scikit-learn", min(ratios))
 
 
 def compare_csv(path, megabytes):
@@ -96,7 +96,7 @@ def compare_csv(path, megabytes):
         times = race(partial(read_dataset, path), partial(pd.read_csv, path))
         line(name, width, size, *versus(*times), *memory)
         ratios.append(times[1] / times[0])
-    headline("reading CSV, the worst", "pandas", min(ratios), 1)
+    headline("reading CSV, the worst", "pandas", min(ratios))
 
 
 def main(megabytes=150):

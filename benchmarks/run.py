@@ -12,6 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from matplotlib.figure import Figure
+from timing import HEADLINE
 
 HERE = Path(__file__).parent
 PAGE, CHART = HERE.parent / "docs/performance.md", HERE.parent / "docs/images/speed.png"
@@ -37,10 +38,12 @@ LIBRARIES = [
 ]
 TOP = """# Performance
 
-![Speed against the peers, with the targets](images/speed.png)
+![Speed against the peers](images/speed.png)
 
-| work | against | times as fast | target |
-|---|---|--:|--:|
+A figure under 1 is a loss.
+
+| section | work | against | times as fast |
+|---|---|---|--:|
 {summary}
 
 ## Method
@@ -69,21 +72,18 @@ def machine():
     )
 
 
-def draw(headlines):
-    works, _, ratios, targets = zip(*headlines, strict=True)
-    ratios, targets = list(map(float, ratios)), list(map(float, targets))
-    figure = Figure(figsize=(9, 0.8 + 0.27 * len(works)), layout="constrained")
+def draw(summary):
+    cells = [row.strip("| ").replace("`", "").split(" | ") for row in summary]
+    works, ratios = [f"{work} ({peer})" for _, work, peer, _ in cells], [float(c[3]) for c in cells]
+    figure = Figure(figsize=(10, 0.8 + 0.25 * len(works)), layout="constrained")
     axes, places = figure.subplots(), range(len(works))
-    colours = ["#0072B2" if r >= t else "#E69F00" for r, t in zip(ratios, targets, strict=True)]
+    colours = ["#0072B2" if ratio >= 1 else "#E69F00" for ratio in ratios]
     axes.barh(places, [ratio - 1 for ratio in ratios], 0.7, left=1, color=colours)
-    axes.scatter(targets, places, marker="|", s=150, color="black", zorder=3)
-    for place, ratio, target in zip(places, ratios, targets, strict=True):
-        axes.text(max(ratio, target) * 1.08, place, f"{ratio:.1f}×", va="center", size=9)
+    for place, ratio in zip(places, ratios, strict=True):
+        axes.text(max(ratio, 1) * 1.08, place, f"{ratio:.1f}×", va="center", size=9)
     axes.set(xscale="log", xlim=(min(0.9, *ratios) * 0.9, max(ratios) * 2))
-    axes.set(
-        ylim=(len(works) - 0.4, -0.6), xlabel="times as fast as the peer; the tick is the target"
-    )
-    axes.set_yticks(places, works, size=9)
+    axes.set(ylim=(len(works) - 0.4, -0.6), xlabel="times as fast as the peer")
+    axes.set_yticks(places, works, size=8)
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(CHART, dpi=110)
@@ -92,20 +92,18 @@ def draw(headlines):
 def main(chosen):
     old = PAGE.read_text(encoding="utf-8") if PAGE.exists() else ""
     sections = dict(re.findall(r"(?ms)^## (\w+)\n(.*?)(?=^## |\Z)", old))
+    headlines = {suite: re.findall(rf"(?m)^\| \[{suite}\]\S* (.*)", old) for suite in SUITES}
     for suite in chosen or SUITES:
         command = [sys.executable, "-X", "utf8", HERE / f"{suite}.py"]
-        sections[suite.title()] = subprocess.check_output(command, encoding="utf-8")
-        print(sections[suite.title()], flush=True)
+        print(output := subprocess.check_output(command, encoding="utf-8"), flush=True)
+        headlines[suite] = re.findall(rf"(?m)^{HEADLINE}(.*)", output)
+        sections[suite.title()] = re.sub(rf"(?m)^{HEADLINE}.*\n", "", output)
     names = [name for suite in SUITES if (name := suite.title()) in sections]
     body = "".join(f"\n## {name}\n\n{sections[name].strip()}\n" for name in names)
-    headlines = [found.split(" | ") for found in re.findall(r"<!-- (.*) -->", body)]
-    summary = "\n".join(
-        f"| {work} | {peer} | {float(ratio):.1f} | {target}"
-        f"{'' if float(ratio) >= float(target) else ', missed'} |"
-        for work, peer, ratio, target in headlines
-    )
-    PAGE.write_text(TOP.format(summary=summary, machine=machine()) + body, encoding="utf-8")
-    draw(headlines)
+    summary = [f"| [{suite}](#{suite}) {row}" for suite in SUITES for row in headlines[suite]]
+    top = TOP.format(summary="\n".join(summary), machine=machine())
+    PAGE.write_text(top + body, encoding="utf-8")
+    draw(summary)
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def main(share=1.0):
             differs = f" (HiGHS: {verdicts[-1]})" * (verdicts[-1] != verdicts[0])
             line(f"{len(X):,} × {d}", kind, verdicts[0] + differs, *versus(our_time, peer_time))
             ratios.append(peer_time / our_time)
-    headline("separability, geometric mean", "HiGHS", statistics.geometric_mean(ratios), 20)
+    headline("separability, geometric mean", "HiGHS", statistics.geometric_mean(ratios))
 
     heading("Many rows", "data", "labels", "verdict", "rosenblatt")
     for kind, recipe in KINDS.items():

@@ -68,7 +68,7 @@ def against_wabbit(folder, rows, megabytes):
         for mode, seconds in zip(MODES, times, strict=True):
             line(passes, mode, *versus(seconds, peer), f"{megabytes / seconds:.0f}")
         name = "streaming, one pass" if passes == 1 else f"streaming, {passes} passes"
-        headline(name, "Vowpal Wabbit", peer / times[0], 2)
+        headline(name, "Vowpal Wabbit", peer / times[0])
     for path in folder.iterdir():
         path.unlink()
 

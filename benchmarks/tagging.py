@@ -32,17 +32,6 @@ CORPORA = {
     "Resume": ("resume.train.bmes.gz", "resume.test.bmes"),
     "PKU": ("pku_training_standin.utf8.gz", "pku_test_gold.utf8.gz"),
 }
-SCORES = {"EWT": 95.0, "CoNLL-2000": 93.8, "Spanish": 78.5, "Resume": 93.5, "PKU": 94.6}
-# The ratios to reach, in training and in prediction.
-TARGETS = {
-    ("EWT", "NLTK"): (25, 20),
-    ("EWT", "CRFsuite"): (7, 6),
-    ("CoNLL-2000", "CRFsuite"): (7, 6),
-    ("Spanish", "CRFsuite"): (5, 6),
-    ("Resume", "CRFsuite"): (5, 6),
-    ("PKU", "CRFsuite"): (10, None),
-    ("PKU", "rjieba"): (None, 1),
-}
 HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 ROUNDS = 3  # of training; NLTK, and CRFsuite on PKU, train once
 
@@ -187,25 +176,20 @@ def word_score(true, predicted):
 
 def report(name, peer, scores, training, prediction, n_tokens):
     """Each of `scores`, `training` and `prediction` holds our figure and the peer's."""
-    target = SCORES.get(name)
-    goal = f" (target {target}{', missed' * (scores[0] < target)})" if target else ""
     speeds = [f"{n_tokens / seconds / 1e6:.2f}" for seconds in prediction]
     fits = versus(*training) if training else ["-"] * 3
     line(
         name,
         peer,
-        f"{scores[0]:.2f}{goal}",
+        f"{scores[0]:.2f}",
         f"{scores[1]:.2f}",
         *fits,
         *speeds,
         versus(*prediction)[2],
     )
-    wanted = TARGETS.get((name, peer), (None, None))
-    for work, times, ratio in zip(
-        ("training", "prediction"), (training, prediction), wanted, strict=True
-    ):
-        if ratio:
-            headline(f"{name}, {work}", peer, times[1] / times[0], ratio)
+    for work, times in {"training": training, "prediction": prediction}.items():
+        if times and name in ("EWT", "PKU"):
+            headline(f"{name}, {work}", peer, times[1] / times[0])
 
 
 def tagging(name, peer_name, peer, rounds=ROUNDS, prepare=None, title=None):
@@ -248,14 +232,13 @@ def single_calls(tagger, nltk, folder):
     X = corpus("EWT")[1][0]
     times = race(lambda: [tagger.predict([s]) for s in X], lambda: list(map(nltk.tag, X)), rounds=7)
     ours, theirs, ratio = versus(*(seconds / len(X) for seconds in times))
-    line("EWT, one sentence at a time", f"{ours}; NLTK {theirs}, so {ratio}", "5×")
-    headline("EWT, one sentence at a time", "NLTK", times[1] / times[0], 5)
+    line("EWT, one sentence at a time", f"{ours}; NLTK {theirs}, so {ratio}")
     save_model(tagger, path := folder / "ewt.npz")
-    line("EWT, the model's file", f"{path.stat().st_size / 1e6:.2f} MB", "under 5 MB")
-    line("`load_model` of it", duration(*race(lambda: load_model(path), rounds=7)), "under 50 ms")
+    line("EWT, the model's file", f"{path.stat().st_size / 1e6:.2f} MB")
+    line("`load_model` of it", duration(*race(lambda: load_model(path), rounds=7)))
     loaded = [load_model(path) for _ in range(3)]
     (seconds,) = race(lambda: loaded.pop().predict(X))
-    line("its first prediction of the test set", f"{sum(map(len, X)) / seconds / 1e6:.2f} M/s", "")
+    line("its first prediction of the test set", f"{sum(map(len, X)) / seconds / 1e6:.2f} M/s")
 
 
 def commands(folder, names):
@@ -265,10 +248,7 @@ def commands(folder, names):
         for words in fit, ("predict", model, test, "-o", folder / "out"):
             peak = int(python("-c", WITH_PEAK, *words).split()[-1]) * 1024 / 1e6
             (seconds,) = race(lambda words=words: python("-m", "rosenblatt", *words), rounds=2)
-            target = "under 600 MB" if words is fit and name == "PKU" else ""
-            line(
-                f"{name}, `{words[0]}` as a process", f"{duration(seconds)}, {peak:.0f} MB", target
-            )
+            line(f"{name}, `{words[0]}` as a process", f"{duration(seconds)}, {peak:.0f} MB")
 
 
 def sizes():
@@ -277,11 +257,11 @@ def sizes():
     times = race(
         lambda: tagger.predict([words[:100_000]]), lambda: tagger.predict([words[:1_000_000]])
     )
-    line("a sentence of 100,000 tokens; of 1,000,000", "; ".join(map(duration, times)), "linear")
+    line("a sentence of 100,000 tokens; of 1,000,000", "; ".join(map(duration, times)))
     (X, y), test = (read_corpus(path_of(file), label="feats") for file in CORPORA["EWT"])
     (seconds,) = race(lambda: tagger.fit(X, y), rounds=1)
     figures = f"{duration(seconds)}, {tagger.score(*test):.2%} right"
-    line(f"training on EWT's FEATS, which has {len(tagger.classes_)} tags", figures, "")
+    line(f"training on EWT's FEATS, which has {len(tagger.classes_)} tags", figures)
 
 
 def main(names):
@@ -305,7 +285,7 @@ def main(names):
             )
         if "PKU" in names:
             segmenter, texts = segmentation(folder)
-        heading("Single calls, files and extremes", "work", "result", "target")
+        heading("Single calls, files and extremes", "work", "result")
         if "EWT" in names:
             single_calls(tagger, nltk.tagger, folder)
         if "PKU" in names:
@@ -313,7 +293,7 @@ def main(names):
                 lambda cut=cut: list(map(cut, texts)) for cut in (segmenter.segment, rjieba.cut)
             )
             ours, theirs, ratio = versus(*(t / len(texts) for t in race(*calls, rounds=7)))
-            line("PKU, one line at a time", f"{ours}; rjieba {theirs}, so {ratio}", "")
+            line("PKU, one line at a time", f"{ours}; rjieba {theirs}, so {ratio}")
         commands(folder, names)
         if "size" in names:
             sizes()

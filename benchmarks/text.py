@@ -99,12 +99,12 @@ def speed(sets, folder):
     )
     title = f"{data.stat().st_size / 1e6:.0f} MB: {n_rows:,} rows of 8 classes, as whole processes"
     heading(title, "work", "rosenblatt", "its peak memory", "peer", "its time", "ratio")
-    works = [(0, PIPELINE, 10), (0, "fastText", 3), (1, PIPELINE, 10)]
-    for (step, peer, target), theirs in zip(works, peers, strict=True):
+    works = [(0, PIPELINE), (0, "fastText"), (1, PIPELINE)]
+    for (step, peer), theirs in zip(works, peers, strict=True):
         work, ratio = ("training on text", "predicting text")[step], theirs / ours[step]
         memory = f"{int(peaks[step]) * 1024 / 1e6:.0f} MB"
         line(work, duration(ours[step]), memory, peer, duration(theirs), f"{ratio:.1f}×")
-        headline(work, peer, ratio, target)
+        headline(work, peer, ratio)
     print(
         "\nThe file is the three sets, repeated. fastText gets it already in tokens, and runs with"
     )

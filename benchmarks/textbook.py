@@ -31,7 +31,7 @@ def start_up(rounds):
     heading("The book's example, as a whole process", "trace", "scikit-learn script", "ratio")
     times = race(partial(trace, "example:book"), partial(python, "-c", SCRIPT), rounds=rounds)
     line(*versus(*times))
-    headline("trace example:book", "a scikit-learn script", times[1] / times[0], 3)
+    headline("trace example:book", "a scikit-learn script", times[1] / times[0])
 
 
 def long_trace(n_rows, n_updates, rounds):

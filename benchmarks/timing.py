@@ -1,10 +1,10 @@
 """What the benchmarks share: timing side by side, and printing a table."""
 
-import atexit
 import subprocess
 import sys
 import time
 
+HEADLINE = "summary: "
 # Linux keeps a peak for each program; getrusage's would include this process's own.
 WITH_PEAK = """
 import re, sys
@@ -51,10 +51,6 @@ def versus(ours, peer):
     return duration(ours), duration(peer), f"{peer / ours:.{1 if peer > ours / 5 else 2}f}×"
 
 
-def headline(work, peer, ratio, target):
-    """Note a figure for the summary that run.py makes. It is printed last, as a comment."""
-    _headlines.append(f"<!-- {work} | {peer} | {ratio:.2f} | {target} -->")
-
-
-_headlines = []
-atexit.register(lambda: _headlines and print("", *_headlines, sep="\n"))
+def headline(work, peer, ratio):
+    """Give run.py a row for its summary."""
+    print(f"{HEADLINE}| {work} | {peer} | {ratio:.1f} |", flush=True)
