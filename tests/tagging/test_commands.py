@@ -217,6 +217,7 @@ def test_predict_adds_a_column(cli, write, trained):
     is_token = [bool(line) and "DOCSTART" not in line and "=" not in line for line in lines]
     pairs = list(zip(lines, is_token, strict=True))
     doubled = [f"{line} {line.split()[-1]}" if token else line for line, token in pairs]
+    doubled = [f"{line} O" if "DOCSTART" in line else line for line in doubled]
     assert cli("predict", model, write(COLUMNS)).out.splitlines() == doubled
     bare = "\n".join(line.rpartition(" ")[0] if token else line for line, token in pairs)
     assert cli("predict", model, write(bare), "-o", "out.txt").code == 0

@@ -126,4 +126,7 @@ def tagged_lines(sentence: Sentence, tags: Sequence[Any], layout: Layout) -> lis
         else:
             gap = "\t" if "\t" in line or layout.width == 1 else " "
             lines[place] = f"{line.rstrip()}{gap}{tag}"
+    cells = lines[-1].split() if lines else []
+    if cells[:1] == [DOCUMENT_START] and len(cells) == layout.width:  # All lines must be as wide.
+        lines[-1] = lines[-1].rstrip() + ("\tO" if "\t" in lines[-1] else " O")
     return lines
