@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from rosenblatt import AveragedPerceptron, Perceptron
+from rosenblatt import AveragedPerceptron, Perceptron, load_model, save_model
 from rosenblatt.engine import linear, screening, seeds, threads
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -65,6 +65,21 @@ def test_the_engine_is_the_plain_rule(dtype, layout, problem, options, weighted)
     )
     predictions = [plain.predict(expected.last.tolist(), x) for x in X.tolist()]
     assert model.predict(layout(X)).tolist() == predictions
+
+
+@pytest.mark.parametrize("k", [3, 7, 8, 9, 16, 17, 24, 25, 33, 50])
+def test_sparse_rows_give_each_class_its_plain_sum(k, tmp_path):
+    X, y = plain.problem(k, "ties", n=100, d=13, k=k)
+    X[::7] = 0
+    options, rows = {"max_iter": 3, "shuffle": True, "random_state": 0}, sparse.csr_array(X)
+    expected = plain.run(X, y, **options).last.tolist()
+    model = Perceptron(tol=None, **options).fit(rows, y)
+    assert plain.planes(model).tolist() == expected
+    save_model(model, tmp_path / "model.npz")
+    scores = [[plain.score(w, x) for w in expected] for x in X.tolist()]
+    for fitted in (model, load_model(tmp_path / "model.npz"), model.fit(X, y)):
+        assert fitted.decision_function(rows).tolist() == scores
+        assert fitted.decision_function(rows[1:2]).tolist() == scores[1:2]
 
 
 @pytest.mark.parametrize("k", [2, 4])

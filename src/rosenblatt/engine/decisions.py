@@ -49,23 +49,27 @@ def rounding_bound(columns: Any, n_features: int, magnitude: float) -> float:
 
 @inlined
 def score_quickly(
-    row: RowView, weights: Array, bias: Array, scale: float, scores: Array, upcoming: RowView
-) -> None:
-    """Fill `scores`, summing in the fastest order, and prefetch the `upcoming` row."""
-    _score_quickly(row[0], row[1], weights, bias, scale, scores, upcoming)
+    row: RowView, weights: Array, bias: Array, scale: float, scores: Array, upcoming: RowView,
+    soon: RowView,
+) -> None:  # fmt: skip
+    """Fill `scores`, summing in the fastest order.
+
+    Meanwhile, prefetch the `upcoming` row, and the weights for a sparse row that comes `soon`.
+    """
+    _score_quickly(row[0], row[1], weights, bias, scale, scores, upcoming, soon[1])
 
 
 @inlined
 def _score_quickly(
     values: Array, columns: Any, weights: Array, bias: Array, scale: float, scores: Array,
-    upcoming: RowView,
+    upcoming: RowView, later: Any,
 ) -> None:  # fmt: skip
     if columns is None:
         for c in range(len(scores)):
             scores[c] = rows.quick_dot(values, weights[c], upcoming[0]) * scale + bias[c]
-    else:  # SIMD does not make the sum of a sparse row faster
+    else:  # no other order makes the sum of a sparse row faster
         rows.prefetch_sparse(*upcoming)
-        score_plainly((values, columns), weights, bias, scale, scores)
+        score_plainly((values, columns), weights, bias, scale, scores, later)
 
 
 @inlined
@@ -75,11 +79,10 @@ def add_bias(dots: Array, bias: Array, scores: Array) -> None:
 
 
 @inlined
-def score_plainly(row: RowView, weights: Array, bias: Array, scale: float, scores: Array) -> None:
-    if len(scores) == 1:
-        scores[0] = rows.plain_dot(row, weights[0])
-    else:
-        rows.plain_dots(row, weights, scores)
+def score_plainly(
+    row: RowView, weights: Array, bias: Array, scale: float, scores: Array, later: Any
+) -> None:
+    rows.plain_dots(row, weights, scores, later)
     for c in range(len(scores)):
         scores[c] = scores[c] * scale + bias[c]
 
@@ -142,7 +145,7 @@ def exact_winner(row: RowView, weights: Array, bias: Array, magnitude: float, sc
     best, safety_gap = winner(scores)
     if safety_gap > rounding_bound(row[1], len(row[0]), magnitude):
         return best
-    score_plainly(row, weights, bias, 1.0, scores)
+    score_plainly(row, weights, bias, 1.0, scores, row[1])
     return winner(scores)[0]
 
 

@@ -169,12 +169,17 @@ class Learner(ABC):
         self.n_classes = n_classes
 
 
-def checked(arrays: Mapping[str, Array], name: str, dtype: Any, *shape: int | None) -> Array:
-    """Return the named array if it is finite and has this type and shape. None is any length."""
+def checked(
+    arrays: Mapping[str, Array], name: str, dtype: Any, *shape: int | None, any_order: bool = False
+) -> Array:
+    """Return the named array if it is finite and has this type and shape. None is any length.
+
+    It comes in C order. With `any_order`, an array in Fortran order stays so.
+    """
     array = arrays[name]
     fits = array.ndim == len(shape) and all(
         wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
     )
     if array.dtype != dtype or not fits or not np.isfinite(array).all():
         raise ValueError(f"the array {name!r} has the wrong type, shape or values")
-    return np.require(array, requirements=["C", "W", "A"])
+    return np.require(array, requirements=["F" if any_order and array.flags.fnc else "C", "W", "A"])

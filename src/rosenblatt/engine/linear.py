@@ -8,6 +8,7 @@ import numpy as np
 from rosenblatt.engine import seeds, sweep
 from rosenblatt.engine.blocks import new_block
 from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.layout import Order, aligned_copy, aligned_zeros, in_order, order_of
 from rosenblatt.engine.learner import Learner, PassRecord, Progress, checked
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.penalty import Penalty, settle
@@ -15,15 +16,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, overflow
 from rosenblatt.engine.screening import Screen, Screener
 from rosenblatt.engine.settings import Settings
-from rosenblatt.engine.simd import CACHE_LINE, LANES
 from rosenblatt.engine.threads import WORK_IN_ONE_CALL
-
-
-def _aligned_zeros(count: int, n_features: int) -> Array:
-    """Return zeros that start on a cache line, so that no SIMD load crosses two lines."""
-    room = np.zeros(count * n_features + LANES)
-    start = -room.ctypes.data % CACHE_LINE // room.itemsize
-    return room[start : start + count * n_features].reshape(count, n_features)
 
 
 class PlainLearner(Learner):
@@ -34,7 +27,7 @@ class PlainLearner(Learner):
     journal_lines = 0  # a subclass that sets this gets each change through `_record`
 
     def _initialise(self) -> None:
-        self.weights = _aligned_zeros(self.n_vectors, self.n_features)
+        self.weights = aligned_zeros((self.n_vectors, self.n_features))
         self.bias = np.zeros(self.n_vectors)
         self.weight_lags: Array = np.zeros((0, 0))
         self.bias_lags = np.zeros(0)
@@ -46,28 +39,27 @@ class PlainLearner(Learner):
         return type(self) is PlainLearner and not self.settings.penalty
 
     def start_from(self, weights: Array, bias: Array) -> None:
-        self.weights, self.bias = weights.copy(), bias.copy()
+        self.weights, self.bias = aligned_copy(weights), bias.copy()
         self.penalty_paid, self.penalty_totals = np.zeros((0, 0)), np.array([1.0, 0.0])
 
     def run_pass(
         self, examples: Examples, max_updates: int, progress: Progress | None = None
     ) -> PassRecord:
         settings, matrix, visits = self.settings, examples.matrix, examples.visits
-        order, goal, penalty = sweep.ORDERS[settings.order], self.goal, self._penalty()
+        order, goal = sweep.ORDERS[settings.order], self.goal
         matrix.require_shape(self.weights, self.bias)
-        # A sparse row uses a few columns of every vector, so store those side by side.
-        self.weights = np.asarray(self.weights, order="C" if matrix.dense else "F")
-        cyclic = order == sweep.CYCLIC
+        self._lay_out("C" if matrix.dense else "F")
+        cyclic, penalty = order == sweep.CYCLIC, self._penalty()
         shuffled = cyclic and bool(settings.shuffle)
         if shuffled:
             seeds.shuffle(visits, self.generator)
         screen = self._screen(examples, shuffled) if cyclic and penalty is None else None
         data = sweep.Data.of(examples)
         rule = sweep.Rule(goal, float(settings.eta0), float(settings.fit_intercept), order)
+        lags = self.weight_lags if len(self.weight_lags) else self.weights
         work = sweep.Workspace(
-            self.weights, self.bias, self.weight_lags, self.bias_lags, self.generator,
-            np.empty(self.n_vectors),
-        )  # fmt: skip
+            self.weights, self.bias, lags, self.bias_lags, self.generator, np.empty(self.n_vectors)
+        )
         several = True if self.n_vectors > 1 else None
         block = new_block(matrix.dense and cyclic and penalty is None, self.n_vectors)
         journal = np.empty((self.journal_lines * self.n_vectors, 4)) if self.journal_lines else None
@@ -134,7 +126,8 @@ class PlainLearner(Learner):
         if len(arrays["penalty_totals"]) == 3:
             self.penalty_totals = np.zeros(3)
         for name, blank in PlainLearner.arrays(self).items():
-            setattr(self, name, checked(arrays, name, np.float64, *blank.shape))
+            setattr(self, name, checked(arrays, name, np.float64, *blank.shape, any_order=True))
+        self.weights = aligned_copy(self.weights)
 
     def _as_plain(self, settings: Settings, weights: Array, bias: Array) -> "PlainLearner":
         """Return a plain learner with these weights, and this one's counts and generator."""
@@ -148,6 +141,11 @@ class PlainLearner(Learner):
         """Return the attributes in use that have one entry for each weight vector."""
         names = ("weights", "bias", "weight_lags", "bias_lags", "penalty_paid")
         return {name: array for name in names if len(array := getattr(self, name))}
+
+    def _lay_out(self, order: Order) -> None:
+        self.weights = in_order(self.weights, order)
+        self.weight_lags = in_order(self.weight_lags, order)
+        self.penalty_paid = in_order(self.penalty_paid, order)
 
     def _mix(self, mixing: Array) -> None:
         for name, array in self._by_vector().items():
@@ -196,7 +194,10 @@ class AveragedLearner(PlainLearner):
 
     def _initialise(self) -> None:
         super()._initialise()
-        self.weight_lags, self.bias_lags = np.zeros(self.weights.shape), np.zeros(self.n_vectors)
+        self.weight_lags, self.bias_lags = (
+            aligned_zeros(self.weights.shape),
+            np.zeros(self.n_vectors),
+        )
 
     @classmethod
     def continuing(cls, plain: PlainLearner) -> "AveragedLearner":
@@ -211,4 +212,6 @@ class AveragedLearner(PlainLearner):
         steps, lags = max(self.n_steps, 1), self.weight_lags
         if (penalty := self._penalty()) is not None:
             lags = lags + self.weights * penalty.totals[2]
-        return self.weights - lags / steps, self.bias - self.bias_lags / steps
+        mean = aligned_zeros(lags.shape, order_of(self.weights))
+        np.subtract(self.weights, np.divide(lags, steps, out=mean), out=mean)
+        return mean, self.bias - self.bias_lags / steps

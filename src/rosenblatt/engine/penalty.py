@@ -51,11 +51,13 @@ def truncate(
 
 
 @inlined
-def fold_scale(weights: Array, scale: float, lags: Array, lag_factor: float) -> None:
+def fold_scale(
+    weights: Array, scale: float, averaged: bool, lags: Array, lag_factor: float
+) -> None:
     """Multiply the scale into the weights, and adjust the lags so that the mean stays the same."""
     for c in range(len(weights)):
         for j in range(weights.shape[1]):
-            if len(lags):
+            if averaged:
                 lags[c, j] += lag_factor * weights[c, j]
             weights[c, j] *= scale
 

@@ -142,7 +142,7 @@ def _next_better(
         for position in range(len(hardest_first)):
             i, upcoming = hardest_first[position], look_ahead(data, hardest_first, position + ahead)
             row = row_at(data.rows, i)
-            decisions.score_quickly(row, weights, bias, 1.0, scores, upcoming)
+            decisions.score_quickly(row, weights, bias, 1.0, scores, upcoming, row)
             best = decisions.exact_winner(row, weights, bias, max_weight * max_row_sum, scores)
             errors += row_weights[i] * (best != data.codes[i])
             if errors >= to_beat:

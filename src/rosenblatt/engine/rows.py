@@ -21,7 +21,8 @@ Rows = Array | tuple[Array, Array, Array]
 RowView = tuple[Array, Any]
 
 BYTES_AHEAD, MAX_ROWS_AHEAD = 8192, 32  # a prefetched row arrives in time, and stays in the cache
-CACHED_WEIGHTS = 1 << 17
+WEIGHTS_AHEAD = 2  # rows; the columns of a sparse row must have arrived before its weights can
+CACHED_WEIGHTS = 1 << 17  # so few weights stay in the cache
 
 
 def row_at(rows: Rows, i: int) -> RowView:
@@ -45,6 +46,18 @@ def _row_at(rows: Any, i: Any) -> Any:
     return dense if isinstance(rows, types.Array) else sparse
 
 
+def prefetch_extent(rows: Rows, i: int) -> None:
+    """Prefetch where sparse row `i` starts, which `row_at` needs. Dense rows need nothing."""
+    raise TypeError("prefetch_extent is for compiled code")
+
+
+@overload(prefetch_extent, jit_options=INLINE_OPTIONS, strict=False)
+def _prefetch_extent(rows: Any, i: Any) -> Any:
+    if isinstance(rows, types.Array):
+        return lambda rows, i: None
+    return lambda rows, i: prefetch(rows[2], i)
+
+
 @inlined
 def column(columns: Any, k: int) -> Any:
     """Return the column of a row's k-th value. It is unsigned, so Numba adds no sign test."""
@@ -63,16 +76,50 @@ def plain_dot(row: RowView, w: Array) -> float:
     return dot
 
 
-@inlined
-def plain_dots(row: RowView, weights: Array, dots: Array) -> None:
-    """The same sums for several vectors side by side; fastest if `weights` is in Fortran order."""
-    values, columns = row
-    for c in range(len(dots)):
-        dots[c] = 0.0
-    for k in range(len(values)):
-        j, value = column(columns, k), values[k]
+def plain_dots(row: RowView, weights: Array, dots: Array, later: Any) -> None:
+    """Compute `plain_dot` for every vector, and prefetch the weights of the `later` columns.
+
+    Only sparse rows have such columns, and only they may have weights in Fortran order. Then each
+    vector gets one SIMD lane, so its sum is still the plain one.
+    """
+    raise TypeError("plain_dots is for compiled code")
+
+
+@overload(plain_dots, jit_options=INLINE_OPTIONS, strict=False)
+def _plain_dots(row: Any, weights: Any, dots: Any, later: Any) -> Any:
+    def one_by_one(row: RowView, weights: Array, dots: Array, later: Any) -> None:
+        if later is not None and len(dots) == 1 and weights.size > CACHED_WEIGHTS:
+            for k in range(len(later)):
+                prefetch(weights, later[k])
         for c in range(len(dots)):
-            dots[c] += weights[c, j] * value
+            dots[c] = plain_dot(row, weights[c])
+
+    def in_lanes(row: RowView, weights: Array, dots: Array, later: Any) -> None:
+        values, columns = row
+        n_vectors, count = len(dots), min(len(dots), LANES)
+        # Three groups of lanes at a time. The last groups overlap, to end at the last vector.
+        for start in range(0, n_vectors, 3 * LANES):
+            last = n_vectors - count
+            a, b, c = min(start, last), min(start + LANES, last), min(start + 2 * LANES, last)
+            sums_a = sums_b = sums_c = simd.zeros()
+            for k in range(len(values)):
+                here, value = np.intp(columns[k]) * n_vectors, values[k]
+                # Prefetches that are spread among the sums are faster than a burst of them.
+                ahead = np.intp(later[k]) * n_vectors if k < len(later) else here
+                prefetch(weights, ahead + a)
+                prefetch(weights, ahead + c + LANES - 1)
+                sums_a = simd.add_product(sums_a, simd.load_first(weights, here + a, count), value)
+                if b > a:
+                    prefetch(weights, ahead + b)
+                    prefetch(weights, ahead + c)
+                    sums_b = simd.add_product(sums_b, load(weights, here + b), value)
+                    sums_c = simd.add_product(sums_c, load(weights, here + c), value)
+            simd.store_first(dots, a, count, sums_a)
+            if b > a:
+                simd.store(dots, b, sums_b)
+                simd.store(dots, c, sums_c)
+
+    return in_lanes if weights.layout == "F" else one_by_one
 
 
 @inlined
@@ -117,7 +164,7 @@ def _add_row(values: Array, columns: Any, step: float, w: Array) -> None:
     if columns is None:  # store whole vectors, which `quick_dot` can then load without a stall
         start, rest = len(values) & -LANES, len(values) & (LANES - 1)
         for k in range(0, start, LANES):
-            simd.add_scaled(w, k, step, load(values, k))
+            simd.store(w, k, simd.add_product(load(w, k), load(values, k), step))
     for k in range(rest):
         w[column(columns, start + k)] += step * values[np.uintp(start + k)]
 
@@ -154,18 +201,3 @@ def prefetch_sparse(values: Array, columns: Any) -> None:
             prefetch(columns, k)
         prefetch(values, len(values) - 1)
         prefetch(columns, len(values) - 1)
-
-
-@inlined
-def prefetch_weights(row: RowView, weights: Array) -> None:
-    """Prefetch the weights that a sparse row will use, if they are too many for the cache."""
-    _prefetch_weights(row[1], weights)
-
-
-@inlined
-def _prefetch_weights(columns: Any, weights: Array) -> None:
-    if columns is not None and weights.size > CACHED_WEIGHTS:
-        step = weights.strides[1] // weights.itemsize
-        for first in range(0, step, LANES):
-            for k in range(len(columns)):
-                prefetch(weights, np.intp(columns[k]) * step + first)

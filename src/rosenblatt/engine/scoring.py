@@ -6,12 +6,13 @@ import numpy as np
 
 from rosenblatt.engine import decisions
 from rosenblatt.engine.blocks import BLOCK_ROWS, fill_block, new_block
+from rosenblatt.engine.layout import in_order
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import (
+    WEIGHTS_AHEAD,
     Array,
     Rows,
     add_row,
-    prefetch_weights,
     row_at,
     rows_ahead,
     squared_norm,
@@ -56,8 +57,9 @@ def _score(
 ) -> None:
     matrix.require_shape(weights, bias)
     k, several = len(bias), True if len(bias) > 1 else None
-    if matrix.dense or not weights.flags.f_contiguous:
-        weights = np.ascontiguousarray(weights)
+    # For a few sparse rows, a change of order costs more than it saves.
+    is_worth_it = len(matrix.values) > matrix.n_features or weights.flags.f_contiguous
+    weights = in_order(weights, "F" if is_worth_it and not matrix.dense else "C")
 
     def fill(start: int, stop: int) -> bool:
         out = np.empty((1, k)) if scores is None else scores
@@ -106,8 +108,8 @@ def _fill_by_row(
         row, scores = row_at(rows, i), decisions.sized(out[np.uintp(min(i, len(out) - 1))], several)
         if block is None:
             upcoming = row_at(rows, min(i + ahead, stop - 1))
-            prefetch_weights(row_at(rows, min(i + 1, stop - 1)), weights)
-            decisions.score_quickly(row, weights, bias, 1.0, scores, upcoming)
+            soon = row_at(rows, min(i + WEIGHTS_AHEAD, stop - 1))
+            decisions.score_quickly(row, weights, bias, 1.0, scores, upcoming, soon)
         else:
             place = (i - start) % BLOCK_ROWS
             if place == 0:

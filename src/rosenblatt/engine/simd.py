@@ -43,7 +43,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 def _repeated(builder: Any, number: Any) -> Any:
-    vector = ir.Constant(_IR_VECTOR, None)
+    vector = ir.Constant(ir.VectorType(number.type, LANES), None)
     for lane in range(LANES):
         vector = builder.insert_element(vector, number, cgutils.int32_t(lane))
     return vector
@@ -79,6 +79,37 @@ def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
     return types.none(array, types.intp, vector), generate
 
 
+def _first_lanes(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, Any]:
+    """For the arguments (array, start, count), return the vector's address and a mask of lanes."""
+    address = builder.bitcast(_address(context, builder, signature, args), _IR_VECTOR.as_pointer())
+    numbers = ir.VectorType(args[2].type, LANES)(list(range(LANES)))
+    return address, builder.icmp_signed("<", numbers, _repeated(builder, args[2]))
+
+
+@_intrinsic
+def load_first(_: Any, array: Any, start: Any, count: Any) -> Any:
+    """As `load` for float64, but it reads at most `count` numbers. The other lanes are 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address, mask = _first_lanes(context, builder, signature, args)
+        name, alignment = f"llvm.masked.load.v{LANES}f64.p0", cgutils.int32_t(1)
+        return _call(builder, name, _IR_VECTOR, address, alignment, mask, _IR_VECTOR(None))
+
+    return _VECTOR(array, types.intp, types.intp), generate
+
+
+@_intrinsic
+def store_first(_: Any, array: Any, start: Any, count: Any, vector: Any) -> Any:
+    """As `store`, but it writes at most `count` numbers."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address, mask = _first_lanes(context, builder, signature, args)
+        name, alignment = f"llvm.masked.store.v{LANES}f64.p0", cgutils.int32_t(1)
+        _call(builder, name, ir.VoidType(), args[3], address, alignment, mask)
+
+    return types.none(array, types.intp, types.intp, vector), generate
+
+
 @_intrinsic
 def broadcast(_: Any, number: Any) -> Any:
     """The number in every lane."""
@@ -88,6 +119,16 @@ def broadcast(_: Any, number: Any) -> Any:
 @_intrinsic
 def add(_: Any, a: Any, b: Any) -> Any:
     return _VECTOR(a, b), lambda _, builder, __, args: builder.fadd(*args)
+
+
+@_intrinsic
+def add_product(_: Any, sums: Any, vector: Any, number: Any) -> Any:
+    """`sums + vector * number`, rounding the product as plain code does."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.fadd(args[0], builder.fmul(args[1], _repeated(builder, args[2])))
+
+    return _VECTOR(sums, vector, types.float64), generate
 
 
 @_intrinsic
@@ -104,21 +145,6 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
         return _call(builder, f"llvm.fmuladd.v{LANES}f64", _IR_VECTOR, *args)
 
     return _VECTOR(a, b, c), generate
-
-
-@_intrinsic
-def add_scaled(_: Any, array: Any, start: Any, step: Any, vector: Any) -> Any:
-    """`array[start : start + LANES] += step * vector`, rounding the product as plain code does."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(
-            _address(context, builder, signature, args), _IR_VECTOR.as_pointer()
-        )
-        steps = _repeated(builder, args[2])
-        sums = builder.fadd(builder.load(address, align=1), builder.fmul(steps, args[3]))
-        builder.store(sums, address, align=1)
-
-    return types.none(array, types.intp, types.float64, vector), generate
 
 
 @_intrinsic

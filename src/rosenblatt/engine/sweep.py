@@ -18,11 +18,12 @@ from rosenblatt.engine.decisions import Goal, judge
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.penalty import MIN_AVERAGED_SCALE, MIN_SCALE, fold_scale, truncate
 from rosenblatt.engine.rows import (
+    WEIGHTS_AHEAD,
     Array,
     Rows,
     RowView,
     add_row,
-    prefetch_weights,
+    prefetch_extent,
     row_at,
     rows_ahead,
 )
@@ -63,7 +64,9 @@ class Workspace(NamedTuple):
 
     weights: Array
     bias: Array
-    weight_lags: Array  # for averaging: the sum of each change times its clock; else empty
+    # For averaging, the sum of each change times its clock. Without it, `bias_lags` is empty, and
+    # `weight_lags` is any unused array of the weights' type, so that the same code serves both.
+    weight_lags: Array
     bias_lags: Array
     generator: Array
     scores: Array  # room for the scores of one row
@@ -95,10 +98,10 @@ def sweep(
     joint = len(scores) > 1 and goal.joint
     position, updates, loss, lines = part.start, 0, part.loss, 0
     scale, owed, deficit, status, used = 1.0, 0.0, 0.0, PAUSED, BLOCK_ROWS
-    cyclic, lags = rule.order == CYCLIC, work.weight_lags
+    cyclic, lags, averaged = rule.order == CYCLIC, work.weight_lags, len(work.bias_lags) > 0
     if penalty is not None:
         scale, owed = penalty.totals[0], penalty.totals[1]
-        deficit = penalty.totals[2] if len(lags) else 0.0
+        deficit = penalty.totals[2] if averaged else 0.0
     n_features, columns = weights.shape[1], row_at(data.rows, 0)[1]
     max_weight = decisions.largest_weight(columns, weights, bias, scale)
     max_row_sum, ahead = n_features * data.largest + 1.0, rows_ahead(data.rows)
@@ -109,21 +112,22 @@ def sweep(
             break
         if rule.order == RANDOM:  # the first mistake in a random order is a uniform draw
             draw_next(visits, position, work.generator)
+        prefetch_extent(data.rows, visits[np.uintp(min(position + 2 * ahead, len(visits) - 1))])
         upcoming = look_ahead(data, visits, position + ahead)
-        prefetch_weights(look_ahead(data, visits, position + 1), weights)
+        soon = look_ahead(data, visits, position + WEIGHTS_AHEAD)
         i = visits[np.uintp(position)]
         row, label = row_at(data.rows, i), data.codes[i]
         position += 1
 
         if penalty is not None and penalty.charge > 0:
-            if len(lags):
+            if averaged:
                 now = part.clock + (position - 1 if cyclic else updates) - deficit
                 truncate(row, weights, penalty, scale, owed, lags, now)
             else:
                 truncate(row, weights, penalty, scale, owed, None, 0.0)
             owed += penalty.charge
         if block is None:
-            decisions.score_quickly(row, weights, bias, scale, scores, upcoming)
+            decisions.score_quickly(row, weights, bias, scale, scores, upcoming, soon)
         else:
             if used == BLOCK_ROWS:
                 fill_block(data.rows, visits, position - 1, weights, block)
@@ -132,16 +136,16 @@ def sweep(
             used += 1
         margin, safety_gap, rival = judge(goal, label, scores)
         if not safety_gap > decisions.rounding_bound(columns, n_features, max_weight * max_row_sum):
-            decisions.score_plainly(row, weights, bias, scale, scores)
+            decisions.score_plainly(row, weights, bias, scale, scores, row[1])
             margin, safety_gap, rival = judge(goal, label, scores)
         if not decisions.all_finite(scores):
             status = OVERFLOWED
             break
         if penalty is not None:
             scale *= penalty.decay
-            if scale < (MIN_AVERAGED_SCALE if len(lags) else MIN_SCALE):
+            if scale < (MIN_AVERAGED_SCALE if averaged else MIN_SCALE):
                 steps = part.clock + (position - 1 if cyclic else updates)
-                fold_scale(weights, scale, lags, deficit - steps * (1.0 - scale))
+                fold_scale(weights, scale, averaged, lags, deficit - steps * (1.0 - scale))
                 scale, deficit = 1.0, 0.0
             if cyclic and margin > 0:
                 deficit += 1.0 - scale
@@ -177,7 +181,7 @@ def sweep(
 
     if penalty is not None:
         penalty.totals[0], penalty.totals[1] = scale, owed
-        if len(lags):
+        if averaged:
             penalty.totals[2] = deficit
     return status, position, updates, loss, lines
 
