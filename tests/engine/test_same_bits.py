@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from rosenblatt import AveragedPerceptron, Perceptron, load_model, save_model
-from rosenblatt.engine import linear, screening, seeds, threads
+from rosenblatt.engine import linear, screening, seeds, sweep, threads
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -124,6 +124,39 @@ def test_short_calls_and_threads_change_nothing(problem, options):
         scores = model.decision_function(X)
     assert_array_equal(plain.planes(model), plain.planes(expected))
     assert_array_equal(scores, expected.decision_function(X))
+
+
+@pytest.mark.parametrize(
+    ("kind", "extra"),
+    [
+        (Perceptron, {}),
+        (Perceptron, {"early_stopping": True, "validation_fraction": 0.4}),
+        (AveragedPerceptron, {"tol": 0.01, "n_iter_no_change": 3}),
+        (AveragedPerceptron, {"penalty": "elasticnet", "alpha": 0.01}),
+    ],
+)
+@settings(max_examples=40)
+@given(problem=problems, options=options)
+def test_many_passes_in_one_call_change_nothing(kind, extra, problem, options):
+    X, y = np.tile(problem[0], (2, 1)), np.tile(problem[1], 2)
+    options |= extra | {"max_iter": 10 * options["max_iter"]}
+    model = kind(**options).fit(X, y)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(linear, "MAX_PASSES_AT_ONCE", 1)
+        expected = kind(**options).fit(X, y)
+    assert_array_equal(plain.planes(model), plain.planes(expected))
+    for name in ("history_", "stop_reason_", "t_", "n_updates_"):
+        assert getattr(model, name) == getattr(expected, name)
+    assert model._learner.generator == expected._learner.generator
+
+
+def test_short_passes_share_a_call_of_limited_work(monkeypatch):
+    calls, real = [], sweep.sweep
+    monkeypatch.setattr(sweep, "sweep", lambda *args: calls.append(1) or real(*args))
+    model, (X, y) = AveragedPerceptron(max_iter=100), plain.problem(0, n=200)
+    assert (model.fit(X, y).n_iter_, len(calls)) == (100, 1)
+    monkeypatch.setattr(linear, "WORK_IN_ONE_CALL", 55_000)  # Ctrl-C is heard between calls
+    assert (model.fit(X, y).n_iter_, len(calls)) == (100, 11)
 
 
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])

@@ -106,6 +106,13 @@ class Learner(ABC):
         In the orders first and random, a pass is as many updates as there are rows.
         """
 
+    def run_passes(self, examples: Examples, max_passes: int, max_updates: int) -> list[PassRecord]:
+        """Make from one to `max_passes` passes, just as so many calls of `run_pass` would.
+
+        It makes none after a clean pass, or after `max_updates` in all.
+        """
+        return [self.run_pass(examples, max_updates)]
+
     @abstractmethod
     def scores(self, matrix: Matrix) -> Array:
         """Return scores of shape (n_rows, n_vectors). Refuse NaN or infinity in the matrix."""

@@ -18,6 +18,8 @@ from rosenblatt.engine.screening import Screen, Screener
 from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.threads import WORK_IN_ONE_CALL
 
+MAX_PASSES_AT_ONCE = 1024
+
 
 class PlainLearner(Learner):
     """Predicts with the last weights. Subclasses run the same loop, and record more of it."""
@@ -45,6 +47,17 @@ class PlainLearner(Learner):
     def run_pass(
         self, examples: Examples, max_updates: int, progress: Progress | None = None
     ) -> PassRecord:
+        return self._run(examples, 1, max_updates, progress)[0]
+
+    def run_passes(self, examples: Examples, max_passes: int, max_updates: int) -> list[PassRecord]:
+        if self.journal_lines or self.settings.order != "cyclic":
+            return super().run_passes(examples, max_passes, max_updates)
+        return self._run(examples, max_passes, max_updates, None)
+
+    def _run(
+        self, examples: Examples, max_passes: int, max_updates: int, progress: Progress | None
+    ) -> list[PassRecord]:
+        """Make one pass, in as many compiled calls as it needs, or several passes in one call."""
         settings, matrix, visits = self.settings, examples.matrix, examples.visits
         order, goal = sweep.ORDERS[settings.order], self.goal
         matrix.require_shape(self.weights, self.bias)
@@ -55,7 +68,9 @@ class PlainLearner(Learner):
             seeds.shuffle(visits, self.generator)
         screen = self._screen(examples, shuffled) if cyclic and penalty is None else None
         data = sweep.Data.of(examples)
-        rule = sweep.Rule(goal, float(settings.eta0), float(settings.fit_intercept), order)
+        rule = sweep.Rule(
+            goal, float(settings.eta0), float(settings.fit_intercept), order, shuffled
+        )
         lags = self.weight_lags if len(self.weight_lags) else self.weights
         work = sweep.Workspace(
             self.weights, self.bias, lags, self.bias_lags, self.generator, np.empty(self.n_vectors)
@@ -65,21 +80,25 @@ class PlainLearner(Learner):
         journal = np.empty((self.journal_lines * self.n_vectors, 4)) if self.journal_lines else None
         max_rows = WORK_IN_ONE_CALL // (self.n_vectors * (matrix.row_length + 20)) + 1
         max_updates = max_updates if cyclic else min(max_updates, len(visits))
+        n_passes = min(max_passes, (max_rows - 1) // max(len(visits), 1), MAX_PASSES_AT_ONCE)
+        if self._screener and penalty is None:
+            n_passes = min(n_passes, self._screener.passes_at_once())
+        history, n_earlier = np.empty((max(n_passes - 1, 0), 2)), 0
 
         clock, position, mistakes, loss, status = self.n_steps, 0, 0, 0.0, sweep.PAUSED
         while status != sweep.FINISHED and mistakes < max_updates:
             route = visits if screen is None else visits[screen.positions]
             allowed = min(max_updates - mistakes, self.journal_lines or max_updates)
             now = clock if cyclic else self.n_steps
-            part = sweep.PassSlice(route, position, max_rows, allowed, now, loss)
-            status, position, updates, loss, lines = sweep.sweep(
+            part = sweep.PassSlice(route, position, max_rows, allowed, now, loss, history)
+            status, position, updates, loss, lines, n_earlier = sweep.sweep(
                 data, rule, work, part, several, block, penalty, screen, journal
             )
             mistakes += updates
             self.n_updates += updates
             if status == sweep.OVERFLOWED or not loss < np.inf:
                 raise overflow()
-            done = position
+            done = n_earlier * len(visits) + position
             if screen is not None:
                 finished = status == sweep.FINISHED
                 done = len(visits) if finished else int(screen.positions[position - 1]) + 1
@@ -91,9 +110,17 @@ class PlainLearner(Learner):
                 self._record(examples, journal[:lines])
             if progress:
                 progress((done if cyclic else mistakes) / len(visits))
+
+        records: list[PassRecord] = []
+        for its_mistakes, its_loss in history[:n_earlier].tolist():
+            if not its_loss < np.inf:
+                raise overflow()
+            records.append({"mistakes": int(its_mistakes), "loss": its_loss})
+            mistakes -= int(its_mistakes)
         if self._screener:
+            self._screener.passes += n_earlier
             self._screener.last_updates = mistakes
-        return {"mistakes": mistakes, "loss": loss}
+        return [*records, {"mistakes": mistakes, "loss": loss}]
 
     def finish(self) -> None:
         self._screener = None
@@ -156,7 +183,7 @@ class PlainLearner(Learner):
 
     def _screen(self, examples: Examples, shuffled: bool) -> Screen | None:
         if self._screener is None or self._screener.examples is not examples:
-            self._screener = Screener(examples)
+            self._screener = Screener(examples, self.n_vectors)
         return self._screener.for_pass(self.weights, self.bias, self.goal, shuffled)
 
     def _penalty(self) -> Penalty | None:

@@ -60,8 +60,10 @@ def _learn(
     goal = Goal(numbers[0] != 0, int(numbers[1]), numbers[2], numbers[3])
     # `rounding_bound` has room for the rounding of the length. Adding 1 covers its underflow.
     data = sweep.Data(X, visit[1:], nothing, nothing, length + 1.0)
-    rule = sweep.Rule(goal, numbers[4], numbers[5], sweep.CYCLIC)
+    rule = sweep.Rule(goal, numbers[4], numbers[5], sweep.CYCLIC, False)
     work = sweep.Workspace(weights, bias, weights[:0], nothing, visit[:0], numbers[6:])
-    part = sweep.PassSlice(visit[:1], 0, 1, 1, 0, 0.0)
-    status, _, mistakes, loss, _ = sweep.sweep(data, rule, work, part, True, None, None, None, None)
+    part = sweep.PassSlice(visit[:1], 0, 1, 1, 0, 0.0, weights[:0])
+    status, _, mistakes, loss, _, _ = sweep.sweep(
+        data, rule, work, part, True, None, None, None, None
+    )
     return mistakes, DECLINED if status == sweep.OVERFLOWED else loss

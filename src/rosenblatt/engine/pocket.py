@@ -34,6 +34,7 @@ class PocketLearner(PlainLearner):
     name = "pocket"
     settings_type = PocketSettings
     can_stream = False
+    journal_lines = 256  # fewer on large data, so that a call stays short
 
     def _initialise(self) -> None:
         super()._initialise()
@@ -50,7 +51,9 @@ class PocketLearner(PlainLearner):
         if self._search is None or self._search.examples is not examples:
             self._search = _PocketSearch(self, examples)
             full_count = (len(examples.matrix.values) + 20 * len(examples.codes)) * self.n_vectors
-            self.journal_lines = min(WORK_IN_ONE_CALL // full_count + 1, 256)
+            self.journal_lines = min(
+                WORK_IN_ONE_CALL // full_count + 1, PocketLearner.journal_lines
+            )
         record = super().run_pass(examples, max_updates, progress)
         if not record["mistakes"]:  # the pocket may have no errors, yet a row with a score of 0
             self.pocket = self._copy_of_last()

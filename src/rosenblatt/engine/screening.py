@@ -7,6 +7,7 @@ makes exactly the same updates.
 """
 
 import math
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -55,8 +56,9 @@ def holds(screen: Screen, weights: Array, bias: Array, joint: bool) -> bool:
 class Screener:
     """Decides, pass by pass, whether to screen and how many rows to keep."""
 
-    def __init__(self, examples: Examples) -> None:
+    def __init__(self, examples: Examples, n_vectors: int) -> None:
         self.examples = examples
+        self.work = len(examples.visits) * examples.matrix.row_length * n_vectors  # of a full pass
         self.screen: Screen | None = None
         self.kept = np.empty(0, bool)
         self.share = MAX_SHARE / 4
@@ -69,13 +71,20 @@ class Screener:
         if self.screen is not None and self._spent() > 4 * BUILDING_COST:
             self.screen, self.share = None, self.share / 2
         if self.screen is None:
-            work = len(self.examples.visits) * self.examples.matrix.row_length * len(bias)
             upkeep = 20 * self.last_updates * weights.size  # `holds` follows each update
-            if self.passes >= self.next_try and work >= max(MIN_WORK, upkeep):
+            if self.passes >= self.next_try and self.work >= max(MIN_WORK, upkeep):
                 self._build(weights, bias, goal)
         elif reordered:
             self.screen = self.screen._replace(positions=self._positions())
         return self.screen
+
+    def passes_at_once(self) -> int:
+        """Return how many passes, counting the current one, may run before the next `for_pass`."""
+        if self.screen is not None:
+            return 1
+        if self.work < MIN_WORK:
+            return sys.maxsize
+        return self.next_try - self.passes if self.passes < self.next_try else self.passes // 4
 
     def discard(self) -> None:
         """Drop the screen, because the weights have moved too far from its reference."""

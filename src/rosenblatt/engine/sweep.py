@@ -57,6 +57,7 @@ class Rule(NamedTuple):
     eta: float
     bias_input: float  # 1, or 0 to leave the bias alone
     order: int
+    shuffle: bool = False  # before each further pass of one call
 
 
 class Workspace(NamedTuple):
@@ -73,7 +74,7 @@ class Workspace(NamedTuple):
 
 
 class PassSlice(NamedTuple):
-    """The part of a pass that one call may cover."""
+    """The part of a pass that one call may cover, and the whole passes that may follow it."""
 
     visits: Array
     start: int
@@ -81,35 +82,47 @@ class PassSlice(NamedTuple):
     max_updates: int
     clock: int  # steps taken before the pass (cyclic), or before this call (a step is an update)
     loss: float  # of the pass so far
+    # A line (updates, loss) for each pass that another may follow. Only the cyclic order has any.
+    history: Array = np.empty((0, 2))
 
 
 @compiled
 def sweep(
     data: Data, rule: Rule, work: Workspace, part: PassSlice,
     several: Any, block: Any, penalty: Any, screen: Any, journal: Any,
-) -> tuple[int, int, int, float, int]:  # fmt: skip
-    """Apply the rule to a part of a pass. Code for an argument that is None is not compiled.
+) -> tuple[int, int, int, float, int, int]:  # fmt: skip
+    """Apply the rule to the rows of `part`. Code for an argument that is None is not compiled.
 
     `journal` gets a line (clock, row, vector, step) for each change to a weight vector. Return the
-    reason for stopping, the next position, the updates, the loss, and the number of lines written.
+    reason for stopping, the next position, the updates, the latest pass's loss, and the numbers of
+    lines written to the journal and to the history. A clean pass always ends the call.
     """
     weights, bias, goal, visits = work.weights, work.bias, rule.goal, part.visits
     scores = decisions.sized(work.scores, several)
     joint = len(scores) > 1 and goal.joint
     position, updates, loss, lines = part.start, 0, part.loss, 0
+    first_step, n_passes, earlier_updates = part.clock, 0, 0
     scale, owed, deficit, status, used = 1.0, 0.0, 0.0, PAUSED, BLOCK_ROWS
     cyclic, lags, averaged = rule.order == CYCLIC, work.weight_lags, len(work.bias_lags) > 0
     if penalty is not None:
         scale, owed = penalty.totals[0], penalty.totals[1]
         deficit = penalty.totals[2] if averaged else 0.0
     n_features, columns = weights.shape[1], row_at(data.rows, 0)[1]
-    max_weight = decisions.largest_weight(columns, weights, bias, scale)
+    max_weight = -1.0  # not yet known
     max_row_sum, ahead = n_features * data.largest + 1.0, rows_ahead(data.rows)
 
     for _ in range(part.max_rows):
         if position == len(visits):
-            status = FINISHED
-            break
+            if n_passes == len(part.history) or updates == earlier_updates:
+                status = FINISHED
+                break
+            part.history[n_passes, 0], part.history[n_passes, 1] = updates - earlier_updates, loss
+            first_step, n_passes, earlier_updates = first_step + position, n_passes + 1, updates
+            position, loss, used, max_weight = 0, 0.0, BLOCK_ROWS, -1.0
+            for place in range(len(visits) - 1 if rule.shuffle else 0):
+                draw_next(visits, place, work.generator)
+        if max_weight < 0:
+            max_weight = decisions.largest_weight(columns, weights, bias, scale)
         if rule.order == RANDOM:  # the first mistake in a random order is a uniform draw
             draw_next(visits, position, work.generator)
         prefetch_extent(data.rows, visits[np.uintp(min(position + 2 * ahead, len(visits) - 1))])
@@ -121,7 +134,7 @@ def sweep(
 
         if penalty is not None and penalty.charge > 0:
             if averaged:
-                now = part.clock + (position - 1 if cyclic else updates) - deficit
+                now = first_step + (position - 1 if cyclic else updates) - deficit
                 truncate(row, weights, penalty, scale, owed, lags, now)
             else:
                 truncate(row, weights, penalty, scale, owed, None, 0.0)
@@ -144,7 +157,7 @@ def sweep(
         if penalty is not None:
             scale *= penalty.decay
             if scale < (MIN_AVERAGED_SCALE if averaged else MIN_SCALE):
-                steps = part.clock + (position - 1 if cyclic else updates)
+                steps = first_step + (position - 1 if cyclic else updates)
                 fold_scale(weights, scale, averaged, lags, deficit - steps * (1.0 - scale))
                 scale, deficit = 1.0, 0.0
             if cyclic and margin > 0:
@@ -155,7 +168,7 @@ def sweep(
         place = position - 1
         if screen is not None:
             place = screen.positions[place]
-        clock = part.clock + (place if cyclic else updates)
+        clock = first_step + (place if cyclic else updates)
         for c in range(len(scores)):
             changes, step, cost = correction(data, rule, i, label, scores, c, margin, rival)
             if not changes:
@@ -183,7 +196,7 @@ def sweep(
         penalty.totals[0], penalty.totals[1] = scale, owed
         if averaged:
             penalty.totals[2] = deficit
-    return status, position, updates, loss, lines
+    return status, position, updates, loss, lines, n_passes
 
 
 @inlined

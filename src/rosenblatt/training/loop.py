@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.learner import Learner, PassRecord, Progress
 from rosenblatt.engine.matrix import Matrix
+from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
 from rosenblatt.training import hard_rows
 from rosenblatt.training.outcome import (
@@ -38,13 +40,22 @@ def train(
     """Run the learner's passes until one is clean, they stall for good, or a cap is reached."""
     rows = InMemory(rows) if isinstance(rows, Examples) else rows
     settings, outcome = learner.settings, Outcome()
-    stalled = _stall_test(learner, rows)
+    stall = _StallTest(learner, rows)
     # A penalty or a validation set is a wish not to fit every row.
     wants_proof = learner.seeks_separation and not (settings.penalty or settings.early_stopping)
-    for record in passes(
-        lambda allowed: rows.run_pass(learner, allowed, progress), settings, outcome, after_pass
-    ):
-        if outcome.finding is None and stalled(record):
+    made: deque[PassRecord] = deque()  # passes that the loop below has yet to see
+
+    def next_pass(allowed: int) -> PassRecord:
+        # A callback may look at the learner, so it must not be ahead of the history.
+        if progress or after_pass or not isinstance(rows, InMemory):
+            return rows.run_pass(learner, allowed, progress)
+        if not made:
+            n_passes = _passes_before_a_decision(learner, rows, outcome, stall)
+            made.extend(learner.run_passes(rows.examples, n_passes, allowed))
+        return made.popleft()
+
+    for record in passes(next_pass, settings, outcome, after_pass):
+        if outcome.finding is None and stall.has_stalled(record):
             if not wants_proof:
                 outcome.stop_reason = STALL
                 break
@@ -107,6 +118,24 @@ def _allowed_updates(settings: Settings) -> int:
     return min(int(settings.max_updates or sys.maxsize), sys.maxsize)
 
 
+def _passes_before_a_decision(
+    learner: Learner, rows: TrainingRows, outcome: Outcome, stall: "_StallTest"
+) -> int:
+    """Return how many passes are sure to be made, unless one is clean or the updates run out."""
+    finding, n_done = outcome.finding, len(outcome.history)
+    n_left = int(learner.settings.max_iter) - n_done
+    if finding is None:
+        return min(n_left, stall.passes_needed())
+    if finding.verdict == "separable" and not finding.by_rounding:
+        return n_left
+    return min(n_left, max(_cheap_passes(learner, rows) - n_done, 1))
+
+
+def _cheap_passes(learner: Learner, rows: TrainingRows) -> int:
+    # Counted by the width, so that wide sparse data is never cheap.
+    return int(MIN_BUDGET) // max(rows.n_rows * learner.n_features * learner.n_vectors, 1)
+
+
 def _reason_to_give_up(learner: Learner, rows: TrainingRows, outcome: Outcome) -> str | None:
     """The reason to stop after a stall, if there is one.
 
@@ -116,39 +145,46 @@ def _reason_to_give_up(learner: Learner, rows: TrainingRows, outcome: Outcome) -
     finding = outcome.finding
     if finding and finding.verdict != "undecided" and not finding.by_rounding:
         return NOT_SEPARABLE if finding.verdict == "not separable" else None
-    # Counted by the width, so that wide sparse data is never cheap.
-    if len(outcome.history) * rows.n_rows * learner.n_features * learner.n_vectors <= MIN_BUDGET:
+    if len(outcome.history) <= _cheap_passes(learner, rows):
         return None
     mistakes = [record["mistakes"] for record in outcome.history]
     half = len(mistakes) // 2
     return STALL if min(mistakes[half:]) > 0.9 * min(mistakes[:half]) else None
 
 
-def _stall_test(learner: Learner, rows: TrainingRows) -> Callable[[PassRecord], bool]:
+class _StallTest:
     """A test, fed each pass, of whether the error rate has stopped falling by `tol`.
 
     It counts mistakes, not loss: a count is exact, and free of the data's scale.
     """
-    settings, best, idle = learner.settings, math.inf, 0
-    held_out = None
-    if isinstance(rows, InMemory) and rows.examples.held_out is not None:
-        examples, held_out = rows.examples, rows.examples.held_out
-        validation, weights = Matrix(examples.matrix.X[held_out]), examples.weights()[held_out]
 
-    def stalled(record: PassRecord) -> bool:
-        nonlocal best, idle
+    def __init__(self, learner: Learner, rows: TrainingRows) -> None:
+        self.learner, self.n_rows = learner, rows.n_rows
+        self.best, self.idle = math.inf, 0
+        self.validation: tuple[Matrix, Array, Array] | None = None
+        if isinstance(rows, InMemory) and (held_out := rows.examples.held_out) is not None:
+            examples = rows.examples
+            matrix = Matrix(examples.matrix.X[held_out])
+            self.validation = matrix, examples.codes[held_out], examples.weights()[held_out]
+
+    def passes_needed(self) -> int:
+        """Return the fewest passes after which it could report a stall, or needs the weights."""
+        settings = self.learner.settings
+        if settings.tol is None:
+            return sys.maxsize
+        return 1 if self.validation else int(settings.n_iter_no_change) - self.idle
+
+    def has_stalled(self, record: PassRecord) -> bool:
+        settings = self.learner.settings
         if settings.tol is None:
             return False
-        if held_out is None:
-            rate = record["mistakes"] / rows.n_rows
-        else:
-            wrong = learner.predict(validation) != examples.codes[held_out]
-            rate = weights[wrong].sum() / weights.sum()
-        idle = idle + 1 if rate > best - settings.tol or rate == best else 0
-        best = min(best, rate)
-        return idle >= settings.n_iter_no_change
-
-    return stalled
+        rate = record["mistakes"] / self.n_rows
+        if self.validation:
+            matrix, codes, weights = self.validation
+            rate = weights[self.learner.predict(matrix) != codes].sum() / weights.sum()
+        self.idle = self.idle + 1 if rate > self.best - settings.tol or rate == self.best else 0
+        self.best = min(self.best, rate)
+        return self.idle >= settings.n_iter_no_change
 
 
 def look_for_proof(
