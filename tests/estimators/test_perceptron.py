@@ -7,10 +7,14 @@ import numpy as np
 import plain
 import pytest
 from scipy import sparse
-from sklearn.datasets import load_digits, load_iris
+from sklearn.datasets import load_breast_cancer, load_digits, load_iris
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import maxabs_scale, minmax_scale, normalize, robust_scale, scale
 
 from rosenblatt import AveragedPerceptron, InputError, Perceptron
+from rosenblatt.engine.decisions import Goal
+from rosenblatt.training import hard_rows
+from rosenblatt.training.rows import RowBlock
 
 BOOK = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
 GATE = [[0, 0], [0, 1], [1, 0], [1, 1]]
@@ -53,6 +57,58 @@ def test_without_a_proof_it_goes_on_while_the_mistakes_fall():
     X = rng.random((2000, 400))
     scores = X @ rng.normal(size=400)
     assert Perceptron().fit(X, scores > np.median(scores)).converged_
+
+
+def test_it_goes_on_when_only_a_small_share_of_separable_rows_is_wrong():
+    X = np.random.default_rng(1).random((10_000, 2))
+    model = Perceptron().fit(X, X[:, 0] + 0.1 > 2 * X[:, 1])
+    assert model.converged_
+    assert model.n_iter_ > 64
+
+
+@pytest.mark.filterwarnings("error")
+def test_it_gives_up_on_a_bound_out_of_reach_unless_max_iter_is_raised():
+    X, y = load_breast_cancer(return_X_y=True)  # separable, with a bound of 200 million updates
+    model = Perceptron().fit(scale(X), y)
+    assert (model.stop_reason_, model.converged_) == ("stall", False)
+    assert model.n_iter_ <= 128
+    with pytest.warns(ConvergenceWarning, match="is linearly separable"):
+        assert Perceptron(max_iter=1500).fit(scale(X), y).n_iter_ == 1500
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array, sparse.csr_matrix])
+@pytest.mark.parametrize(
+    "scaler", [scale, minmax_scale, maxabs_scale, robust_scale, normalize, None]
+)
+def test_scaling_is_advised_only_for_unscaled_data(layout, scaler):
+    X, y = load_breast_cancer(return_X_y=True)
+    with pytest.warns(ConvergenceWarning) as caught:
+        Perceptron(max_iter=3).fit(layout(scaler(X) if scaler else X), y)
+    assert ("standardise" in str(caught[0].message)) == (scaler is None)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_penalty_warns_only_of_a_stall_that_has_not_come():
+    assert Perceptron(penalty="l2", tol=None, max_iter=3).fit(*XOR).n_iter_ == 3
+    with pytest.warns(ConvergenceWarning, match="Raise max_iter.$"):
+        Perceptron(penalty="l2", max_iter=3).fit(*XOR)
+
+
+@pytest.mark.parametrize("k", [2, 4])
+def test_hard_rows_are_ranked_by_sums_that_are_the_same_on_every_processor(k):
+    X, y = plain.problem(0, "normal", n=50, d=37, k=k)
+    weights = np.random.default_rng(1).normal(size=(k if k > 2 else 1, 37))
+    goal = Goal(False, k - len(weights), 0.0, 0.0)
+    block = RowBlock(X, y.astype(np.int32), np.arange(50))
+    hard = hard_rows._hard_rows((weights, np.zeros(len(weights))), goal, 50, block)
+    signs = np.where(y[:, None] == np.arange(goal.first_class, k), 1, -1)
+    # Eight lanes, folded in halves, and then the last five products. Nothing is fused.
+    terms = (X[:, None] * weights).transpose(2, 0, 1)
+    lanes = sum(terms[:32].reshape(4, 8, 50, -1))
+    for half in (4, 2, 1):
+        lanes = lanes[:half] + lanes[half:]
+    scores = lanes[0] + sum(terms[32:])
+    assert hard.margins.tolist() == (signs * scores).min(axis=1).tolist()
 
 
 def test_one_vs_rest_cannot_single_out_a_middle_class():

@@ -89,7 +89,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, (passes, wanted) in self.CHECKS.items():
-            if not passes(value := getattr(self, name)):
+            value = getattr(self, name)
+            if value is not getattr(type(self), name) and not passes(value):  # a default is valid
                 raise InputError(f"The {name!r} parameter must be {wanted}. Got {value!r}.")
 
     @classmethod
@@ -104,5 +105,5 @@ class Settings:
     @property
     def margins(self) -> tuple[float, float]:
         """The required margins of the negative and of the positive class."""
-        pair = (self.margin, self.margin) if isinstance(self.margin, Real) else self.margin
+        pair = (self.margin, self.margin) if isinstance(self.margin, (float, Real)) else self.margin
         return float(pair[0]), float(pair[1])

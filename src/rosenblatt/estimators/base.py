@@ -35,6 +35,8 @@ from rosenblatt.training.split import stratified_split
 from rosenblatt.weighting import checked_weights, class_weights
 
 Load = Callable[[Settings, int], tuple[Array, loop.TrainingRows]]
+MAX_SCALED = 3.0  # At most a ninth of a standardised column's values are larger (Chebyshev).
+SAMPLED_ROWS = 1000
 
 
 class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
@@ -230,7 +232,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
             raise
         self._publish(learner, classes, outcome)
         capped = outcome.stop_reason == MAX_ITER and not outcome.converged
-        if capped and (advice := self._advice_at_cap(outcome)):
+        if capped and (advice := self._advice_at_cap(outcome, rows)):
             message = f"Stopped at max_iter={len(outcome.history)} with training rows still wrong."
             warnings.warn(f"{message} {advice}", ConvergenceWarning, stacklevel=4)
         return self
@@ -331,29 +333,47 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         last = history[-1]
         print(f"-- Pass {len(history)}: {last['mistakes']} mistakes, loss {last['loss']:.6g}")
 
-    def _advice_at_cap(self, outcome: Outcome) -> str | None:
+    def _advice_at_cap(self, outcome: Outcome, rows: loop.TrainingRows) -> str | None:
         """Return what to do about stopping at `max_iter`, or None if that needs no warning."""
-        if self.tol is None and not self._aims_to_converge:
+        # A penalty is a wish not to fit every row, so then only a missing stall is news.
+        aims_to_converge = self._aims_to_converge and not getattr(self, "penalty", None)
+        if self.tol is None and not aims_to_converge:
             return None
         finding, others = outcome.finding, "AveragedPerceptron or PocketPerceptron."
-        if finding is None or finding.verdict == "undecided":
-            return (
-                "It is not known whether the data is linearly separable: ask check_separable. If "
-                f"it is, raise max_iter or standardise the features; if not, use {others}"
-            )
-        if finding.by_rounding:
+        if finding and finding.by_rounding:
             return (
                 "Only rounding errors separate the classes, so more passes will not help. "
                 f"Use {others}"
             )
-        if finding.verdict == "separable":
-            bound = None if self._measures_margin or np.any(self.margin) else finding.mistake_bound
-            needs = f", by a margin that may take {bound:,} updates" if bound else ""
+        if finding and finding.verdict == "not separable":
             return (
-                f"The data is linearly separable{needs}. Raise max_iter, standardise the features, "
-                "or take the separator from check_separable."
+                f"The data is not linearly separable, so no number of passes will do. Use {others}"
             )
-        return f"The data is not linearly separable, so no number of passes will do. Use {others}"
+        remedy = "max_iter or standardise the features" if _is_unscaled(rows) else "max_iter"
+        if not aims_to_converge or self.early_stopping:
+            return f"The mistakes were still falling. Raise {remedy}."
+        if finding is None or finding.verdict == "undecided":
+            return (
+                "It is not known whether the data is linearly separable: ask check_separable. If "
+                f"it is, raise {remedy}; if not, use {others}"
+            )
+        bound = None if self._measures_margin or np.any(self.margin) else finding.mistake_bound
+        needs = f", by a margin that may take {bound:,} updates" if bound else ""
+        return (
+            f"The data is linearly separable{needs}. Raise {remedy}, "
+            "or take the separator from check_separable."
+        )
+
+
+def _is_unscaled(rows: loop.TrainingRows) -> bool:
+    """Return whether the features are far from the size that any usual scaler gives them."""
+    if not isinstance(rows, loop.InMemory):
+        return False  # It is not worth a pass over a cluster.
+    X, largest = rows.examples.matrix.X, rows.examples.largest
+    if largest <= MAX_SCALED:
+        return largest < 1 / MAX_SCALED**2
+    sample = X[:: X.shape[0] // SAMPLED_ROWS + 1]
+    return bool((abs(sample) > MAX_SCALED).mean(axis=0).max() > 0.25)
 
 
 def seed_of(random_state: Any) -> int:

@@ -15,6 +15,7 @@ from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.estimators.parameters import Margin, inherit_help
 from rosenblatt.locking import reads
 from rosenblatt.training.outcome import Outcome
+from rosenblatt.training.rows import TrainingRows
 
 
 @inherit_help
@@ -141,6 +142,6 @@ class KernelPerceptron(BasePerceptron):
         assert isinstance(self._learner, KernelLearner)
         return self._learner
 
-    def _advice_at_cap(self, outcome: Outcome) -> str | None:
+    def _advice_at_cap(self, outcome: Outcome, rows: TrainingRows) -> str | None:
         advice = "Raise max_iter, or use average=True if this kernel cannot separate the classes."
         return None if self.average else advice

@@ -21,7 +21,8 @@ class Perceptron(LinearPerceptron, PenaltyParameters):
     F. Rosenblatt, "The perceptron: a probabilistic model for information storage and organization
     in the brain", Psychological Review 65 (1958). It takes every parameter of scikit-learn's
     `Perceptron`. When the mistakes stall, it looks for a proof of linear separability, and goes on
-    if it finds one.
+    while a clean pass seems within reach. With `max_iter` above 1000, it never gives up on data
+    that it has proven separable.
 
     Examples
     --------

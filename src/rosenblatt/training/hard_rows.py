@@ -2,7 +2,8 @@
 
 Rows that prove the data not separable are nearly always among those with the least margin. If
 those can be separated, the separator is tried on all rows, and its own hard rows are added. The
-choice depends only on the weights and the rows, so every source of rows gets the same verdict.
+choice depends only on the weights and the rows, so every source of rows and every processor gets
+the same verdict.
 """
 
 from collections.abc import Callable
@@ -17,7 +18,8 @@ from rosenblatt.engine.decisions import Goal
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
-from rosenblatt.engine.scoring import SCORES_AT_ONCE, functional_margins, linear_scores
+from rosenblatt.engine.scoring import SCORES_AT_ONCE, functional_margins, linear_scores, overflow
+from rosenblatt.layouts import is_sparse
 from rosenblatt.training.rows import RowBlock, TrainingRows, scattered
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ HARD_VALUES = 2**16  # The hard rows of one round hold about so many, unless row
 ROWS_PER_FEATURE = 4  # Fewer rows than twice the features can nearly always be separated.
 MAX_ROUNDS = 6
 ROWS_AT_ONCE = 2**17
+CELLS_AT_ONCE = 2**18  # Dense rows are copied as float64, so many values at a time.
 _FLOAT = np.finfo(float)
 
 
@@ -86,16 +89,33 @@ def _hard_rows(planes: tuple[Array, Array], goal: Goal, size: int, block: RowBlo
         return reduce(add, (_hard_rows(planes, goal, size, part) for part in parts))
     block = block.counted()
     margins, step = np.empty(len(block.codes)), SCORES_AT_ONCE // len(bias) + 1
+    if not is_sparse(block.X):
+        step = min(step, CELLS_AT_ONCE // weights.shape[1] + 1)
     reach, terms = np.abs(weights).sum(axis=1).max(), weights.shape[1] + 4
     for start in range(0, len(margins), step):
         part = slice(start, start + step)
-        matrix = Matrix(block.X if step >= len(margins) else block.X[part])
-        scores = linear_scores(matrix, weights, bias, 1)
+        scores = _portable_scores(block.X if step >= len(margins) else block.X[part], weights, bias)
         margins[part] = functional_margins(scores, block.codes[part], goal)
     # No difference of two scores in this block is off by more than this.
     largest = Matrix(block.X).largest(1) if len(margins) else 0.0
     error = 2 * terms * (_FLOAT.eps * (reach * largest + np.abs(bias).max()) + _FLOAT.tiny)
     return replace(_kept(block, margins, size), are_all_right=margins.min(initial=np.inf) > error)
+
+
+def _portable_scores(X: Any, weights: Array, bias: Array) -> Array:
+    """Return scores with the same bits on every processor, so that rows rank the same there.
+
+    The engine's scores are such only for sparse rows. It sums dense rows in the fastest order.
+    """
+    from rosenblatt.separability.algebra import products  # slow to import
+
+    if is_sparse(X):
+        return linear_scores(Matrix(X), weights, bias, 1)
+    with np.errstate(all="ignore"):
+        scores = products(X, weights, is_compiled=True) + bias
+    if not np.isfinite(scores).all():
+        raise overflow()
+    return scores
 
 
 def _kept(block: RowBlock, margins: Array, size: int) -> HardRows:

@@ -22,12 +22,16 @@ from rosenblatt.training.outcome import (
     STALL,
     Outcome,
 )
+from rosenblatt.training.patience import Patience
 from rosenblatt.training.rows import InMemory, RowBlock, TrainingRows
 
 if TYPE_CHECKING:
     from rosenblatt.separability import Finding
 
-MIN_BUDGET = 2e8  # multiply-adds that the separability check may always spend
+# Multiply-adds that the search for a proof may always spend: to explain a fit, and to decide
+# whether it goes on. The second is about a millisecond.
+MIN_BUDGET, MIN_QUICK_BUDGET = 2e8, 4e6
+NEAREST_PAIRS = 3  # If these classes do not overlap, others seldom do.
 
 
 def train(
@@ -40,7 +44,7 @@ def train(
     """Run the learner's passes until one is clean, they stall for good, or a cap is reached."""
     rows = InMemory(rows) if isinstance(rows, Examples) else rows
     settings, outcome = learner.settings, Outcome()
-    stall = _StallTest(learner, rows)
+    stall, patience = _StallTest(learner, rows), Patience(learner, rows.n_rows)
     # A penalty or a validation set is a wish not to fit every row.
     wants_proof = learner.seeks_separation and not (settings.penalty or settings.early_stopping)
     made: deque[PassRecord] = deque()  # passes that the loop below has yet to see
@@ -50,7 +54,10 @@ def train(
         if progress or after_pass or not isinstance(rows, InMemory):
             return rows.run_pass(learner, allowed, progress)
         if not made:
-            n_passes = _passes_before_a_decision(learner, rows, outcome, stall)
+            # So many passes are sure to come before the next decision.
+            n_done = len(outcome.history)
+            n_passes = patience.next_review - n_done if outcome.finding else stall.passes_needed()
+            n_passes = min(max(n_passes, 1), int(settings.max_iter) - n_done)
             made.extend(learner.run_passes(rows.examples, n_passes, allowed))
         return made.popleft()
 
@@ -59,12 +66,18 @@ def train(
             if not wants_proof:
                 outcome.stop_reason = STALL
                 break
-            outcome.finding = look_for_proof(learner, rows, len(outcome.history))
-        if outcome.finding and (reason := _reason_to_give_up(learner, rows, outcome)):
-            outcome.stop_reason = reason
+            outcome.finding = _look_at_a_stall(learner, rows, len(outcome.history), patience)
+            if outcome.finding.verdict == "not separable":
+                outcome.stop_reason = NOT_SEPARABLE
+                break
+            patience.learn_of(outcome.finding)
+        if outcome.finding and patience.has_run_out(outcome.history):
+            outcome.stop_reason = STALL
             break
     learner.finish()
     outcome.converged = _converged(learner, rows, outcome.stop_reason)
+    if outcome.finding and outcome.finding.verdict == "undecided" and not patience.insists:
+        outcome.finding = None  # That look was a quick one. A report may take a longer one.
     capped = outcome.stop_reason == MAX_ITER and not outcome.converged
     if capped and wants_proof and outcome.finding is None and settings.tol is not None:
         outcome.finding = look_for_proof(learner, rows, len(outcome.history))
@@ -110,46 +123,15 @@ def train_once(learner: Learner, examples: Examples) -> Outcome:
 
 
 def _converged(learner: Learner, rows: TrainingRows, stop_reason: str) -> bool:
-    shown = stop_reason == CLEAN_PASS and learner.predicts_as_it_learns
-    return shown or rows.gets_all_right(learner)
+    if stop_reason == CLEAN_PASS and learner.predicts_as_it_learns:
+        return True
+    # Otherwise the proof is about other weights: those with no bias, or those of one class.
+    covers_all = learner.settings.fit_intercept and (learner.n_vectors == 1 or learner.goal.joint)
+    return not (stop_reason == NOT_SEPARABLE and covers_all) and rows.gets_all_right(learner)
 
 
 def _allowed_updates(settings: Settings) -> int:
     return min(int(settings.max_updates or sys.maxsize), sys.maxsize)
-
-
-def _passes_before_a_decision(
-    learner: Learner, rows: TrainingRows, outcome: Outcome, stall: "_StallTest"
-) -> int:
-    """Return how many passes are sure to be made, unless one is clean or the updates run out."""
-    finding, n_done = outcome.finding, len(outcome.history)
-    n_left = int(learner.settings.max_iter) - n_done
-    if finding is None:
-        return min(n_left, stall.passes_needed())
-    if finding.verdict == "separable" and not finding.by_rounding:
-        return n_left
-    return min(n_left, max(_cheap_passes(learner, rows) - n_done, 1))
-
-
-def _cheap_passes(learner: Learner, rows: TrainingRows) -> int:
-    # Counted by the width, so that wide sparse data is never cheap.
-    return int(MIN_BUDGET) // max(rows.n_rows * learner.n_features * learner.n_vectors, 1)
-
-
-def _reason_to_give_up(learner: Learner, rows: TrainingRows, outcome: Outcome) -> str | None:
-    """The reason to stop after a stall, if there is one.
-
-    With no proof, training goes on while it is cheap, or while twice the passes cut the mistakes
-    by a tenth.
-    """
-    finding = outcome.finding
-    if finding and finding.verdict != "undecided" and not finding.by_rounding:
-        return NOT_SEPARABLE if finding.verdict == "not separable" else None
-    if len(outcome.history) <= _cheap_passes(learner, rows):
-        return None
-    mistakes = [record["mistakes"] for record in outcome.history]
-    half = len(mistakes) // 2
-    return STALL if min(mistakes[half:]) > 0.9 * min(mistakes[:half]) else None
 
 
 class _StallTest:
@@ -172,7 +154,8 @@ class _StallTest:
         settings = self.learner.settings
         if settings.tol is None:
             return sys.maxsize
-        return 1 if self.validation else int(settings.n_iter_no_change) - self.idle
+        is_first = self.best == math.inf  # The first pass always improves.
+        return 1 if self.validation else int(settings.n_iter_no_change) - self.idle + is_first
 
     def has_stalled(self, record: PassRecord) -> bool:
         settings = self.learner.settings
@@ -187,18 +170,32 @@ class _StallTest:
         return self.idle >= settings.n_iter_no_change
 
 
-def look_for_proof(
-    learner: Learner, rows: TrainingRows, n_passes: int, n_pairs: int | None = None
+def _look_at_a_stall(
+    learner: Learner, rows: TrainingRows, n_passes: int, patience: Patience
 ) -> "Finding":
-    """Look for a proof either way, with no more work than the passes took."""
+    """Look for a proof, with the work of the passes made or of those that it could save."""
+    if patience.insists:
+        return look_for_proof(learner, rows, n_passes)
+    n_passes = max(n_passes, min(patience.next_review, patience.max_iter))
+    return look_for_proof(learner, rows, n_passes, NEAREST_PAIRS, MIN_QUICK_BUDGET)
+
+
+def look_for_proof(
+    learner: Learner,
+    rows: TrainingRows,
+    n_passes: int,
+    n_pairs: int | None = None,
+    min_budget: float = MIN_BUDGET,
+) -> "Finding":
+    """Look for a proof either way, with the work of so many passes, or else `min_budget`."""
     budget = n_passes * rows.n_values * learner.n_vectors
     is_at_hand, finding = isinstance(rows, InMemory), None
     if not is_at_hand or (hard_rows.can_decide(learner, rows) and learner.hyperplanes()):
-        diagnose = partial(_diagnose, learner, max(MIN_BUDGET, budget / 4), n_pairs)
+        diagnose = partial(_diagnose, learner, max(min_budget, budget / 4), n_pairs)
         finding = hard_rows.diagnose_hard_rows(learner, rows, diagnose)
         if finding.verdict == "not separable" or not is_at_hand:
             return finding
-    whole = rows.total(partial(_diagnose, learner, max(MIN_BUDGET, budget), n_pairs))
+    whole = rows.total(partial(_diagnose, learner, max(min_budget, budget), n_pairs))
     return finding if finding and whole.verdict == "undecided" else whole
 
 
