@@ -12,11 +12,12 @@ from pathlib import Path
 import datasets
 import numpy as np
 from river import linear_model as river
+from river.multiclass import OneVsRestClassifier
 from sklearn import linear_model
 from sklearn.datasets import load_iris
 from timing import heading, headline, line, race, versus
 
-from rosenblatt import Perceptron
+from rosenblatt import AveragedPerceptron, Perceptron
 
 TRAIN = """import sys, joblib, pandas as pd
 from sklearn.linear_model import SGDClassifier
@@ -66,6 +67,21 @@ def in_python():
     ours, theirs = Perceptron().partial_fit(X[:9], y[:9]), river.Perceptron()
     learning = lambda: ours.partial_fit(*next(rows)), lambda: theirs.learn_one(*next(dicts))
     compare("partial_fit on one row of 100", "river", *learning, 2, calls=2000)
+    one_sparse_row()
+
+
+def one_sparse_row():
+    X, y = datasets.text_like(1500, 2**20, 100, classes=20)
+    pairs = [(X[i], y[i : i + 1]) for i in range(len(y))]
+    rows = itertools.cycle(pairs)
+    dicts = itertools.cycle(
+        [(dict(zip(x.indices.tolist(), x.data.tolist(), strict=True)), int(c[0])) for x, c in pairs]
+    )
+    ours = AveragedPerceptron().partial_fit(*next(rows), classes=range(20))
+    theirs = OneVsRestClassifier(river.Perceptron())
+    learning = lambda: ours.partial_fit(*next(rows)), lambda: theirs.learn_one(*next(dicts))
+    name = "averaged partial_fit on one sparse row, 20 classes × 2²⁰"
+    compare(name, "river, one-vs-rest", *learning, 2, calls=250)
 
 
 def python(*words):

@@ -1,12 +1,14 @@
 """The averaged, pocket and voted forms against their definitions."""
 
+import pickle
+
 import numpy as np
 import plain
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from rosenblatt import AveragedPerceptron, PocketPerceptron, VotedPerceptron
+from rosenblatt import AveragedPerceptron, InputError, Perceptron, PocketPerceptron, VotedPerceptron
 
 CASES = [
     (2, {"shuffle": False}),
@@ -32,6 +34,38 @@ def test_averaged_is_the_mean_over_the_steps(layout, k, options):
     for X, y, expected in runs(k, options, "ties"):
         model = AveragedPerceptron(max_iter=4, tol=None, **options).fit(layout(X), y)
         assert_allclose(plain.planes(model), np.mean(expected.steps, axis=0), atol=1e-12)
+
+
+def wide(X):
+    """The same rows, with their columns spread among many empty ones."""
+    rows = sparse.csr_array(X)
+    return sparse.csr_array((rows.data, rows.indices * 4000, rows.indptr), (len(X), 20_000))
+
+
+@pytest.mark.parametrize("k", [2, 4])
+@pytest.mark.parametrize(
+    ("kind", "penalty"),
+    [(AveragedPerceptron, None), (AveragedPerceptron, "elasticnet"), (Perceptron, "elasticnet")],
+)
+def test_a_wide_model_computes_its_weights_only_when_they_are_read(kind, penalty, k):
+    X, y = plain.problem(0, k=k)
+    X[5] = 0
+    model, narrow = (kind(penalty=penalty, alpha=0.01).partial_fit(x, y) for x in (wide(X), X))
+    for i in range(len(y)):
+        row, label = X[i : i + 1], y[i : i + 1]
+        model.partial_fit(wide(row), label)
+        assert model.converged_ == narrow.partial_fit(row, label).converged_
+        assert_array_equal(model.decision_function(wide(X)), narrow.decision_function(X))
+        assert_array_equal(model.predict(wide(row)), narrow.predict(row))
+        assert "coef_" not in vars(model) or i % 7 == 1  # after loading, it is copied once
+        if i % 7 == 0:
+            model = pickle.loads(pickle.dumps(model))
+            assert_array_equal(model.intercept_, narrow.intercept_)
+            assert_array_equal(model.coef_[:, ::4000], narrow.coef_)
+    with pytest.raises(InputError, match="NaN at row 0, column 4000"):
+        model.predict(wide(np.array([[0, np.nan]])))
+    model.coef_ = np.zeros((len(narrow.coef_), 20_000))
+    assert_array_equal(np.ravel(model.decision_function(wide(X[:1]))), narrow.intercept_)
 
 
 @every_case

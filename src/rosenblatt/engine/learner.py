@@ -140,8 +140,11 @@ class Learner(ABC):
     def start_from(self, weights: Array, bias: Array) -> None:
         raise InputError(f"The {self.name} algorithm takes no starting weights.")
 
-    def finish(self) -> None:  # noqa: B027
-        """End a run of passes, and release everything that refers to their examples."""
+    def finish(self, *, may_overflow: bool = True) -> None:  # noqa: B027
+        """End a run of passes, and release everything that refers to their examples.
+
+        It refuses weights that have overflowed. Without `may_overflow`, it need not read them.
+        """
 
     def predict(self, matrix: Matrix) -> Array:
         """Return the index of each row's class. It never holds the scores of all rows."""

@@ -1,5 +1,6 @@
 """The learners that keep one weight vector for each class: plain and averaged."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -39,6 +40,11 @@ class PlainLearner(Learner):
     @property
     def predicts_as_it_learns(self) -> bool:
         return type(self) is PlainLearner and not self.settings.penalty
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether `hyperplanes` has them at hand, and need not compute every weight."""
+        return not len(self.weight_lags) and self._penalty() is None
 
     def start_from(self, weights: Array, bias: Array) -> None:
         self.weights, self.bias = aligned_copy(weights), bias.copy()
@@ -122,9 +128,11 @@ class PlainLearner(Learner):
             self._screener.last_updates = mistakes
         return [*records, {"mistakes": mistakes, "loss": loss}]
 
-    def finish(self) -> None:
+    def finish(self, *, may_overflow: bool = True) -> None:
         self._screener = None
-        if not all(np.isfinite(array).all() for array in self._by_vector().values()):
+        if may_overflow and not all(
+            np.isfinite(array).all() for array in self._by_vector().values()
+        ):
             raise overflow()
 
     def hyperplanes(self) -> tuple[Array, Array]:
@@ -136,12 +144,19 @@ class PlainLearner(Learner):
         return settled, self.bias
 
     def for_prediction(self) -> Learner:
-        is_settled = not len(self.weight_lags) and self._penalty() is None
-        if is_settled or not (planes := self.hyperplanes()):
+        if self.is_settled or not (planes := self.hyperplanes()):
             return self
         return self._as_plain(replace(self.settings, penalty=None), *planes)
 
     def scores(self, matrix: Matrix) -> Array:
+        if matrix.uses_few_columns and not self.is_settled:  # compute only the weights in use
+            matrix.require_shape(self.weights, self.bias)
+            matrix.refuse_non_finite()
+            columns, matrix = matrix.without_empty_columns()
+            part = copy.copy(self)
+            for name, array in self._by_vector().items():
+                setattr(part, name, array[:, columns] if array.ndim == 2 else array)
+            return linear_scores(matrix, *part.hyperplanes(), self.settings.n_jobs)
         return linear_scores(matrix, *self.hyperplanes(), self.settings.n_jobs)
 
     def arrays(self) -> dict[str, Array]:

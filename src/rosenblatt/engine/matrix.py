@@ -1,5 +1,6 @@
 """A feature matrix, checked and arranged for the compiled loops, which do not check bounds."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled
 
 USABLE_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.uint8))
+FEW_COLUMNS = 16  # columns for each stored value, above which it pays to leave the empty ones out
 _SORTED, _UNSORTED, _CORRUPT = range(3)
 
 
@@ -39,6 +41,19 @@ class Matrix:
     def row_length(self) -> int:
         """The mean number of stored values in a row, rounded up."""
         return len(self.values) // max(self.n_rows, 1) + 1
+
+    @property
+    def uses_few_columns(self) -> bool:
+        return not self.dense and FEW_COLUMNS * len(self.values) < self.n_features
+
+    def without_empty_columns(self) -> tuple[Array, "Matrix"]:
+        """Return the columns that this sparse matrix uses, and a matrix of those alone."""
+        values, indices, indptr = self.rows
+        columns = np.unique(indices)
+        narrow = copy.copy(self)  # It has no `X`, since SciPy takes long to make one.
+        narrow.X, narrow.n_features = None, len(columns)
+        narrow.rows = values, _read_only(columns.searchsorted(indices), indices.dtype), indptr
+        return columns, narrow
 
     def require_shape(self, weights: Array, bias: Array) -> None:
         if weights.shape != (len(bias), self.n_features) or not len(bias):

@@ -59,9 +59,9 @@ class PocketLearner(PlainLearner):
             self.pocket = self._copy_of_last()
         return record
 
-    def finish(self) -> None:
+    def finish(self, *, may_overflow: bool = True) -> None:
         self._search = None
-        super().finish()
+        super().finish(may_overflow=may_overflow)
 
     def hyperplanes(self) -> tuple[Array, Array]:
         return self.pocket

@@ -57,9 +57,9 @@ class VotedLearner(PlainLearner):
         rows, changes = self._parts()
         return support.stack(rows), np.vstack(changes)
 
-    def finish(self) -> None:
+    def finish(self, *, may_overflow: bool = True) -> None:
         self._keep_rows()
-        super().finish()
+        super().finish(may_overflow=may_overflow)
 
     def hyperplanes(self) -> None:  # type: ignore[override]
         return None

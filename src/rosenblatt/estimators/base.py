@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning, DataConversionWarning
 from sklearn.metrics import accuracy_score
@@ -37,6 +38,7 @@ from rosenblatt.weighting import checked_weights, class_weights
 Load = Callable[[Settings, int], tuple[Array, loop.TrainingRows]]
 MAX_SCALED = 3.0  # At most a ninth of a standardised column's values are larger (Chebyshev).
 SAMPLED_ROWS = 1000
+_READY_TYPES = (np.ndarray, csr_array, csr_matrix)
 
 
 class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
@@ -281,7 +283,8 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
 
     def _features(self, X: Any, y: Array | None = None, *, reset: bool = False) -> Any:
         """Return X as an array or CSR. It is not searched for NaN, since the engine does that."""
-        ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub"
+        ready = type(X) in _READY_TYPES and X.ndim == 2 and 0 not in X.shape
+        ready = ready and X.dtype.kind in "fiub"
         if ready and reset:
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = X.shape[1]

@@ -115,7 +115,7 @@ def train_once(learner: Learner, examples: Examples) -> Outcome:
     """One pass over a batch."""
     allowed = _allowed_updates(learner.settings)
     record = learner.run_pass(examples, allowed) if len(examples.visits) else None
-    learner.finish()
+    learner.finish(may_overflow=examples.may_overflow(learner.settings.eta0))
     if record is None or record["mistakes"]:
         reason = MAX_UPDATES if record and record["mistakes"] == allowed else MAX_ITER
         return Outcome(reason, False, [record] if record else [])

@@ -85,7 +85,7 @@ class KernelLearner(Learner):
             self.finish()
         return record
 
-    def finish(self) -> None:
+    def finish(self, *, may_overflow: bool = True) -> None:
         if (trainer := self._trainer) is None:
             return
         self._kept, self._trainer, settings = self.expansion, None, self.settings
