@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from rosenblatt import AveragedPerceptron, InputError, Perceptron, PocketPerceptron, VotedPerceptron
+from rosenblatt.engine import pocket, rejection
 
 CASES = [
     (2, {"shuffle": False}),
@@ -73,6 +74,20 @@ def test_a_wide_model_computes_its_weights_only_when_they_are_read(kind, penalty
 def test_pocket_is_the_first_with_the_fewest_errors(layout, k, options):
     for X, y, expected in runs(k, options, "ties"):
         model = PocketPerceptron(max_iter=4, **options).fit(layout(X), y)
+        best = min([expected.start, *expected.steps], key=lambda W: plain.errors(W, X, y))
+        assert_array_equal(plain.planes(model), best)
+
+
+@every_case
+@pytest.mark.parametrize("kind", ["ties", "scales", "normal"])
+@pytest.mark.parametrize("few", [0, 20])
+def test_rejecting_candidates_in_batches_keeps_the_same_pocket(monkeypatch, few, kind, k, options):
+    limits = {"MIN_FEATURES": 0, "MIN_WORK": 0, "BLOCK_ROWS": 7, "FEW_CANDIDATES": few}
+    for name, value in limits.items():
+        monkeypatch.setattr(rejection, name, value)
+    monkeypatch.setattr(pocket, "WORK_IN_ONE_CALL", 1000)
+    for X, y, expected in runs(k, options, kind):
+        model = PocketPerceptron(max_iter=4, **options).fit(X, y)
         best = min([expected.start, *expected.steps], key=lambda W: plain.errors(W, X, y))
         assert_array_equal(plain.planes(model), best)
 

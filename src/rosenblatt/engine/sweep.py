@@ -35,6 +35,7 @@ from rosenblatt.jit import compiled, inlined
 CYCLIC, FIRST, RANDOM = range(3)
 ORDERS = {"cyclic": CYCLIC, "first": FIRST, "random": RANDOM}
 PAUSED, FINISHED, OVERFLOWED, UNSCREENED = range(4)
+CLOCK, ROW, VECTOR, STEP = range(4)  # the columns of the journal
 
 
 class Data(NamedTuple):

@@ -14,10 +14,10 @@ from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, overflow
 from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.sweep import CLOCK, ROW, STEP, VECTOR
 from rosenblatt.jit import compiled
 
 PRODUCTS_AT_ONCE = 2**22
-CLOCK, ROW, VECTOR, STEP = range(4)
 
 
 @dataclass(frozen=True)
