@@ -140,6 +140,16 @@ def maximum(_: Any, a: Any, b: Any) -> Any:
 
 
 @_intrinsic
+def if_at_least(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """`then if a >= b else otherwise`, in each lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">=", *args[:2]), *args[2:])
+
+    return _VECTOR(a, b, then, otherwise), generate
+
+
+@_intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _call(builder, f"llvm.fmuladd.v{LANES}f64", _IR_VECTOR, *args)

@@ -6,18 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine import support
+from rosenblatt.engine import simd, support
 from rosenblatt.engine.examples import Examples
+from rosenblatt.engine.layout import aligned_zeros
 from rosenblatt.engine.learner import checked
 from rosenblatt.engine.linear import PlainLearner
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, overflow
 from rosenblatt.engine.settings import Settings
+from rosenblatt.engine.simd import LANES, add, broadcast, load, store
 from rosenblatt.engine.sweep import CLOCK, ROW, STEP, VECTOR
-from rosenblatt.jit import compiled
+from rosenblatt.jit import compiled, inlined
 
 PRODUCTS_AT_ONCE = 2**22
+LINES_AHEAD = 8  # The changes use the products in no order, so those are prefetched.
 
 
 @dataclass(frozen=True)
@@ -70,21 +73,24 @@ class VotedLearner(PlainLearner):
         changes = np.vstack(parts) if len(parts) > 1 else parts[0]
         first_scores = linear_scores(matrix, *self.start, self.settings.n_jobs)
         votes = np.zeros_like(first_scores)
-        size = min(max(PRODUCTS_AT_ONCE // (sum(part.shape[0] for part in rows) + 1), 8), 256)
+        n_stored = sum(part.shape[0] for part in rows)
+        size = min(max(PRODUCTS_AT_ONCE // (n_stored + 1) & -LANES, LANES), 256)
         for start in range(0, matrix.n_rows, size):
-            block = slice(start, start + size)
-            running = first_scores[block].T.copy()
-            tally = np.zeros_like(running)
+            block, count = slice(start, start + size), min(size, matrix.n_rows - start)
+            running, tally = (aligned_zeros((self.n_vectors, -(-count & -LANES))) for _ in range(2))
+            running[:, :count] = first_scores[block].T
             with np.errstate(over="ignore", invalid="ignore"):
-                each = [support.inner_products(part, matrix.X[block]) for part in rows]
-            products = np.vstack(each) if len(each) > 1 else each[0]
+                each = [
+                    support.inner_products(part, matrix.X[block]) for part in rows if part.shape[0]
+                ]
+            products = each[0] if len(each) == 1 else np.vstack([np.empty((0, count)), *each])
             _count_votes(
                 changes, max(self.n_steps, 1), products, float(self.settings.fit_intercept),
-                self.goal.joint, running, tally, np.empty(running.shape[1]),
+                self.goal.joint, running, tally,
             )  # fmt: skip
-            if not np.isfinite(running).all():
+            if not np.isfinite(running[:, :count]).all():
                 raise overflow()
-            votes[block] = tally.T
+            votes[block] = tally[:, :count].T
         return votes / max(self.n_steps, 1)
 
     def arrays(self) -> dict[str, Array]:
@@ -147,29 +153,40 @@ class VotedLearner(PlainLearner):
 @compiled
 def _count_votes(
     changes: Array, n_steps: int, products: Array, bias_input: float, joint: bool,
-    running: Array, tally: Array, best: Array,
+    running: Array, tally: Array,
 ) -> None:  # fmt: skip
-    """Add each past vector's votes to `tally`. It and `running` have shape (vectors, rows)."""
-    since = 0.0
+    """Add each past vector's votes to `tally`.
+
+    It and `running` have the shape (vectors, rows), with the rows padded to whole SIMD vectors.
+    """
+    since, width, count = 0.0, running.shape[1], products.shape[1]
     for line in range(len(changes) + 1):
         clock = changes[line, CLOCK] if line < len(changes) else float(n_steps)
         lasted, since = clock - since, clock
-        if lasted and joint:
-            best[:] = -np.inf
-            for c in range(len(running)):
-                for z in range(len(best)):
-                    best[z] = max(best[z], running[c, z])
-            for c in range(len(running)):
-                for z in range(len(best)):
-                    wins = running[c, z] == best[z]
-                    tally[c, z] += lasted * wins
-                    best[z] = np.nan if wins else best[z]  # a tie goes to the first class
-        elif lasted:
-            for c in range(len(running)):
-                for z in range(len(best)):
-                    tally[c, z] += lasted if running[c, z] >= 0 else -lasted
+        for z in range(0, width if lasted else 0, LANES):
+            _vote(running, tally, z, lasted, joint)
         if line < len(changes):
             scores, step = running[int(changes[line, VECTOR])], changes[line, STEP]
             product = products[int(changes[line, ROW])]
-            for z in range(len(best)):
-                scores[z] += step * (product[z] + bias_input)
+            later = products[int(changes[min(line + LINES_AHEAD, len(changes) - 1), ROW])]
+            for z in range(0, width, LANES):
+                simd.prefetch(later, z)
+                inputs = add(simd.load_first(product, z, count - z), broadcast(bias_input))
+                store(scores, z, simd.add_product(load(scores, z), inputs, step))
+            simd.prefetch(later, count - 1)
+
+
+@inlined
+def _vote(running: Array, tally: Array, z: int, lasted: float, joint: bool) -> None:
+    """Add the votes of the present scores, for one SIMD vector of rows from `z` on."""
+    bar, against = simd.zeros(), broadcast(0.0 if joint else -lasted)
+    if joint:
+        bar = load(running[0], z)
+        for c in range(1, len(running)):
+            bar = simd.maximum(bar, load(running[c], z))
+    for c in range(len(running)):
+        scores = load(running[c], z)
+        votes = simd.if_at_least(scores, bar, broadcast(lasted), against)
+        store(tally[c], z, add(load(tally[c], z), votes))
+        if joint:  # A tie goes to the first class, so no later one may reach the bar.
+            bar = simd.if_at_least(scores, bar, broadcast(np.inf), bar)
