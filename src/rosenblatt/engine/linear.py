@@ -15,7 +15,7 @@ from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.penalty import Penalty, settle
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, overflow
-from rosenblatt.engine.screening import Screen, Screener
+from rosenblatt.engine.screening import MIN_WORK, SCANS_AT_ONCE, Screener
 from rosenblatt.engine.settings import Settings
 from rosenblatt.engine.threads import WORK_IN_ONE_CALL
 
@@ -72,7 +72,8 @@ class PlainLearner(Learner):
         shuffled = cyclic and bool(settings.shuffle)
         if shuffled:
             seeds.shuffle(visits, self.generator)
-        screen = self._screen(examples, shuffled) if cyclic and penalty is None else None
+        screener = self._screener_of(examples) if penalty is None else None
+        screen = screener.for_pass(self.weights, self.bias, goal, shuffled) if screener else None
         data = sweep.Data.of(examples)
         rule = sweep.Rule(
             goal, float(settings.eta0), float(settings.fit_intercept), order, shuffled
@@ -87,16 +88,19 @@ class PlainLearner(Learner):
         max_rows = WORK_IN_ONE_CALL // (self.n_vectors * (matrix.row_length + 20)) + 1
         max_updates = max_updates if cyclic else min(max_updates, len(visits))
         n_passes = min(max_passes, (max_rows - 1) // max(len(visits), 1), MAX_PASSES_AT_ONCE)
-        if self._screener and penalty is None:
-            n_passes = min(n_passes, self._screener.passes_at_once())
+        if screener:
+            n_passes = min(n_passes, screener.passes_at_once())
+            max_rows = max_rows if cyclic else min(max_rows, SCANS_AT_ONCE * len(visits))
         history, n_earlier = np.empty((max(n_passes - 1, 0), 2)), 0
 
         clock, position, mistakes, loss, status = self.n_steps, 0, 0, 0.0, sweep.PAUSED
         while status != sweep.FINISHED and mistakes < max_updates:
-            route = visits if screen is None else visits[screen.positions]
+            kept = None if screen is None or order == sweep.RANDOM else screen.positions
+            route = visits if kept is None else visits[kept]
+            start = position if kept is None else int(kept.searchsorted(position))
             allowed = min(max_updates - mistakes, self.journal_lines or max_updates)
             now = clock if cyclic else self.n_steps
-            part = sweep.PassSlice(route, position, max_rows, allowed, now, loss, history)
+            part = sweep.PassSlice(route, start, max_rows, allowed, now, loss, history)
             status, position, updates, loss, lines, n_earlier = sweep.sweep(
                 data, rule, work, part, several, block, penalty, screen, journal
             )
@@ -104,13 +108,18 @@ class PlainLearner(Learner):
             self.n_updates += updates
             if status == sweep.OVERFLOWED or not loss < np.inf:
                 raise overflow()
+            if kept is not None and status == sweep.FINISHED:
+                position = len(visits)
+            elif kept is not None and position:
+                position = int(kept[position - 1]) + 1
+            if screener and status == sweep.UNSCREENED:
+                screener.discard()
+                screen = None
+            if screener and not cyclic and status != sweep.FINISHED:
+                has_paused = status == sweep.PAUSED and updates < allowed
+                screener.count_scans(has_paused * max_rows // max(len(route), 1), updates)
+                screen = screener.for_pass(self.weights, self.bias, goal, False)
             done = n_earlier * len(visits) + position
-            if screen is not None:
-                finished = status == sweep.FINISHED
-                done = len(visits) if finished else int(screen.positions[position - 1]) + 1
-            if status == sweep.UNSCREENED and self._screener:
-                self._screener.discard()
-                screen, position = None, done
             self.n_steps = clock + (done if cyclic else mistakes)
             if journal is not None and lines:
                 self._record(examples, journal[:lines])
@@ -123,9 +132,9 @@ class PlainLearner(Learner):
                 raise overflow()
             records.append({"mistakes": int(its_mistakes), "loss": its_loss})
             mistakes -= int(its_mistakes)
-        if self._screener:
-            self._screener.passes += n_earlier
-            self._screener.last_updates = mistakes
+        if screener and cyclic:
+            screener.passes += n_earlier
+            screener.last_updates = mistakes
         return [*records, {"mistakes": mistakes, "loss": loss}]
 
     def finish(self, *, may_overflow: bool = True) -> None:
@@ -196,10 +205,11 @@ class PlainLearner(Learner):
     def _record(self, examples: Examples, journal: Array) -> None:
         """Receive the latest changes. `journal` has a line (clock, row, vector, step) for each."""
 
-    def _screen(self, examples: Examples, shuffled: bool) -> Screen | None:
+    def _screener_of(self, examples: Examples) -> Screener | None:
+        """Return the screener of these rows, or None if they are too few to gain from one."""
         if self._screener is None or self._screener.examples is not examples:
             self._screener = Screener(examples, self.n_vectors)
-        return self._screener.for_pass(self.weights, self.bias, self.goal, shuffled)
+        return self._screener if self._screener.work >= MIN_WORK else None
 
     def _penalty(self) -> Penalty | None:
         settings = self.settings

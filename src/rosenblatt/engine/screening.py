@@ -4,10 +4,11 @@ Let a row x have the functional margin a under reference weights W0. For any s >
 under W is at least s·a - |x|·|W - s·W0| (the last term times √2 for the joint rule). So the rows
 with a / |x| > radius stay right for as long as |W - s·W0| < s·radius. A pass over the other rows
 makes exactly the same updates.
+
+The orders first and random scan the rows many times in a pass. There, a scan counts as a pass.
 """
 
 import math
-import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ FIRST_PASS = 16  # in a shorter fit, a screen costs more than it saves
 MIN_WORK = 50_000  # multiply-adds in a pass
 BUILDING_COST = 3  # in full passes
 MAX_SHARE = 0.4  # of the rows
+SCANS_AT_ONCE = 4  # the work of one call in the orders first and random, in full passes
 
 
 class Screen(NamedTuple):
@@ -30,6 +32,7 @@ class Screen(NamedTuple):
     bias: Array
     radius: float
     positions: Array  # where the rows that are kept come in the full pass
+    kept: Array  # true for those rows, by their numbers
 
 
 @inlined
@@ -72,7 +75,7 @@ class Screener:
             self.screen, self.share = None, self.share / 2
         if self.screen is None:
             upkeep = 20 * self.last_updates * weights.size  # `holds` follows each update
-            if self.passes >= self.next_try and self.work >= max(MIN_WORK, upkeep):
+            if self.passes >= self.next_try and self.work >= upkeep:
                 self._build(weights, bias, goal)
         elif reordered:
             self.screen = self.screen._replace(positions=self._positions())
@@ -82,9 +85,12 @@ class Screener:
         """Return how many passes, counting the current one, may run before the next `for_pass`."""
         if self.screen is not None:
             return 1
-        if self.work < MIN_WORK:
-            return sys.maxsize
         return self.next_try - self.passes if self.passes < self.next_try else self.passes // 4
+
+    def count_scans(self, n_scans: int, n_updates: int) -> None:
+        """Record a call that made this many scans, where `for_pass` has counted one."""
+        self.passes += max(n_scans, 1) - 1
+        self.last_updates = n_updates // max(n_scans, 1)
 
     def discard(self) -> None:
         """Drop the screen, because the weights have moved too far from its reference."""
@@ -108,7 +114,7 @@ class Screener:
         sample = clearances[:: max(1, int(matrix.n_rows * self.share) // 200)]
         radius = float(np.sort(sample)[int(len(sample) * self.share)])
         self.built_at, self.kept = self.passes, ~(clearances > radius)
-        self.screen = Screen(weights.copy(), bias.copy(), radius, self._positions())
+        self.screen = Screen(weights.copy(), bias.copy(), radius, self._positions(), self.kept)
         if not radius > 0:
             self.discard()
 

@@ -126,6 +126,10 @@ def sweep(
             max_weight = decisions.largest_weight(columns, weights, bias, scale)
         if rule.order == RANDOM:  # the first mistake in a random order is a uniform draw
             draw_next(visits, position, work.generator)
+            # A screen leaves all rows in the draw, so that a seed picks the same mistakes.
+            if screen is not None and not screen.kept[visits[np.uintp(position)]]:
+                position += 1
+                continue
         prefetch_extent(data.rows, visits[np.uintp(min(position + 2 * ahead, len(visits) - 1))])
         upcoming = look_ahead(data, visits, position + ahead)
         soon = look_ahead(data, visits, position + WEIGHTS_AHEAD)
@@ -167,7 +171,7 @@ def sweep(
             continue
 
         place = position - 1
-        if screen is not None:
+        if screen is not None and cyclic:
             place = screen.positions[place]
         clock = first_step + (place if cyclic else updates)
         for c in range(len(scores)):
