@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from rosenblatt import AveragedPerceptron, Perceptron, load_model, save_model
-from rosenblatt.engine import linear, screening, seeds, sweep, threads
+from rosenblatt.engine import linear, matrix, screening, seeds, sweep, threads
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -37,9 +37,9 @@ options = st.fixed_dictionaries(
 
 
 def wide_indices(X):
-    matrix = sparse.csr_array(X)
-    matrix.indices, matrix.indptr = matrix.indices.astype(np.int64), matrix.indptr.astype(np.int64)
-    return matrix
+    rows = sparse.csr_array(X)
+    rows.indices, rows.indptr = rows.indices.astype(np.int64), rows.indptr.astype(np.int64)
+    return rows
 
 
 @pytest.mark.parametrize(
@@ -80,6 +80,21 @@ def test_sparse_rows_give_each_class_its_plain_sum(k, tmp_path):
     for fitted in (model, load_model(tmp_path / "model.npz"), model.fit(X, y)):
         assert fitted.decision_function(rows).tolist() == scores
         assert fitted.decision_function(rows[1:2]).tolist() == scores[1:2]
+
+
+@pytest.mark.parametrize(
+    ("k", "dtype", "order"), [(2, np.int64, "C"), (4, np.int32, "C"), (2, np.int64, "F")]
+)
+def test_integers_are_scored_as_their_floats(monkeypatch, k, dtype, order):
+    X, y = plain.problem(0, "whole", n=200, d=19, k=k)
+    model = AveragedPerceptron().fit(X, y)
+    integers = np.asarray(X.astype(dtype) * (np.iinfo(dtype).max // 3), order=order)
+    expected = model.decision_function(integers.astype(float))
+    monkeypatch.setattr(matrix, "MAX_CONVERTED", 0)
+    assert matrix.Matrix(integers, any_order=True).values.dtype == dtype
+    assert_allclose(model.decision_function(integers), expected, rtol=1e-12)
+    planes = plain.planes(model).tolist()
+    assert model.predict(integers).tolist() == [plain.predict(planes, x) for x in integers.tolist()]
 
 
 @pytest.mark.parametrize("k", [2, 4])

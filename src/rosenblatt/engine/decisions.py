@@ -107,6 +107,18 @@ def excess(goal: Goal, sign: float, score: float) -> float:
 
 
 @inlined
+def _two_best(scores: Array, left_out: int) -> tuple[int, float, float]:
+    """Return the first class with the best score, that score, and the second best score."""
+    place, best, second = 0, -np.inf, -np.inf
+    for c in range(len(scores)):
+        score = -np.inf if c == left_out else scores[c]
+        second = max(second, min(best, score))
+        place = c if score > best else place
+        best = max(best, score)
+    return place, best, second
+
+
+@inlined
 def judge(goal: Goal, label: int, scores: Array) -> tuple[float, float, int]:
     """Return the row's functional margin, the safety gap, and the best rival class (joint only).
 
@@ -114,12 +126,7 @@ def judge(goal: Goal, label: int, scores: Array) -> tuple[float, float, int]:
     unless it is above zero.
     """
     if len(scores) > 1 and goal.joint:
-        rival, best, second = 0, -np.inf, -np.inf
-        for c in range(len(scores)):
-            score = -np.inf if c == label else scores[c]
-            second = max(second, min(best, score))
-            rival = c if score > best else rival
-            best = max(best, score)
+        rival, best, second = _two_best(scores, label)
         margin = excess(goal, 1.0, scores[label] - best)
         return margin, margin if margin > 0 else min(-margin, best - second), rival
     margin = excess(goal, sign_for(goal, label, 0), scores[0])
@@ -135,8 +142,8 @@ def winner(scores: Array) -> tuple[int, float]:
     """Return the predicted class and the safety gap. A score of 0 predicts the positive class."""
     if len(scores) == 1:
         return int(scores[0] >= 0), abs(scores[0])
-    _, _, best = judge(Goal(True, 0, 0.0, 0.0), -1, scores)
-    return best, judge(Goal(True, 0, 0.0, 0.0), best, scores)[0]
+    place, best, second = _two_best(scores, -1)
+    return place, best - second
 
 
 @inlined

@@ -11,6 +11,8 @@ from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled
 
 USABLE_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.uint8))
+INTEGER_TYPES = (np.dtype(np.int64), np.dtype(np.int32))
+MAX_CONVERTED = 2**22  # integers; to score fewer, it is not worth compiling for their type
 FEW_COLUMNS = 16  # columns for each stored value, above which it pays to leave the empty ones out
 _SORTED, _UNSORTED, _CORRUPT = range(3)
 
@@ -19,7 +21,8 @@ class Matrix:
     """A 2-D array or a CSR matrix. It is copied only if the loops cannot use its layout or type.
 
     DataFrames are usually in Fortran order, which a linear model can score without a copy. With
-    `any_order`, such an array is kept as it is, and `rows` holds its columns.
+    `any_order`, such an array is kept as it is, and `rows` holds its columns. A large array of
+    integers is then kept too.
     """
 
     __slots__ = ("X", "by_column", "dense", "n_features", "n_rows", "rows", "values")
@@ -31,7 +34,9 @@ class Matrix:
         self.X: Any
         self.rows: Rows
         if self.dense:
-            self.rows = _read_only(X.T if self.by_column else X, _usable_type(X.dtype))
+            is_kept = any_order and X.dtype in INTEGER_TYPES and X.size > MAX_CONVERTED
+            dtype = X.dtype if is_kept else _usable_type(X.dtype)
+            self.rows = _read_only(X.T if self.by_column else X, dtype)
             self.X, self.values = self.rows.T if self.by_column else self.rows, self.rows.ravel()
         else:
             self.X, self.rows = _canonical(X)

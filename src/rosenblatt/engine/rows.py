@@ -76,6 +76,14 @@ def plain_dot(row: RowView, w: Array) -> float:
     return dot
 
 
+@inlined
+def prefetch_weights(columns: Any, w: Array) -> None:
+    """Prefetch the weights that a sparse row will use, if they are too many for the cache."""
+    if columns is not None and len(w) > CACHED_WEIGHTS:
+        for k in range(len(columns)):
+            prefetch(w, columns[k])
+
+
 def plain_dots(row: RowView, weights: Array, dots: Array, later: Any) -> None:
     """Compute `plain_dot` for every vector, and prefetch the weights of the `later` columns.
 
@@ -88,9 +96,8 @@ def plain_dots(row: RowView, weights: Array, dots: Array, later: Any) -> None:
 @overload(plain_dots, jit_options=INLINE_OPTIONS, strict=False)
 def _plain_dots(row: Any, weights: Any, dots: Any, later: Any) -> Any:
     def one_by_one(row: RowView, weights: Array, dots: Array, later: Any) -> None:
-        if later is not None and len(dots) == 1 and weights.size > CACHED_WEIGHTS:
-            for k in range(len(later)):
-                prefetch(weights, later[k])
+        if len(dots) == 1:
+            prefetch_weights(later, weights[0])
         for c in range(len(dots)):
             dots[c] = plain_dot(row, weights[c])
 

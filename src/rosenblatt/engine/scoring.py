@@ -13,10 +13,13 @@ from rosenblatt.engine.rows import (
     Array,
     Rows,
     add_row,
+    plain_dot,
+    prefetch_weights,
     row_at,
     rows_ahead,
     squared_norm,
 )
+from rosenblatt.engine.simd import LANES
 from rosenblatt.engine.threads import in_parts
 from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled
@@ -24,6 +27,7 @@ from rosenblatt.jit import compiled
 SCORES_AT_ONCE = 2**20  # the most that a caller should hold, where it needs only a result
 ROW_WORK = 10  # the fixed cost of a row, in multiply-adds
 ROWS_BY_COLUMN = 1024
+SHORT_ROWS_AHEAD = 8
 
 
 def overflow() -> InputError:
@@ -68,8 +72,10 @@ def _score(
             return _fill_by_column(
                 matrix.rows, start, stop, weights, bias, several, sums, out, best
             )
-        block = new_block(matrix.dense, k)
-        return _fill_by_row(matrix.rows, start, stop, weights, bias, several, block, out, best)
+        block, is_short = new_block(matrix.dense, k), matrix.row_length <= LANES
+        return _fill_by_row(
+            matrix.rows, start, stop, weights, bias, several, block, is_short, out, best
+        )
 
     if not all(in_parts(fill, matrix.n_rows, k * matrix.row_length + ROW_WORK, n_jobs)):
         matrix.refuse_non_finite()
@@ -97,11 +103,19 @@ def _fill_margins(scores: Array, codes: Array, goal: decisions.Goal, out: Array)
 @compiled
 def _fill_by_row(
     rows: Rows, start: int, stop: int, weights: Array, bias: Array, several: Any, block: Any,
-    out: Array, best: Array,
+    is_short: bool, out: Array, best: Array,
 ) -> bool:  # fmt: skip
     """Score the rows, and return whether all is finite. `out` may have one line that is reused."""
     if start == stop:
         return True
+    if several is None and is_short:  # Such a row gets the plain sum anyway, so keep it simple.
+        finite, w, b = True, weights[0], bias[0]
+        for i in range(start, stop):
+            prefetch_weights(row_at(rows, min(i + SHORT_ROWS_AHEAD, stop - 1))[1], w)
+            score = plain_dot(row_at(rows, i), w) + b
+            out[np.uintp(min(i, len(out) - 1)), 0], best[np.uintp(i)] = score, score >= 0
+            finite &= abs(score) < np.inf
+        return finite
     max_weight = decisions.largest_weight(row_at(rows, start)[1], weights, bias, 1.0)
     finite, ahead = True, rows_ahead(rows)
     for i in range(start, stop):

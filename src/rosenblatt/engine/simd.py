@@ -61,7 +61,9 @@ def load(_: Any, array: Any, start: Any) -> Any:
     def generate(context: Any, builder: Any, *call: Any) -> Any:
         kind = ir.VectorType(context.get_data_type(array.dtype), LANES)
         address = builder.bitcast(_address(context, builder, *call), kind.as_pointer())
-        widen = builder.fpext if isinstance(array.dtype, types.Float) else builder.uitofp
+        widen = builder.fpext
+        if isinstance(array.dtype, types.Integer):
+            widen = builder.sitofp if array.dtype in types.signed_domain else builder.uitofp
         values = builder.load(address, align=1)
         return values if kind == _IR_VECTOR else widen(values, _IR_VECTOR)
 
