@@ -7,6 +7,7 @@ from functools import partial
 
 import datasets
 import numpy as np
+from scipy import sparse
 from sklearn import linear_model
 from timing import heading, headline, line, race, versus
 
@@ -72,6 +73,27 @@ def plain_rule():
         headline(f"fit, {name}, geometric mean", "scikit-learn", mean, target)
 
 
+def zipf_rows(rows, columns, each, rng):
+    """CSR whose columns are drawn as words are: the n-th commonest has a share of about 1 / n."""
+    shares = 1 / np.arange(1, columns + 1)
+    indices = rng.choice(rng.permutation(columns), rows * each, p=shares / shares.sum())
+    starts = np.arange(rows + 1) * each
+    X = sparse.csr_matrix((rng.random(rows * each), indices, starts), (rows, columns))
+    X.sum_duplicates()
+    return X
+
+
+def words():
+    title = "Zipf-distributed columns, 50,000 × 2¹⁷, 10 shuffled passes"
+    heading(title, "classes", "rosenblatt", "scikit-learn, `n_jobs=2`", "ratio")
+    rng = np.random.default_rng(0)
+    X = zipf_rows(50_000, 2**17, 100, rng)
+    for classes, target in ((2, 3.5), (20, 8)):
+        pair = Perceptron(**PASSES), linear_model.Perceptron(n_jobs=2, **PASSES)
+        ratio = compare(classes, X, datasets.labels(X, rng, classes), *pair)
+        headline(f"fit, Zipf columns, {classes} classes", "scikit-learn", ratio, target)
+
+
 def variants():
     heading("Variants, 10 shuffled passes", "work", "rosenblatt", "scikit-learn", "ratio")
     averaged = linear_model.SGDClassifier(
@@ -123,6 +145,7 @@ def memory():
 def main():
     warnings.simplefilter("ignore")
     plain_rule()
+    words()
     variants()
     stopping()
     memory()
