@@ -196,6 +196,15 @@ def test_a_model_unpickled_from_read_only_buffers_goes_on():
     assert plain.planes(twin).tolist() == plain.planes(model.partial_fit(*BOOK)).tolist()
 
 
+@pytest.mark.parametrize("kind", [int, bool, str, float, object])
+def test_score_is_the_share_of_right_labels(kind):
+    model, y = Perceptron().fit(GATE, np.array(AND[1], kind)), np.array(XOR[1], kind)
+    assert model.score(GATE, y) == 0.25
+    assert model.score(GATE, y, sample_weight=[3, 1, 1, 1]) == 0.5
+    with pytest.raises(ValueError, match=r"inconsistent|broadcast"):
+        model.score(GATE, y[:3])
+
+
 def test_a_score_of_zero_predicts_the_positive_class():
     assert Perceptron(order="first").fit(*BOOK).predict([[1.5, 1.5]]).tolist() == [1]
 

@@ -176,6 +176,9 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         """Return the share of rows that are predicted right. The parameters are as for `fit`."""
         y = labels.as_labels(y)
         predicted = self.predict(X)
+        kinds = y.dtype.kind + predicted.dtype.kind
+        if sample_weight is None and y.shape == predicted.shape and kinds in ("ii", "bb", "UU"):
+            return float(np.mean(y == predicted))  # The metric's checks would take far longer.
         if predicted.dtype == object:  # scikit-learn's metrics refuse most Python objects
             y, predicted = y == predicted, np.ones(len(y), bool)
         return float(accuracy_score(y, predicted, sample_weight=sample_weight))
