@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from rosenblatt import AveragedPerceptron, Perceptron
-from rosenblatt.engine import linear, screening, seeds, threads
+from rosenblatt import AveragedPerceptron, Perceptron, load_model, save_model
+from rosenblatt.engine import linear, matrix, screening, seeds, sweep, threads
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -37,9 +37,9 @@ options = st.fixed_dictionaries(
 
 
 def wide_indices(X):
-    matrix = sparse.csr_array(X)
-    matrix.indices, matrix.indptr = matrix.indices.astype(np.int64), matrix.indptr.astype(np.int64)
-    return matrix
+    rows = sparse.csr_array(X)
+    rows.indices, rows.indptr = rows.indices.astype(np.int64), rows.indptr.astype(np.int64)
+    return rows
 
 
 @pytest.mark.parametrize(
@@ -65,6 +65,36 @@ def test_the_engine_is_the_plain_rule(dtype, layout, problem, options, weighted)
     )
     predictions = [plain.predict(expected.last.tolist(), x) for x in X.tolist()]
     assert model.predict(layout(X)).tolist() == predictions
+
+
+@pytest.mark.parametrize("k", [3, 7, 8, 9, 16, 17, 24, 25, 33, 50])
+def test_sparse_rows_give_each_class_its_plain_sum(k, tmp_path):
+    X, y = plain.problem(k, "ties", n=100, d=13, k=k)
+    X[::7] = 0
+    options, rows = {"max_iter": 3, "shuffle": True, "random_state": 0}, sparse.csr_array(X)
+    expected = plain.run(X, y, **options).last.tolist()
+    model = Perceptron(tol=None, **options).fit(rows, y)
+    assert plain.planes(model).tolist() == expected
+    save_model(model, tmp_path / "model.npz")
+    scores = [[plain.score(w, x) for w in expected] for x in X.tolist()]
+    for fitted in (model, load_model(tmp_path / "model.npz"), model.fit(X, y)):
+        assert fitted.decision_function(rows).tolist() == scores
+        assert fitted.decision_function(rows[1:2]).tolist() == scores[1:2]
+
+
+@pytest.mark.parametrize(
+    ("k", "dtype", "order"), [(2, np.int64, "C"), (4, np.int32, "C"), (2, np.int64, "F")]
+)
+def test_integers_are_scored_as_their_floats(monkeypatch, k, dtype, order):
+    X, y = plain.problem(0, "whole", n=200, d=19, k=k)
+    model = AveragedPerceptron().fit(X, y)
+    integers = np.asarray(X.astype(dtype) * (np.iinfo(dtype).max // 3), order=order)
+    expected = model.decision_function(integers.astype(float))
+    monkeypatch.setattr(matrix, "MAX_CONVERTED", 0)
+    assert matrix.Matrix(integers, any_order=True).values.dtype == dtype
+    assert_allclose(model.decision_function(integers), expected, rtol=1e-12)
+    planes = plain.planes(model).tolist()
+    assert model.predict(integers).tolist() == [plain.predict(planes, x) for x in integers.tolist()]
 
 
 @pytest.mark.parametrize("k", [2, 4])
@@ -111,6 +141,39 @@ def test_short_calls_and_threads_change_nothing(problem, options):
     assert_array_equal(scores, expected.decision_function(X))
 
 
+@pytest.mark.parametrize(
+    ("kind", "extra"),
+    [
+        (Perceptron, {}),
+        (Perceptron, {"early_stopping": True, "validation_fraction": 0.4}),
+        (AveragedPerceptron, {"tol": 0.01, "n_iter_no_change": 3}),
+        (AveragedPerceptron, {"penalty": "elasticnet", "alpha": 0.01}),
+    ],
+)
+@settings(max_examples=40)
+@given(problem=problems, options=options)
+def test_many_passes_in_one_call_change_nothing(kind, extra, problem, options):
+    X, y = np.tile(problem[0], (2, 1)), np.tile(problem[1], 2)
+    options |= extra | {"max_iter": 10 * options["max_iter"]}
+    model = kind(**options).fit(X, y)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(linear, "MAX_PASSES_AT_ONCE", 1)
+        expected = kind(**options).fit(X, y)
+    assert_array_equal(plain.planes(model), plain.planes(expected))
+    for name in ("history_", "stop_reason_", "t_", "n_updates_"):
+        assert getattr(model, name) == getattr(expected, name)
+    assert model._learner.generator == expected._learner.generator
+
+
+def test_short_passes_share_a_call_of_limited_work(monkeypatch):
+    calls, real = [], sweep.sweep
+    monkeypatch.setattr(sweep, "sweep", lambda *args: calls.append(1) or real(*args))
+    model, (X, y) = AveragedPerceptron(max_iter=100), plain.problem(0, n=200)
+    assert (model.fit(X, y).n_iter_, len(calls)) == (100, 1)
+    monkeypatch.setattr(linear, "WORK_IN_ONE_CALL", 55_000)  # Ctrl-C is heard between calls
+    assert (model.fit(X, y).n_iter_, len(calls)) == (100, 11)
+
+
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize(
     ("k", "options"),
@@ -118,6 +181,10 @@ def test_short_calls_and_threads_change_nothing(problem, options):
         (2, {"shuffle": False}),
         (2, {"shuffle": True, "margin": (0.5, 2.0)}),
         (2, {"shuffle": False, "max_updates": 5000}),
+        (2, {"order": "first", "max_updates": 3000}),
+        (2, {"order": "random", "max_updates": 20_000}),
+        (3, {"order": "first", "max_updates": 5000}),
+        (3, {"order": "random", "max_updates": 20_000}),
         (3, {"shuffle": False}),
         (3, {"shuffle": True, "multiclass": "ovr"}),
     ],

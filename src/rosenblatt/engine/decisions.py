@@ -49,23 +49,27 @@ def rounding_bound(columns: Any, n_features: int, magnitude: float) -> float:
 
 @inlined
 def score_quickly(
-    row: RowView, weights: Array, bias: Array, scale: float, scores: Array, upcoming: RowView
-) -> None:
-    """Fill `scores`, summing in the fastest order, and prefetch the `upcoming` row."""
-    _score_quickly(row[0], row[1], weights, bias, scale, scores, upcoming)
+    row: RowView, weights: Array, bias: Array, scale: float, scores: Array, upcoming: RowView,
+    soon: RowView,
+) -> None:  # fmt: skip
+    """Fill `scores`, summing in the fastest order.
+
+    Meanwhile, prefetch the `upcoming` row, and the weights for a sparse row that comes `soon`.
+    """
+    _score_quickly(row[0], row[1], weights, bias, scale, scores, upcoming, soon[1])
 
 
 @inlined
 def _score_quickly(
     values: Array, columns: Any, weights: Array, bias: Array, scale: float, scores: Array,
-    upcoming: RowView,
+    upcoming: RowView, later: Any,
 ) -> None:  # fmt: skip
     if columns is None:
         for c in range(len(scores)):
             scores[c] = rows.quick_dot(values, weights[c], upcoming[0]) * scale + bias[c]
-    else:  # SIMD does not make the sum of a sparse row faster
+    else:  # no other order makes the sum of a sparse row faster
         rows.prefetch_sparse(*upcoming)
-        score_plainly((values, columns), weights, bias, scale, scores)
+        score_plainly((values, columns), weights, bias, scale, scores, later)
 
 
 @inlined
@@ -75,11 +79,10 @@ def add_bias(dots: Array, bias: Array, scores: Array) -> None:
 
 
 @inlined
-def score_plainly(row: RowView, weights: Array, bias: Array, scale: float, scores: Array) -> None:
-    if len(scores) == 1:
-        scores[0] = rows.plain_dot(row, weights[0])
-    else:
-        rows.plain_dots(row, weights, scores)
+def score_plainly(
+    row: RowView, weights: Array, bias: Array, scale: float, scores: Array, later: Any
+) -> None:
+    rows.plain_dots(row, weights, scores, later)
     for c in range(len(scores)):
         scores[c] = scores[c] * scale + bias[c]
 
@@ -104,6 +107,18 @@ def excess(goal: Goal, sign: float, score: float) -> float:
 
 
 @inlined
+def _two_best(scores: Array, left_out: int) -> tuple[int, float, float]:
+    """Return the first class with the best score, that score, and the second best score."""
+    place, best, second = 0, -np.inf, -np.inf
+    for c in range(len(scores)):
+        score = -np.inf if c == left_out else scores[c]
+        second = max(second, min(best, score))
+        place = c if score > best else place
+        best = max(best, score)
+    return place, best, second
+
+
+@inlined
 def judge(goal: Goal, label: int, scores: Array) -> tuple[float, float, int]:
     """Return the row's functional margin, the safety gap, and the best rival class (joint only).
 
@@ -111,12 +126,7 @@ def judge(goal: Goal, label: int, scores: Array) -> tuple[float, float, int]:
     unless it is above zero.
     """
     if len(scores) > 1 and goal.joint:
-        rival, best, second = 0, -np.inf, -np.inf
-        for c in range(len(scores)):
-            score = -np.inf if c == label else scores[c]
-            second = max(second, min(best, score))
-            rival = c if score > best else rival
-            best = max(best, score)
+        rival, best, second = _two_best(scores, label)
         margin = excess(goal, 1.0, scores[label] - best)
         return margin, margin if margin > 0 else min(-margin, best - second), rival
     margin = excess(goal, sign_for(goal, label, 0), scores[0])
@@ -132,8 +142,8 @@ def winner(scores: Array) -> tuple[int, float]:
     """Return the predicted class and the safety gap. A score of 0 predicts the positive class."""
     if len(scores) == 1:
         return int(scores[0] >= 0), abs(scores[0])
-    _, _, best = judge(Goal(True, 0, 0.0, 0.0), -1, scores)
-    return best, judge(Goal(True, 0, 0.0, 0.0), best, scores)[0]
+    place, best, second = _two_best(scores, -1)
+    return place, best - second
 
 
 @inlined
@@ -142,7 +152,7 @@ def exact_winner(row: RowView, weights: Array, bias: Array, magnitude: float, sc
     best, safety_gap = winner(scores)
     if safety_gap > rounding_bound(row[1], len(row[0]), magnitude):
         return best
-    score_plainly(row, weights, bias, 1.0, scores)
+    score_plainly(row, weights, bias, 1.0, scores, row[1])
     return winner(scores)[0]
 
 

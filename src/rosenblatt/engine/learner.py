@@ -106,6 +106,13 @@ class Learner(ABC):
         In the orders first and random, a pass is as many updates as there are rows.
         """
 
+    def run_passes(self, examples: Examples, max_passes: int, max_updates: int) -> list[PassRecord]:
+        """Make from one to `max_passes` passes, just as so many calls of `run_pass` would.
+
+        It makes none after a clean pass, or after `max_updates` in all.
+        """
+        return [self.run_pass(examples, max_updates)]
+
     @abstractmethod
     def scores(self, matrix: Matrix) -> Array:
         """Return scores of shape (n_rows, n_vectors). Refuse NaN or infinity in the matrix."""
@@ -133,8 +140,11 @@ class Learner(ABC):
     def start_from(self, weights: Array, bias: Array) -> None:
         raise InputError(f"The {self.name} algorithm takes no starting weights.")
 
-    def finish(self) -> None:  # noqa: B027
-        """End a run of passes, and release everything that refers to their examples."""
+    def finish(self, *, may_overflow: bool = True) -> None:  # noqa: B027
+        """End a run of passes, and release everything that refers to their examples.
+
+        It refuses weights that have overflowed. Without `may_overflow`, it need not read them.
+        """
 
     def predict(self, matrix: Matrix) -> Array:
         """Return the index of each row's class. It never holds the scores of all rows."""
@@ -169,12 +179,17 @@ class Learner(ABC):
         self.n_classes = n_classes
 
 
-def checked(arrays: Mapping[str, Array], name: str, dtype: Any, *shape: int | None) -> Array:
-    """Return the named array if it is finite and has this type and shape. None is any length."""
+def checked(
+    arrays: Mapping[str, Array], name: str, dtype: Any, *shape: int | None, any_order: bool = False
+) -> Array:
+    """Return the named array if it is finite and has this type and shape. None is any length.
+
+    It comes in C order. With `any_order`, an array in Fortran order stays so.
+    """
     array = arrays[name]
     fits = array.ndim == len(shape) and all(
         wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
     )
     if array.dtype != dtype or not fits or not np.isfinite(array).all():
         raise ValueError(f"the array {name!r} has the wrong type, shape or values")
-    return np.require(array, requirements=["C", "W", "A"])
+    return np.require(array, requirements=["F" if any_order and array.flags.fnc else "C", "W", "A"])

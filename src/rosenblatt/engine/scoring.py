@@ -6,16 +6,20 @@ import numpy as np
 
 from rosenblatt.engine import decisions
 from rosenblatt.engine.blocks import BLOCK_ROWS, fill_block, new_block
+from rosenblatt.engine.layout import in_order
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import (
+    WEIGHTS_AHEAD,
     Array,
     Rows,
     add_row,
+    plain_dot,
     prefetch_weights,
     row_at,
     rows_ahead,
     squared_norm,
 )
+from rosenblatt.engine.simd import LANES
 from rosenblatt.engine.threads import in_parts
 from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled
@@ -23,6 +27,7 @@ from rosenblatt.jit import compiled
 SCORES_AT_ONCE = 2**20  # the most that a caller should hold, where it needs only a result
 ROW_WORK = 10  # the fixed cost of a row, in multiply-adds
 ROWS_BY_COLUMN = 1024
+SHORT_ROWS_AHEAD = 8
 
 
 def overflow() -> InputError:
@@ -56,8 +61,9 @@ def _score(
 ) -> None:
     matrix.require_shape(weights, bias)
     k, several = len(bias), True if len(bias) > 1 else None
-    if matrix.dense or not weights.flags.f_contiguous:
-        weights = np.ascontiguousarray(weights)
+    # For a few sparse rows, a change of order costs more than it saves.
+    is_worth_it = len(matrix.values) > matrix.n_features or weights.flags.f_contiguous
+    weights = in_order(weights, "F" if is_worth_it and not matrix.dense else "C")
 
     def fill(start: int, stop: int) -> bool:
         out = np.empty((1, k)) if scores is None else scores
@@ -66,8 +72,10 @@ def _score(
             return _fill_by_column(
                 matrix.rows, start, stop, weights, bias, several, sums, out, best
             )
-        block = new_block(matrix.dense, k)
-        return _fill_by_row(matrix.rows, start, stop, weights, bias, several, block, out, best)
+        block, is_short = new_block(matrix.dense, k), matrix.row_length <= LANES
+        return _fill_by_row(
+            matrix.rows, start, stop, weights, bias, several, block, is_short, out, best
+        )
 
     if not all(in_parts(fill, matrix.n_rows, k * matrix.row_length + ROW_WORK, n_jobs)):
         matrix.refuse_non_finite()
@@ -95,19 +103,27 @@ def _fill_margins(scores: Array, codes: Array, goal: decisions.Goal, out: Array)
 @compiled
 def _fill_by_row(
     rows: Rows, start: int, stop: int, weights: Array, bias: Array, several: Any, block: Any,
-    out: Array, best: Array,
+    is_short: bool, out: Array, best: Array,
 ) -> bool:  # fmt: skip
     """Score the rows, and return whether all is finite. `out` may have one line that is reused."""
     if start == stop:
         return True
+    if several is None and is_short:  # Such a row gets the plain sum anyway, so keep it simple.
+        finite, w, b = True, weights[0], bias[0]
+        for i in range(start, stop):
+            prefetch_weights(row_at(rows, min(i + SHORT_ROWS_AHEAD, stop - 1))[1], w)
+            score = plain_dot(row_at(rows, i), w) + b
+            out[np.uintp(min(i, len(out) - 1)), 0], best[np.uintp(i)] = score, score >= 0
+            finite &= abs(score) < np.inf
+        return finite
     max_weight = decisions.largest_weight(row_at(rows, start)[1], weights, bias, 1.0)
     finite, ahead = True, rows_ahead(rows)
     for i in range(start, stop):
         row, scores = row_at(rows, i), decisions.sized(out[np.uintp(min(i, len(out) - 1))], several)
         if block is None:
             upcoming = row_at(rows, min(i + ahead, stop - 1))
-            prefetch_weights(row_at(rows, min(i + 1, stop - 1)), weights)
-            decisions.score_quickly(row, weights, bias, 1.0, scores, upcoming)
+            soon = row_at(rows, min(i + WEIGHTS_AHEAD, stop - 1))
+            decisions.score_quickly(row, weights, bias, 1.0, scores, upcoming, soon)
         else:
             place = (i - start) % BLOCK_ROWS
             if place == 0:
