@@ -2,8 +2,6 @@
 
 import itertools
 import os
-import subprocess
-import sys
 import tempfile
 import warnings
 from functools import partial
@@ -15,7 +13,7 @@ from river import linear_model as river
 from river.multiclass import OneVsRestClassifier
 from sklearn import linear_model
 from sklearn.datasets import load_iris
-from timing import heading, headline, line, race, versus
+from timing import heading, headline, line, python, race, versus
 
 from rosenblatt import AveragedPerceptron, Perceptron
 
@@ -36,37 +34,36 @@ PREDICT = LOAD + "pd.DataFrame({'prediction': predicted}).to_csv(sys.stdout, ind
 EVALUATE = LOAD + "from sklearn import metrics; print(metrics.classification_report(y, predicted))"
 
 
-def compare(name, peer_name, ours, peer, target, calls=1, rounds=5):
+def compare(name, peer_name, ours, peer, calls=1, rounds=5):
     def repeated(function):
         return lambda: [function() for _ in range(calls)]
 
     ours(), peer()
     times = [seconds / calls for seconds in race(repeated(ours), repeated(peer), rounds=rounds)]
     line(name, peer_name, *versus(*times))
-    if target:
-        headline(name, peer_name, times[1] / times[0], target)
+    headline(name, peer_name, times[1] / times[0])
 
 
 def in_python():
     heading("In Python", "work", "peer", "rosenblatt", "its time", "ratio")
     kinds, (X, y) = (Perceptron, linear_model.Perceptron), load_iris(return_X_y=True)
     fits = [partial(kind(max_iter=10, tol=None).fit, X, y) for kind in kinds]
-    compare("fit on 150 rows, 10 passes", "scikit-learn", *fits, 5, calls=100)
+    compare("fit on 150 rows, 10 passes", "scikit-learn", *fits, calls=100)
     fits = [partial(kind().fit, X, y) for kind in kinds]
-    compare("fit on 150 rows, defaults", "scikit-learn", *fits, None, calls=20)
+    compare("fit on 150 rows, defaults", "scikit-learn", *fits, calls=20)
 
     X, y = datasets.dense(200_000, 100)
     models = [kind(max_iter=1, tol=None).fit(X, y) for kind in kinds]
     one_row = [partial(model.predict, X[:1]) for model in models]
-    compare("predict one row", "scikit-learn", *one_row, 20, calls=2000)
+    compare("predict one row", "scikit-learn", *one_row, calls=2000)
     batch = [partial(model.predict, X) for model in models]
-    compare("predict 200,000 × 100", "scikit-learn", *batch, 1.5, rounds=10)
+    compare("predict 200,000 × 100", "scikit-learn", *batch, rounds=10)
 
     rows = itertools.cycle([(X[i : i + 1], y[i : i + 1]) for i in range(2000)])
     dicts = itertools.cycle([(dict(enumerate(X[i].tolist())), bool(y[i])) for i in range(2000)])
     ours, theirs = Perceptron().partial_fit(X[:9], y[:9]), river.Perceptron()
     learning = lambda: ours.partial_fit(*next(rows)), lambda: theirs.learn_one(*next(dicts))
-    compare("partial_fit on one row of 100", "river", *learning, 2, calls=2000)
+    compare("partial_fit on one row of 100", "river", *learning, calls=2000)
     one_sparse_row()
 
 
@@ -81,16 +78,7 @@ def one_sparse_row():
     theirs = OneVsRestClassifier(river.Perceptron())
     learning = lambda: ours.partial_fit(*next(rows)), lambda: theirs.learn_one(*next(dicts))
     name = "averaged partial_fit on one sparse row, 20 classes × 2²⁰"
-    compare(name, "river, one-vs-rest", *learning, 2, calls=250)
-
-
-def python(*words):
-    subprocess.run(
-        [sys.executable, *map(str, words)],
-        check=True,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    compare(name, "river, one-vs-rest", *learning, calls=250)
 
 
 def commands(folder):
@@ -104,13 +92,13 @@ def commands(folder):
         size = os.path.getsize(file)
         name = f"a {size / 1e6:.0f} MB CSV" if size > 1e6 else f"a CSV of {rows} rows"
         jobs = [
-            ("train", (file, "--epochs", 10, "-o", ours), TRAIN, 2),
-            ("predict", (ours, file), PREDICT, None),
-            ("evaluate", (ours, file), EVALUATE, None),
+            ("train", (file, "--epochs", 10, "-o", ours), TRAIN),
+            ("predict", (ours, file), PREDICT),
+            ("evaluate", (ours, file), EVALUATE),
         ]
-        for job, words, script, target in jobs:
+        for job, words, script in jobs:
             pair = partial(command, job, *words), partial(python, "-c", script, file, theirs)
-            compare(f"{job} on {name}", peer, *pair, target, rounds=3)
+            compare(f"{job} on {name}", peer, *pair, rounds=3)
 
 
 def main():

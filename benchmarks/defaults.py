@@ -70,10 +70,8 @@ def alone(sets):
             f"{ours.score(X, y):.1%}", f"{theirs.score(X, y):.1%}",
         )  # fmt: skip
     peer = "scikit-learn's default"
-    headline(
-        f"default fit on {len(sets)} real sets, geometric mean", peer, geometric_mean(ratios), 2
-    )
-    headline("default fit, the worst without a clean pass", peer, min(unfinished), 1)
+    headline(f"default fit on {len(sets)} real sets, geometric mean", peer, geometric_mean(ratios))
+    headline("default fit, the worst without a clean pass", peer, min(unfinished))
 
 
 def wrapped(sets):
@@ -86,7 +84,7 @@ def wrapped(sets):
             times, n_warnings = compare(models, *sets[name], rounds=2)
             ratios.append(times[1] / times[0])
             line(tool, name, n_warnings, *versus(*times))
-        headline(f"{tool} around the default", "scikit-learn's", geometric_mean(ratios), 1.5)
+        headline(f"{tool} around the default", "scikit-learn's", geometric_mean(ratios))
 
 
 def main():

@@ -17,9 +17,8 @@ from timing import HEADLINE
 HERE = Path(__file__).parent
 PAGE, CHART = HERE.parent / "docs/performance.md", HERE.parent / "docs/images/speed.png"
 SUITES = [
-    "quality", "training", "shapes", "calls", "algorithms", "kernel", "separability", "reading",
-    "records", "text", "clicks", "tagging", "export",
-    "streaming", "cluster", "textbook",
+    "defaults", "quality", "text", "clicks", "tagging", "training", "shapes", "calls", "algorithms",
+    "kernel", "separability", "reading", "records", "export", "streaming", "cluster", "textbook",
 ]  # fmt: skip
 LIBRARIES = [
     "numba",

@@ -57,8 +57,8 @@ def main():
             name, duration(fit), peer, duration(best), f"{fits[-1]:.1f}×",
             duration(predict), duration(rival), f"{predictions[-1]:.1f}×",
         )  # fmt: skip
-    headline("fit on other shapes, the worst", "best peer", min(fits), 1)
-    headline("predict on other shapes, the worst", "scikit-learn", min(predictions), 1)
+    headline("fit on other shapes, the worst", "best peer", min(fits))
+    headline("predict on other shapes, the worst", "scikit-learn", min(predictions))
 
 
 if __name__ == "__main__":

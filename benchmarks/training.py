@@ -68,9 +68,9 @@ def plain_rule():
     X, y, *_ = datasets.fashion_mnist()
     means["Fashion-MNIST"] = both_orders("Fashion-MNIST, float64", X / 255, y, limit, n_jobs=2)
     print(f"\nOne core reads {limit / 1e9:.0f} GB/s.")
-    for name, target in {"float64": 5, "float32": 8, "sparse": 3, "Fashion-MNIST": 10}.items():
+    for name in ("float64", "float32", "sparse", "Fashion-MNIST"):
         mean = statistics.geometric_mean(means[name])
-        headline(f"fit, {name}, geometric mean", "scikit-learn", mean, target)
+        headline(f"fit, {name}, geometric mean", "scikit-learn", mean)
 
 
 def zipf_rows(rows, columns, each, rng):
@@ -88,10 +88,10 @@ def words():
     heading(title, "classes", "rosenblatt", "scikit-learn, `n_jobs=2`", "ratio")
     rng = np.random.default_rng(0)
     X = zipf_rows(50_000, 2**17, 100, rng)
-    for classes, target in ((2, 3.5), (20, 8)):
+    for classes in (2, 20):
         pair = Perceptron(**PASSES), linear_model.Perceptron(n_jobs=2, **PASSES)
         ratio = compare(classes, X, datasets.labels(X, rng, classes), *pair)
-        headline(f"fit, Zipf columns, {classes} classes", "scikit-learn", ratio, target)
+        headline(f"fit, Zipf columns, {classes} classes", "scikit-learn", ratio)
 
 
 def variants():
@@ -108,8 +108,8 @@ def variants():
                 kind(penalty=penalty, **PASSES) for kind in (Perceptron, linear_model.Perceptron)
             )
             penalised.append(compare(f"{penalty}, {name}", X, y, *pair))
-    headline("averaged fit, the worst", "scikit-learn", min(averages), 3)
-    headline("fit with a penalty, the worst", "scikit-learn", min(penalised), 2)
+    headline("averaged fit, the worst", "scikit-learn", min(averages))
+    headline("fit with a penalty, the worst", "scikit-learn", min(penalised))
 
 
 def stopping():
@@ -122,7 +122,7 @@ def stopping():
     ours = Perceptron(shuffle=False, tol=None, max_iter=100_000).fit(X, y)
     peer = linear_model.Perceptron(shuffle=False, tol=None, max_iter=ours.n_iter_)
     name = f"to convergence, 100,000 × 20, {ours.n_iter_:,} passes"
-    headline("fit to convergence", "scikit-learn", compare(name, X, y, ours, peer, rounds=2), 25)
+    headline("fit to convergence", "scikit-learn", compare(name, X, y, ours, peer, rounds=2))
     assert ours.converged_ and np.array_equal(ours.coef_, peer.coef_)
 
 

@@ -34,8 +34,6 @@ from rosenblatt.training.rows import InMemory, RowBlock, TrainingRows
 from rosenblatt.training.sources.memory import MemorySource
 from rosenblatt.training.sources.source import Source
 
-NEAREST_PAIRS = 3  # If these classes do not overlap, others seldom do.
-
 
 @dataclass
 class Result:
@@ -171,7 +169,9 @@ def _explain(model: Model, rows: TrainingRows, source: Source, options: TrainOpt
     # With a weight for each rare word, nearly any rows can be separated, and that tells nothing.
     can_explain &= not (model.schema.texts or model.schema.pooled)
     if not outcome.converged and outcome.finding is None and can_explain:
-        outcome.finding = loop.look_for_proof(learner, rows, len(outcome.history), NEAREST_PAIRS)
+        outcome.finding = loop.look_for_proof(
+            learner, rows, len(outcome.history), loop.NEAREST_PAIRS
+        )
     if finding := outcome.finding:
         in_file = file_rows(source.contents.unwanted, finding.rows)
         outcome.finding = replace(finding, rows=tuple(in_file))

@@ -2,9 +2,10 @@
 
 import copy
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
+from threading import Thread
 
 import numpy as np
 
@@ -94,9 +95,15 @@ def fold_scorer(
     score = partial(score_folds, untrained, class_weight=model.class_weight, seed=seed)
     if model.calibration or not untrained.can_stream or not isinstance(rows, InMemory):
         return lambda: score(draw())
-    pool = ThreadPoolExecutor(1)
-    scores = pool.submit(score, draw())
-    pool.shutdown(wait=False)
+    scores, sample = Future[FoldScores](), draw()
+
+    def work() -> None:
+        try:
+            scores.set_result(score(sample))
+        except Exception as error:
+            scores.set_exception(error)
+
+    Thread(target=work, daemon=True).start()  # After Ctrl-C, the exit would wait for an executor.
     return scores.result
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 TRIAL_PASSES = 64  # The trend of fewer passes is mostly noise.
 MAX_TRIAL_WORK = 200_000_000  # multiply-adds, when there is no proof that the data is separable
 EXERCISE_WORK = 2000  # multiply-adds in a pass; so small a problem gets all its passes
+HOPELESS_BOUND = 10**8  # updates; data that is proven separable with a lower one always goes on
 FEW_MISTAKES = 10  # in a pass; from so few, a clean pass is likely
 SMALL_SHARE = Fraction(1, 100)  # of the rows; with so few mistakes, screening makes passes cheap
 CLEAR_FALL = Fraction(9, 10)
@@ -40,7 +41,7 @@ class Patience:
         if finding.verdict != "separable" or finding.by_rounding:
             return
         self.is_separable, bound = True, finding.mistake_bound
-        is_in_reach = bound is not None and bound <= self.max_iter * self.n_rows
+        is_in_reach = bound is None or bound <= max(self.max_iter * self.n_rows, HOPELESS_BOUND)
         is_sure = is_in_reach or self.insists or self.pass_work <= EXERCISE_WORK
         self.next_review = sys.maxsize if is_sure else TRIAL_PASSES
 

@@ -101,8 +101,10 @@ def _survey_all(
         step = min(_count_partitions(paths, len(parts)), len(parts))
         # Each partition takes every step-th part, so a sorted file gives each of them every class.
         groups = [parts[first::step] for first in range(step)]
-        kept = cluster.keep(cluster.task(partial(_survey, g, paths[0], options)) for g in groups)
         try:
+            kept = cluster.keep(
+                cluster.task(partial(_survey, g, paths[0], options)) for g in groups
+            )
             found = cluster.fetch([cluster.task(_tallies, survey) for survey in kept], progress)
         except Miscut as miscut:
             cut[miscut.args[0]] = [Part(miscut.args[0])]
