@@ -81,10 +81,8 @@ def fit(data: Any, reading: Options, options: TrainOptions, observer: Observer) 
 
             picture = Picture(source, test_reader() if test else None, options)
         validated = _cross_validate(model, source, options, observer) if options.cv else None
-        model, rows = _learn(model, source, options, observer, checkpoint, picture)
+        model, rows = _learn(model, source, options, observer, checkpoint, picture, explains=True)
         try:
-            with observer.working("Looking for a proof"):
-                _explain(model, rows, source, options)
             result = Result(model, *_evaluate(model, rows, source, options, observer), validated)
             _add_figures(result, source)
             if test:
@@ -107,7 +105,7 @@ def fit(data: Any, reading: Options, options: TrainOptions, observer: Observer) 
 
 def _learn(
     model: Model, source: Source, options: TrainOptions, observer: Observer,
-    checkpoint: Checkpoint | None = None, picture: Any = None,
+    checkpoint: Checkpoint | None = None, picture: Any = None, *, explains: bool = False,
 ) -> tuple[Model, TrainingRows]:  # fmt: skip
     """Tune, train and calibrate an untrained model, or one that goes on."""
     if checkpoint:
@@ -126,6 +124,9 @@ def _learn(
     learning.separate_if_small(model, rows, options)
     if options.output and is_replaceable(options.output):  # Now nothing can lose the work.
         write_model(model, options.output)
+    if explains:  # Meanwhile, calibration's folds are being fitted.
+        with observer.working("Looking for a proof"):
+            _explain(model, rows, source, options)
     with observer.working("Calibrating"):
         learning.add_probabilities(model, scorer, rows.n_rows, source)
     if checkpoint:

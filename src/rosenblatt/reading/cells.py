@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 MISSING = frozenset(
     ["", "?", "？", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"]
@@ -97,6 +98,7 @@ def find_decimal_mark(rows: Iterable[Sequence[str]], default: str) -> str:
     return marks.pop() if marks else default
 
 
+@lru_cache(4096)
 def fold(word: str) -> str:
     """Normalise the word's case, width and punctuation. Signs stay, since A+ is not A-."""
     text = in_ascii(word).casefold()

@@ -146,9 +146,13 @@ class NumberProfile(Profile):
 
     def __init__(self, numbers: Array, n_rows: int, cells: Callable[[], list[str]]) -> None:
         """`numbers` are those of the rows that have one."""
-        self._sorted, self._cells = np.sort(numbers), cells
+        self._all, self._cells = numbers, cells
         self.rows, self.number_rows, self.word_rows, self.words = n_rows, len(numbers), 0, []
-        self.distinct = int(np.count_nonzero(self._sorted[1:] != self._sorted[:-1])) + 1
+
+    @cached_property
+    def distinct(self) -> int:  # type: ignore[override]
+        ordered = np.sort(self._all)
+        return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1
 
     @cached_property
     def counts(self) -> dict[str, int]:  # type: ignore[override]
@@ -160,9 +164,9 @@ class NumberProfile(Profile):
 
     @cached_property
     def values(self) -> set[float]:  # type: ignore[override]
-        return set(self._sorted.tolist())
+        return set(self._all.tolist())
 
     @cached_property
     def is_whole(self) -> bool:
-        values = self._sorted
-        return values[0].is_integer() and values[-1].is_integer() and not (values % 1).any()
+        values = self._all
+        return values[0].is_integer() and bool(np.isfinite(values).all() and not (values % 1).any())

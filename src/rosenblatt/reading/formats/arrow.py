@@ -4,6 +4,7 @@ PyArrow's `to_numpy` imports pandas, so arrays come out as tensors or through DL
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any
@@ -57,7 +58,10 @@ class _TypedSample(Sample):
     def profile(self, column: int, mark: str) -> Profile:
         if len(numbers := self._numbers(column)):
             return NumberProfile(numbers, len(self), partial(self.cells, column))
-        return super().profile(column, mark)
+        counts, (words, codes) = Counter[str](), _coded(self._columns[column])
+        for word, n_rows in zip(words, np.bincount(codes).tolist(), strict=True):
+            counts[word] += n_rows
+        return Profile(counts, mark)
 
     def median(self, column: int, mark: str) -> float:
         numbers = self._numbers(column, len(self) // 200 + 1)

@@ -21,6 +21,7 @@ from rosenblatt.reading.sample import Row, Sample
 from rosenblatt.reading.splitting import ONE_COLUMN, split_rows
 from rosenblatt.reading.table import Batch, Request, Table, sample_size
 
+MAX_JOINED_BLOCKS = 6
 _SCANNED = "\t;|, " + ONE_COLUMN + WHOLE_LINES  # The compiled scanner takes these.
 _SINGLE_QUOTED = re.compile(r"(?m)(?:^|[,; \t])'[^'\n]*[^'\n,; \t][,; \t][^'\n]+'(?:[,; \t]|$)")
 
@@ -55,6 +56,11 @@ def open_delimited(
     return table
 
 
+def _joined(blocks: Iterator[bytes], count: int) -> Iterator[bytes]:
+    while some := list(islice(blocks, count)):
+        yield b"".join(some)
+
+
 def _batches(
     rest: Iterator[bytes],
     part_line: int | None,
@@ -69,13 +75,15 @@ def _batches(
     while line < layout.first_line and start < len(head):
         start, line = head.index(b"\n", start) + 1, line + 1
     following = list(islice(rest, 1))
-    blocks = chain([head[start:]], following, rest)
+    blocks: Iterator[bytes] = chain([head[start:]], following, rest)
     attempts: Iterator[tuple[bytes, Batch | None]] = ((block, None) for block in blocks)
     can_scan = separator in _SCANNED and separator != table.decimal_mark and not request.exact
     if following and can_scan:
         # The scanner is too slow to import for a small file.
         from rosenblatt.reading.scanning.rows import parse_block
 
+        # Each column of many words costs some calls for each block, so those get larger blocks.
+        blocks = _joined(blocks, min(len(request.many) // 4 + 1, MAX_JOINED_BLOCKS))
         rules = separator, table, request, has_strays
         attempts = in_order(lambda block: (block, parse_block(block, *rules)), blocks)
     rows, lines, bad_rows = 0, Lines(layout), BadRows()
