@@ -49,7 +49,7 @@ def joined(frame):
 
 def pipeline():
     words = TfidfVectorizer(token_pattern=TOKEN, ngram_range=(1, 2), sublinear_tf=True)
-    return make_pipeline(words, LinearSVC())
+    return make_pipeline(words, LinearSVC(dual=True))  # The primal is slow on the large file.
 
 
 def accuracy(sets):

@@ -11,6 +11,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.layouts import as_dense, csr, is_sparse
 
 WIDE = 16  # with more columns than this for each stored value, empty columns are removed first
+FULL = 8  # with up to so many cells for each stored value, a dense product is faster
 
 
 def stack(parts: list[Any]) -> Any:
@@ -26,6 +27,8 @@ def inner_products(A: Any, B: Any) -> Any:
     """Return A·Bᵀ as a dense, C-ordered array, on the device that holds them."""
     if is_sparse(A) and is_sparse(B) and A.shape[1] > WIDE * (A.nnz + B.nnz):
         A, B = _without_empty_columns(A, B)
+    elif is_sparse(A) and is_sparse(B) and all(FULL * X.nnz >= np.prod(X.shape) for X in (A, B)):
+        A, B = as_dense(A), as_dense(B)
     products = as_dense(A @ B.T)
     return products if products.flags.c_contiguous else products.copy(order="C")
 

@@ -1,5 +1,6 @@
 """Choosing among linear margins and RBF kernels, by cross-validation on a sample of the rows."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -63,13 +64,15 @@ def tune(
     """
     n_repeats = int(np.clip(MIN_JUDGED_ROWS // len(sample.codes), 1, 3))
     deals = [assign_folds(sample.codes, N_FOLDS, seed + repeat) for repeat in range(n_repeats)]
+    order = np.arange(len(sample.codes))
     if kernels:  # The Gram matrix is large, so let each fold be one slice of it.
         order = np.argsort(deals[0], kind="stable")
         sample, deals = sample.select(order), [folds[order] for folds in deals]
     parts = [folds != fold for folds in deals for fold in range(min(N_FOLDS, len(folds)))]
 
     def judge(trial: tuple[Candidate, Examples]) -> tuple[Candidate, list[Learner], Any]:
-        candidate, examples = trial
+        candidate, examples = trial[0], copy.copy(trial[1])
+        examples.visits = examples.visits[np.argsort(order[examples.visits])]  # as they came
         right, learners, X = 0.0, [], examples.matrix.X
         settings, weights = candidate.settings, examples.weights()
         if is_kernel := isinstance(settings, KernelSettings):
