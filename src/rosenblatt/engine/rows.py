@@ -22,7 +22,7 @@ RowView = tuple[Array, Any]
 
 BYTES_AHEAD, MAX_ROWS_AHEAD = 8192, 32  # a prefetched row arrives in time, and stays in the cache
 WEIGHTS_AHEAD = 2  # rows; the columns of a sparse row must have arrived before its weights can
-CACHED_WEIGHTS = 1 << 17  # so few weights stay in the cache
+CACHED_WEIGHTS = 1 << 18  # so few weights stay in the cache
 
 
 def row_at(rows: Rows, i: int) -> RowView:
