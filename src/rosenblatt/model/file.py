@@ -16,7 +16,7 @@ from rosenblatt.features.scaling import Scaling
 from rosenblatt.model.archive import Header, check_known, read_archive, write_archive
 from rosenblatt.model.calibration import Calibration
 from rosenblatt.model.model import Model
-from rosenblatt.model.vocabulary import pack_words, unpack_words
+from rosenblatt.model.vocabulary import checked_words, pack_words, unpack_words
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.terms.lexicon import MAX_CODES, Lexicon
 from rosenblatt.training.outcome import Outcome
@@ -171,11 +171,7 @@ def _pack_lexicon(name: str, lexicon: Lexicon) -> dict[str, Array]:
 
 
 def _unpack_lexicon(name: str, arrays: Mapping[str, Array], n_buckets: Any) -> Lexicon:
-    text, ends = (
-        checked(arrays, f"{name}_text", np.uint8, None),
-        checked(arrays, f"{name}_ends", np.int64, None),
-    )
-    is_whole = (np.diff(ends, prepend=0) >= 0).all() and ends[-1:].sum() == len(text) < 2**31
-    if not is_whole or len(ends) + _count(n_buckets) > MAX_CODES:
+    text, ends = checked_words(name, arrays)
+    if len(text) >= 2**31 or len(ends) - 1 + _count(n_buckets) > MAX_CODES:
         raise ValueError(f"the words of {name!r} do not fit their text")
-    return Lexicon(text, ends, n_buckets)
+    return Lexicon(text, ends[1:], n_buckets)
