@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 from dataclasses import dataclass
 
@@ -11,6 +12,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # A background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# The tests read English messages, whatever language the developer has chosen.
+os.environ.pop("ROSENBLATT_LANG", None)
+os.environ["LANGUAGE"] = "en"
 
 # Modules and tests that `pytest -m "not slow"` leaves out, so that it takes under half a minute.
 SLOW = {

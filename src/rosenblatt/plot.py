@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 
 from rosenblatt.errors import InputError
 from rosenblatt.labels import as_labels
+from rosenblatt.language import Lang, speaking
 from rosenblatt.layouts import Labels, MatrixLike, column_names
-from rosenblatt.textbook.result import Lang, Trace
+from rosenblatt.textbook.result import Trace
 from rosenblatt.views import training_plot
 from rosenblatt.views.trace.plot import Drawing, save_plot
-from rosenblatt.views.trace.words import Words
 
 __all__ = ["plot_confusion", "plot_learning_curve", "plot_regions", "plot_trace", "save_plot"]
 Measure = Literal["mistakes", "loss"]
@@ -26,7 +26,7 @@ class Classifier(Protocol):
 
 
 def plot_trace(
-    result: Trace, step: int | None = None, *, ax: Axes | None = None, lang: Lang = "en"
+    result: Trace, step: int | None = None, *, ax: Axes | None = None, lang: Lang | None = None
 ) -> Axes:
     """Draw a run of `trace`. With more than two features, it shows each row's score.
 
@@ -36,7 +36,7 @@ def plot_trace(
     step : int, optional
         Draw the state after this update, and the row that it corrected. By default, the whole run.
     ax : Axes, optional
-    lang : {"en", "zh"}, default="en"
+    lang : {"en", "zh"}, optional
 
     Returns
     -------
@@ -44,12 +44,13 @@ def plot_trace(
     """
     if step is not None and not (isinstance(step, Integral) and 0 <= int(step) <= result.n_updates):
         raise InputError(f"There is no step {step}. Choose one from 0 to {result.n_updates}.")
-    drawing, ax = Drawing(result, Words(lang)), ax or _new_axes()
-    if step is None:
-        drawing.overview(ax)
-    else:
-        drawing.step(ax, step)
-    drawing.legend(ax, earlier=step is None)
+    with speaking(lang):
+        drawing, ax = Drawing(result), ax or _new_axes()
+        if step is None:
+            drawing.overview(ax)
+        else:
+            drawing.step(ax, step)
+        drawing.legend(ax, earlier=step is None)
     return ax
 
 
@@ -73,7 +74,7 @@ def plot_learning_curve(
         raise InputError(f"There is no measure '{measure}'. Choose mistakes or loss.")
     ax = ax or _new_axes()
     if isinstance(fitted, Trace):
-        Drawing(fitted, Words("en")).learning_curve(ax, measure)
+        Drawing(fitted).learning_curve(ax, measure)
     else:
         training_plot.draw_curve(ax, _learned(fitted, "history_"), measure)
     return ax

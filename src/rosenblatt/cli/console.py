@@ -8,6 +8,7 @@ import os
 import sys
 from typing import Any, TextIO
 
+from rosenblatt.language import tr
 from rosenblatt.views.terminal import escape_control_characters
 
 
@@ -33,7 +34,9 @@ def silence(stream: TextIO) -> None:
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
+    parser.add_argument(
+        "--json", action="store_true", help=tr("print the result as one JSON object")
+    )
 
 
 def print_json(result: dict[str, Any]) -> None:

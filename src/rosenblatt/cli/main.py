@@ -18,20 +18,29 @@ from types import FrameType
 import rosenblatt
 from rosenblatt.cli import status
 from rosenblatt.cli.console import is_closed_pipe, remark, silence
+from rosenblatt.cli.language import (
+    HelpFormatter,
+    add_language_option,
+    chosen_language,
+    translate_argparse,
+)
 from rosenblatt.errors import InputError
+from rosenblatt.language import speaking, tr, translatable
 from rosenblatt.reading.problems import FileProblems
 from rosenblatt.reading.wording import as_options
 
 # Each has a module here with `run(args)`, and one in options/ with `add_arguments(parser)`.
 COMMANDS = {
-    "train": "fit a model, report on it, and save it",
-    "train-tagger": "fit a model that tags words, or that splits Chinese text into words",
-    "predict": "label the rows or the words of a file with a saved model",
-    "evaluate": "measure a saved model on a labelled file",
-    "inspect": "show what a saved model is, and how it was made",
-    "export": "write a saved model as an ONNX file, to predict without rosenblatt",
-    "trace": "show the textbook's table, update by update, in exact arithmetic",
-    "check": "prove whether the data is linearly separable",
+    "train": translatable("fit a model, report on it, and save it"),
+    "train-tagger": translatable(
+        "fit a model that tags words, or that splits Chinese text into words"
+    ),
+    "predict": translatable("label the rows or the words of a file with a saved model"),
+    "evaluate": translatable("measure a saved model on a labelled file"),
+    "inspect": translatable("show what a saved model is, and how it was made"),
+    "export": translatable("write a saved model as an ONNX file, to predict without rosenblatt"),
+    "trace": translatable("show the textbook's table, update by update, in exact arithmetic"),
+    "check": translatable("prove whether the data is linearly separable"),
 }
 SHELLS = ("bash", "zsh", "fish", "powershell")
 PATHS = (
@@ -45,7 +54,7 @@ PATHS = (
     "from_",
     "words",
 )  # for completion
-EXAMPLES = """examples:
+EXAMPLES = """
   rosenblatt trace example:book
   rosenblatt train example:iris --split 0.6 -o model.npz
   rosenblatt predict model.npz example:iris
@@ -62,10 +71,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             _set_encoding(stream)
+    words = list(sys.argv[1:] if argv is None else argv)
+    translate_argparse()
+    with speaking(chosen_language(words)):
+        return _exit_code(words)
+
+
+def _exit_code(words: list[str]) -> int:
     log, handler = logging.getLogger("rosenblatt"), _Remarks()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
-    words = list(sys.argv[1:] if argv is None else argv)
     try:
         # The status line would overwrite rows that are being typed.
         is_typed = "-" in words and sys.stdin is not None and sys.stdin.isatty()
@@ -73,9 +88,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             _run(_join_negative_values(words))
         sys.stdout.flush()
     except FileProblems as error:
-        remark(*(f"rosenblatt: error: {line}" for line in error.lines))
+        _fail(*error.lines)
         if error.remedy:
-            remark("If that is what you mean, run:", "  " + _command(words, error.remedy))
+            remark(tr("If that is what you mean, run:"), "  " + _command(words, error.remedy))
         return 2
     except InputError as error:
         return _fail(str(error))
@@ -84,9 +99,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
         silence(sys.stdout)  # the reader has seen enough
     except MemoryError:
-        return _fail("There is not enough memory for this data. Use fewer rows or columns.")
+        return _fail(tr("There is not enough memory for this data. Use fewer rows or columns."))
     except KeyboardInterrupt:
-        remark("Interrupted.")
+        remark(tr("Interrupted."))
         return 130
     finally:
         log.removeHandler(handler)
@@ -124,17 +139,27 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 
 def _run(words: list[str]) -> None:
-    layout = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(
-        prog="rosenblatt", description=rosenblatt.__doc__, epilog=EXAMPLES, formatter_class=layout
+        prog="rosenblatt",
+        description=tr(
+            "The perceptron: the textbook's exact steps, and a fast replacement for scikit-learn's."
+        ),
+        epilog=tr("examples:") + EXAMPLES,
+        formatter_class=HelpFormatter,
     )
-    parser.add_argument("--version", action="store_true", help="show the version")
-    parser.add_argument("--completion", choices=SHELLS, help="print a script for tab completion")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
+    add = parser.add_argument
+    add("--version", action="store_true", help=tr("show the version"))
+    add("--completion", choices=SHELLS, help=tr("print a script for tab completion"))
+    add_language_option(parser)
+    commands = parser.add_subparsers(title=tr("commands"), metavar="COMMAND", dest="command")
+    chosen = next((word for word in words if word in COMMANDS or word.startswith("--c")), "")
     for name, job in COMMANDS.items():
-        command = commands.add_parser(name, help=job, description=job, formatter_class=layout)
+        command = commands.add_parser(
+            name, help=tr(job), description=tr(job), formatter_class=HelpFormatter
+        )
         # Only the chosen command pays for its imports.
-        if words and (words[0] == name or words[0].startswith("--c")):
+        if chosen == name or chosen.startswith("--c"):
+            add_language_option(command)
             import_module(f"rosenblatt.cli.options.{_module(name)}").add_arguments(command)
     args = parser.parse_args(words)
     if args.version:
@@ -186,6 +211,6 @@ def _command(words: list[str], more: Mapping[str, object]) -> str:
     return " ".join(word if word.isidentifier() else shlex.quote(word) for word in words)
 
 
-def _fail(message: str) -> int:
-    remark(f"rosenblatt: error: {message}")
+def _fail(*lines: str) -> int:
+    remark(*(tr("rosenblatt: error: {message}", message=line) for line in lines))
     return 2

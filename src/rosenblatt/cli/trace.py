@@ -42,13 +42,13 @@ def run(args: argparse.Namespace) -> None:
             _ = result.separability
     if args.output:
         with status.working("Writing the trace") as step:
-            formats.save(result, args.output, lang=args.lang, explain=args.explain, progress=step)
+            formats.save(result, args.output, explain=args.explain, progress=step)
         remark(f"Saved the trace to {args.output}")
     if args.plot:
         with status.working("Drawing") as step:
             from rosenblatt.views.trace.plot import write_picture
 
-            write_picture(result, args.plot, args.lang, step)
+            write_picture(result, args.plot, step)
         remark(f"Saved the picture to {args.plot}")
     with status.working("Writing the trace") as step:
         _print(result, args, step)
@@ -57,17 +57,22 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _print(result: Trace, args: argparse.Namespace, step: status.Step) -> None:
-    shown = {"lang": args.lang, "explain": args.explain}
     format = "json" if args.json else args.format
     if format not in (None, "text"):
         # These are files, whose encoding and line ends must not hang on the console's.
-        sys.stdout.buffer.write(formats.render(result, format, progress=step, **shown).encode())
+        sys.stdout.buffer.write(
+            formats.render(result, format, progress=step, explain=args.explain).encode()
+        )
     elif format is None and args.output:
-        print(formats.answer(result, lang=args.lang))
+        print(formats.answer(result))
     elif format is None and sys.stdout.isatty():
-        print(formats.for_terminal(result, columns=shutil.get_terminal_size().columns, **shown))
+        print(
+            formats.for_terminal(
+                result, columns=shutil.get_terminal_size().columns, explain=args.explain
+            )
+        )
     else:
-        print(formats.render(result, "text", progress=step, **shown), end="")
+        print(formats.render(result, "text", progress=step, explain=args.explain), end="")
 
 
 def _problem(args: argparse.Namespace) -> Problem:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from rosenblatt.errors import InputError
 from rosenblatt.exact import Exact, for_json, ratio
+from rosenblatt.language import Lang, speaking
 from rosenblatt.textbook.problem import Problem
 from rosenblatt.textbook.rules import Vector, dot
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 StopReason = Literal["converged", "loop", "cap", "size", "picks"]
 Format = Literal["text", "markdown", "latex", "csv", "json", "html"]
-Lang = Literal["en", "zh"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -221,25 +221,31 @@ class Trace:
 
     # Presentation is a higher layer, so it is imported only when asked for.
 
-    def render(self, format: Format = "text", *, lang: Lang = "en", explain: bool = False) -> str:
+    def render(
+        self, format: Format = "text", *, lang: Lang | None = None, explain: bool = False
+    ) -> str:
         """Return the whole trace as a string.
 
         Parameters
         ----------
         format : {"text", "markdown", "latex", "csv", "json", "html"}, default="text"
-        lang : {"en", "zh"}, default="en"
+        lang : {"en", "zh"}, optional
         explain : bool, default=False
             Whether to show the arithmetic of each update.
         """
         from rosenblatt.views.trace.formats import render
 
-        return render(self, format, lang=lang, explain=explain)
+        with speaking(lang):
+            return render(self, format, explain=explain)
 
-    def save(self, path: str | PathLike[str], *, lang: Lang = "en", explain: bool = False) -> None:
+    def save(
+        self, path: str | PathLike[str], *, lang: Lang | None = None, explain: bool = False
+    ) -> None:
         """Write a .txt, .md, .tex, .csv, .json or .html file. The options are those of `render`."""
         from rosenblatt.views.trace.formats import save
 
-        save(self, path, lang=lang, explain=explain)
+        with speaking(lang):
+            save(self, path, explain=explain)
 
     def __repr__(self) -> str:
         from rosenblatt.views.trace.formats import for_terminal

@@ -46,6 +46,12 @@ SUBSCRIPT = re.compile(r"_(\d+|[a-z])")
 FEATURE = re.compile(r"\^(\d+)")
 
 
+def sentence(template: str, **values: object) -> Line:
+    """Fill in a message whose formulas are between $. A $ in a value starts no formula."""
+    parts = [part.format(**values) for part in template.split("$")]
+    return [Math(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
 def as_text(elements: Sequence[Element]) -> str:
     text = ""
     for before, element in zip([None, *elements], elements, strict=False):

@@ -7,7 +7,6 @@ from rosenblatt.cli.console import add_json_option
 from rosenblatt.cli.options.files import add_file_options
 from rosenblatt.textbook import run as textbook
 from rosenblatt.views.trace import formats
-from rosenblatt.views.trace.words import LANGUAGES
 
 EXAMPLES = """examples:
   rosenblatt trace example:book
@@ -33,7 +32,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("output").add_argument
     add("--explain", action="store_true", help="show the arithmetic of each update")
-    add("--lang", choices=LANGUAGES, default="en", help="English or Chinese (en)")
     add(
         "-o", "--output", metavar="OUT", help=f"write it all to a file: {' '.join(formats.FORMATS)}"
     )

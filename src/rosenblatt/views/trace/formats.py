@@ -8,6 +8,7 @@ from pathlib import Path
 from rosenblatt.atomic import replacing
 from rosenblatt.errors import InputError
 from rosenblatt.exact import Exact, for_json, ratio, spell
+from rosenblatt.language import tr, trc
 from rosenblatt.textbook.result import Trace
 from rosenblatt.views.counting import Progress, between, counted, unwatched
 from rosenblatt.views.document import Tabular, as_markdown, as_notebook, as_text
@@ -15,7 +16,6 @@ from rosenblatt.views.latex import as_latex
 from rosenblatt.views.trace.formulas import hyperplane
 from rosenblatt.views.trace.handout import Handout
 from rosenblatt.views.trace.page import as_page
-from rosenblatt.views.trace.words import Words
 
 FORMATS = {".txt": "text", ".md": "markdown", ".tex": "latex"}
 FORMATS |= {f".{name}": name for name in ("csv", "json", "html")}
@@ -32,24 +32,22 @@ def render(
     result: Trace,
     format: str,
     *,
-    lang: str = "en",
     explain: bool = False,
     progress: Progress = unwatched,
 ) -> str:
-    words = Words(lang)
     if format in _DOCUMENTS:
         # Writing the elements out is the rest of the work.
-        elements = Handout(result, words).elements(explain, between(0, 0.7, progress))
+        elements = Handout(result).elements(explain, between(0, 0.7, progress))
         return _DOCUMENTS[format](elements)
     match format:
         case "csv":
-            return _as_csv(result, words, explain, progress)
+            return _as_csv(result, explain, progress)
         case "json":
             for state in counted(result.states, progress) if explain else ():
                 _ = state.errors  # the slow part, which each state keeps
             return json.dumps(result.to_json(first_row=1, explain=explain)) + "\n"
         case "html":
-            return as_page(result, words, progress)
+            return as_page(result, progress)
     raise InputError(f"There is no format '{format}'. Choose {', '.join(FORMATS.values())}.")
 
 
@@ -57,40 +55,37 @@ def save(
     result: Trace,
     path: str | os.PathLike[str],
     *,
-    lang: str = "en",
     explain: bool = False,
     progress: Progress = unwatched,
 ) -> None:
     format = format_of(path)
-    text = render(result, format, lang=lang, explain=explain, progress=progress)
+    text = render(result, format, explain=explain, progress=progress)
     # Without a byte-order mark, Excel reads Chinese headings in the local encoding.
     encoding = "utf-8-sig" if format == "csv" and not text.isascii() else "utf-8"
     with replacing(path) as file:
         file.write(text.encode(encoding))
 
 
-def for_terminal(
-    result: Trace, *, lang: str = "en", explain: bool = False, columns: int = 100
-) -> str:
-    return as_text(_shortened(result, lang, columns, explain).elements(explain)).rstrip("\n")
+def for_terminal(result: Trace, *, explain: bool = False, columns: int = 100) -> str:
+    return as_text(_shortened(result, columns, explain).elements(explain)).rstrip("\n")
 
 
-def answer(result: Trace, *, lang: str = "en") -> str:
+def answer(result: Trace) -> str:
     """Return only the lines that say how the run ended."""
-    return as_text(list(_shortened(result, lang, 200).answer())).rstrip("\n")
+    return as_text(list(_shortened(result, 200).answer())).rstrip("\n")
 
 
 def for_notebook(result: Trace) -> str:
-    return as_notebook(_shortened(result, "en", 140).elements())
+    return as_notebook(_shortened(result, 140).elements())
 
 
-def _shortened(result: Trace, lang: str, columns: int, explain: bool = False) -> Handout:
+def _shortened(result: Trace, columns: int, explain: bool = False) -> Handout:
     """Return a handout with as many features and Gram columns as fit side by side."""
 
     def fits(table: Tabular) -> bool:
         return max(map(len, as_text([table]).splitlines())) < columns
 
-    handout = Handout(result, Words(lang), max_updates=20 if explain else 60)
+    handout = Handout(result, max_updates=20 if explain else 60)
     for handout.max_features in range(min(result.problem.n_features, 2 + columns // 8), 0, -1):
         if handout.max_features <= 2 or fits(handout.table("primal")):
             break
@@ -100,7 +95,7 @@ def _shortened(result: Trace, lang: str, columns: int, explain: bool = False) ->
     return handout
 
 
-def _as_csv(result: Trace, words: Words, explain: bool, progress: Progress) -> str:
+def _as_csv(result: Trace, explain: bool, progress: Progress) -> str:
     """Give each number its own column, so that a spreadsheet can work with them."""
     from rosenblatt.views.spreadsheet import write_csv
 
@@ -110,10 +105,10 @@ def _as_csv(result: Trace, words: Words, explain: bool, progress: Progress) -> s
         return str(for_json(value.numerator, value.denominator)) if "/" in text else text
 
     problem, dual = result.problem, result.form == "dual"
-    headings = [words["update"], words["row"]]
+    headings = [trc("table heading", "update"), trc("table heading", "misclassified")]
     headings += [f"alpha{i + 1}" for i in range(problem.n_rows * dual)]
-    headings += [*(f"w{j + 1}" for j in range(problem.n_features)), "b", words["boundary"]]
-    headings += [words[key] for key in ("score", "mistakes", "loss") if explain]
+    headings += [*(f"w{j + 1}" for j in range(problem.n_features)), "b", tr("hyperplane")]
+    headings += [tr("score"), trc("count of a trace", "mistakes"), tr("loss")] * explain
     alpha = ["0"] * problem.n_rows * dual
     rows: list[list[object]] = []
     for k, state in enumerate(counted(result.states, progress)):
@@ -127,7 +122,7 @@ def _as_csv(result: Trace, words: Words, explain: bool, progress: Progress) -> s
             score = "" if row is None else cell(result.states[k - 1].score(row))
             rows[-1] += [score, state.errors[0], cell(state.loss)]
     if result.converged:
-        rows.append([len(rows), words["none"], *rows[-1][2:]])
+        rows.append([len(rows), trc("table heading", "none"), *rows[-1][2:]])
         if explain:
             rows[-1][-3] = ""
     file = io.BytesIO()

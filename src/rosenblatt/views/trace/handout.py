@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rosenblatt.exact import ratio, spell
+from rosenblatt.language import current, tr, trc, trn
 from rosenblatt.textbook.result import Trace
 from rosenblatt.views.counting import Progress, between, unwatched
-from rosenblatt.views.document import Element, Heading, Line, Math, Tabular
+from rosenblatt.views.document import Element, Heading, Line, Math, Tabular, sentence
 from rosenblatt.views.trace import formulas
 from rosenblatt.views.trace.formulas import GAP, abridged, hyperplane, number, point, vector
-from rosenblatt.views.trace.words import Words
 from rosenblatt.views.trace.working import Alpha, alphas, working
 
 MAX_ALPHAS = 20  # with more rows, table 2.2 shows only the alpha that changed
@@ -24,16 +24,15 @@ class Handout:
     """Lays out a trace. Each `max_…` limits how many are shown, and None shows all."""
 
     result: Trace
-    words: Words
     max_updates: int | None = None
     max_features: int | None = None
     max_gram_rows: int | None = None
 
     def elements(self, explain: bool = False, progress: Progress = unwatched) -> list[Element]:
-        result, words = self.result, self.words
-        elements: list[Element] = [Heading(words[f"title {result.form}"]), *self.exercise()]
+        result = self.result
+        elements: list[Element] = [Heading(title(result.form)), *self.exercise()]
         if result.form == "dual":
-            elements += [words.line("gram"), self.gram()]
+            elements += [sentence(tr("Gram matrix, $x_i·x_j$:")), self.gram()]
         if explain:  # This is most of the work, since it scores every row after each update.
             elements += self._workings(between(0, 0.9, progress))
             progress = between(0.9, 1, progress)
@@ -44,27 +43,39 @@ class Handout:
             (self.max_gram_rows, result.problem.n_rows if result.form == "dual" else 0),
         ]
         if any(limit is not None and size > limit for limit, size in sizes):
-            elements.append(words.line("shortened"))
+            elements.append(sentence(tr("This is shortened. Write it to a file to see all of it.")))
         return elements
 
     def exercise(self) -> Iterator[Line]:
-        problem, words = self.result.problem, self.words
-        for key, sign in (("positive", 1), ("negative", -1)):
+        problem = self.result.problem
+        for name, sign in (
+            (tr("Positive class ({label}): "), 1),
+            (tr("Negative class ({label}): "), -1),
+        ):
             rows = [i for i, y in enumerate(problem.y) if y == sign]
-            members = words.line("rows", n=len(rows), total=problem.n_rows)
+            members = sentence(tr("{n} of {total} rows"), n=len(rows), total=problem.n_rows)
             if rows and problem.n_rows * problem.n_features <= _MAX_LISTED:
                 members = self._list(
                     [[Math(f"{point(i)} = {vector(problem.rows[i])}")] for i in rows]
                 )
-            yield [*words.line(key, label=problem.classes[sign > 0]), *members]
+            yield [*sentence(name, label=problem.classes[sign > 0]), *members]
         if names := feature_names(self.result):
             named: list[Line] = [
                 [Math(GAP)] if j is None else [Math(f"x^{j + 1}"), f" = {names[j]}"]
                 for j in abridged(range(len(names)), self.max_features)
             ]
-            yield [words["features"], *self._list(named)]
-        order = words[self.result.order].format(seed=self.result.seed)
-        yield words.line("setting", order=order, eta=spell(problem.rate))
+            yield [tr("Features: "), *self._list(named)]
+        order = {
+            "first": tr("the first mistake"),
+            "cyclic": tr("the next mistake, going round"),
+            "random": tr("a random mistake (seed {seed})"),
+            "picks": tr("the row that you picked"),
+        }[self.result.order].format(seed=self.result.seed)
+        yield sentence(
+            tr("Each update corrects {order}, with $η = {eta}$."),
+            order=order,
+            eta=spell(problem.rate),
+        )
 
     def gram(self) -> Tabular:
         problem = self.result.problem
@@ -82,7 +93,7 @@ class Handout:
 
     def table(self, form: str, progress: Progress = unwatched) -> Tabular:
         """Return table 2.1 or 2.2. The two forms make the same updates, so a trace has both."""
-        result, words = self.result, self.words
+        result = self.result
         rows: list[list[str]] = []
         for k, alpha in self._shown(progress):
             if k is None:
@@ -97,37 +108,81 @@ class Handout:
                 cells = [vector(w, limit), number(b), hyperplane(w, b, limit)]
             rows.append([str(k), "" if row is None else point(row), *cells])
         if result.converged:
-            rows.append([str(result.n_updates + 1), words["none"], *rows[-1][2:]])
+            rows.append([str(result.n_updates + 1), trc("table heading", "none"), *rows[-1][2:]])
         symbols = ["α", "b"] if form == "dual" else ["w", "b", "w·x+b"]
-        headings = [words["update"], words["row"], *map(Math, symbols)]
+        headings = [
+            trc("table heading", "update"),
+            trc("table heading", "misclassified"),
+            *map(Math, symbols),
+        ]
         return Tabular(headings, rows, "><<><"[: len(headings)])
 
     def answer(self) -> Iterator[Line]:
-        result, words, limit = self.result, self.words, self.max_features
+        result, limit = self.result, self.max_features
         n, w = result.n_updates, vector(result.w, limit)
         if result.form == "dual":
-            yield [*words.line("recovered"), self._recovery]
+            yield [*sentence(tr("From $α$: ")), self._recovery]
         if result.converged:
-            yield words.line("converged", n=n, w=w, b=spell(result.b))
+            yield sentence(
+                trn(
+                    "Converged after {n} update: $w = {w}$, $b = {b}$.",
+                    "Converged after {n} updates: $w = {w}$, $b = {b}$.",
+                    n=n,
+                    w=w,
+                    b=spell(result.b),
+                )
+            )
             if any(result.w):
-                yield words.line("hyperplane", plane=hyperplane(result.w, result.b, limit))
+                yield sentence(
+                    tr("Separating hyperplane: ${plane} = 0$"),
+                    plane=hyperplane(result.w, result.b, limit),
+                )
             return
         if result.loop_start is not None:
             rows = [step.row for step in result.steps[result.loop_start :]]
-            yield words.line("loop", n=n, start=result.loop_start)
-            yield words.line("repeats", rows=formulas.points(rows, self.max_updates and _MAX_NAMED))
+            yield sentence(
+                tr("Not converged: update {n} comes back to the state at update {start}."),
+                n=n,
+                start=result.loop_start,
+            )
+            yield sentence(
+                tr("This loop repeats for ever: ${rows}$."),
+                rows=formulas.points(rows, self.max_updates and _MAX_NAMED),
+            )
         else:
-            reason = result.stop_reason
-            yield words.line("picks ended" if reason == "picks" else reason, n=n)
+            if result.stop_reason == "picks":
+                yield sentence(
+                    trn(
+                        "Not converged: the picks end after {n} update.",
+                        "Not converged: the picks end after {n} updates.",
+                        n=n,
+                    )
+                )
+            elif result.stop_reason == "cap":
+                yield sentence(
+                    trn(
+                        "Not converged: stopped at the cap of {n} update.",
+                        "Not converged: stopped at the cap of {n} updates.",
+                        n=n,
+                    )
+                )
+            else:
+                yield sentence(
+                    tr(
+                        "Not converged: stopped at {n} updates, the most that a trace of this "
+                        "data holds."
+                    ),
+                    n=n,
+                )
             mistakes = formulas.points(result.states[-1].mistakes, _MAX_NAMED)
-            yield words.line("still wrong", rows=mistakes)
+            yield sentence(tr("Still misclassified: ${rows}$."), rows=mistakes)
         if (found := result.separability) is not None:
             from rosenblatt.views.verdict import one_line
 
             if found.verdict == "separable" and found.mistake_bound is None:
-                yield words.line("separable")
+                yield sentence(tr("The data is separable, so more updates will do."))
             else:
-                yield words.line("verdict", verdict=one_line(found, words.lang))
+                yield sentence(tr("The data: {verdict}."), verdict=one_line(found, current()))
 
     @cached_property
     def _recovery(self) -> Math:
@@ -145,7 +200,7 @@ class Handout:
             if k is None:
                 yield [Math(GAP)]
             elif k:
-                yield working(self.result, k, alpha, self.words, self.max_features)
+                yield working(self.result, k, alpha, self.max_features)
 
     def _shown(self, progress: Progress) -> Iterator[tuple[int | None, Alpha]]:
         """Yield each update to show with the alpha after it, and one None for those left out."""
@@ -162,7 +217,13 @@ class Handout:
         return Math("0" if row is None else f"α_{row + 1} = {spell(alpha[row])}")
 
     def _list(self, items: list[Line]) -> Line:
-        return [part for item in items for part in [self.words["comma"], *item]][1:]
+        return [part for item in items for part in [tr(", "), *item]][1:]
+
+
+def title(form: str) -> str:
+    return (
+        tr("The perceptron in dual form") if form == "dual" else tr("The perceptron in primal form")
+    )
 
 
 def feature_names(result: Trace) -> list[str]:

@@ -11,13 +11,21 @@ import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.exact import spell
+from rosenblatt.language import current, tr, trc
 from rosenblatt.textbook.result import Trace, TraceState
 from rosenblatt.views.counting import Progress, counted
-from rosenblatt.views.document import Element, Math, Working, as_html, html_cells, html_line
+from rosenblatt.views.document import (
+    Element,
+    Math,
+    Working,
+    as_html,
+    html_cells,
+    html_line,
+    sentence,
+)
 from rosenblatt.views.plane import Limits, cut, drawable, limits
 from rosenblatt.views.trace.formulas import vector
-from rosenblatt.views.trace.handout import Handout, feature_names
-from rosenblatt.views.trace.words import Words
+from rosenblatt.views.trace.handout import Handout, feature_names, title
 from rosenblatt.views.trace.working import alphas, loss, working
 
 MAX_UPDATES = 20_000
@@ -27,7 +35,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 510, 10, 356  # the frame, within the picture
 _WRONG, _LEVELS = 128, 63  # a row's byte is this flag plus its height (-63 to 63) plus 63
 
 
-def as_page(result: Trace, words: Words, progress: Progress) -> str:
+def as_page(result: Trace, progress: Progress) -> str:
     problem = result.problem
     limit = min(MAX_UPDATES, MAX_MARKS // problem.n_rows)
     if result.n_updates > limit:
@@ -35,33 +43,49 @@ def as_page(result: Trace, words: Words, progress: Progress) -> str:
             f"A page of this data holds {limit:,} updates, and the trace has {result.n_updates:,}. "
             "Lower the cap on updates, or write another format."
         )
-    handout = Handout(result, words, None, _MAX_FEATURES, 8)
+    handout = Handout(result, None, _MAX_FEATURES, 8)
     tables = {form: handout.table(form) for form in ("primal", "dual")}
-    drawing = _Drawing(result, words)
+    drawing = _Drawing(result)
     frames = []
     states = zip(counted(result.states, progress), alphas(result), strict=True)
     for k, (state, alpha) in enumerate(states):
         frames.append(drawing.frame(state))
         if k:
-            shown = working(result, k, alpha, words, _MAX_FEATURES)
+            shown = working(result, k, alpha, _MAX_FEATURES)
             frames[k]["row"] = result.steps[k - 1].row
         else:
-            shown = _summary(words["start"], result.start, words)
+            shown = _summary(trc("state", "Start"), result.start)
         frames[k]["working"] = as_html([shown])
     if result.converged:
-        closing = as_html([_summary(words["end"], result.states[-1], words)])
+        closing = as_html([_summary(tr("No mistake is left"), result.states[-1])])
         frames.append(frames[-1] | {"row": None, "working": closing})
     for form, table in tables.items():
         for frame, cells in zip(frames, table.rows, strict=True):
             frame[form] = html_cells(cells)
     replay = {"frames": frames, "points": drawing.points, "y": problem.y, "plane": drawing.is_plane}
-    gram: list[Element] = [words.line("gram"), handout.gram()] if result.form == "dual" else []
-    ordinary = "play pause back next speed keys update primal dual corrected before mistakes row"
+    gram: list[Element] = (
+        [sentence(tr("Gram matrix, $x_i·x_j$:")), handout.gram()] if result.form == "dual" else []
+    )
+    ordinary = {
+        "play": tr("Play"),
+        "pause": tr("Pause"),
+        "back": trc("button", "Back"),
+        "next": trc("button", "Step"),
+        "speed": tr("updates a second"),
+        "keys": tr("Keys: ← → step, space plays, Home and End jump."),
+        "update": trc("table heading", "update"),
+        "primal": tr("Primal form"),
+        "dual": tr("Dual form"),
+        "corrected": tr("just corrected"),
+        "before": trc("legend", "before"),
+        "mistakes": trc("count of a trace", "mistakes"),
+        "row": trc("table heading", "misclassified"),
+    }
     folder = files(__package__)
     return Template((folder / "page.html").read_text("utf-8")).substitute(
-        {key: words[key] for key in ordinary.split()},
-        lang=words.lang,
-        title=words[f"title {result.form}"],
+        ordinary,
+        lang=current(),
+        title=title(result.form),
         style=(folder / "page.css").read_text("utf-8"),
         script=(folder / "page.js").read_text("utf-8"),
         # Formulas and numbers only: users' words are all in the HTML, escaped.
@@ -78,16 +102,18 @@ def as_page(result: Trace, words: Words, progress: Progress) -> str:
     )
 
 
-def _summary(title: str, state: TraceState, words: Words) -> Working:
+def _summary(title: str, state: TraceState) -> Working:
     w = vector(state.w, _MAX_FEATURES)
-    weights = [Math(f"w = {w}"), words["comma"], Math(f"b = {spell(state.b)}")]
-    return Working([title], [(words["weights"], weights), (words["loss"], loss(words, state))])
+    weights = [Math(f"w = {w}"), tr(", "), Math(f"b = {spell(state.b)}")]
+    return Working(
+        [title], [(trc("line of working", "weights"), weights), (tr("loss"), loss(state))]
+    )
 
 
 class _Drawing:
     """Draws the plane for one or two features, or else each row's score, in the SVG's units."""
 
-    def __init__(self, result: Trace, words: Words) -> None:
+    def __init__(self, result: Trace) -> None:
         problem = result.problem
         self.y, self.n_features = problem.y, problem.n_features
         self.is_plane = self.n_features <= 2
@@ -98,7 +124,7 @@ class _Drawing:
         else:
             across, up = np.arange(1.0, problem.n_rows + 1), np.zeros(problem.n_rows)
             self.xlim, self.ylim = limits(across), (-1.08, 1.08)
-            self.names = [words["row number"], words["relative score"]]
+            self.names = [trc("axis", "row"), tr("score ÷ largest score")]
         self.points = [self._place(x, y) for x, y in zip(across, up, strict=True)]
 
     def frame(self, state: TraceState) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from matplotlib.lines import Line2D
 from PIL import Image
 
 from rosenblatt.atomic import replacing
-from rosenblatt.textbook.result import Lang, Trace
+from rosenblatt.language import Lang, speaking, tr, trc, trn
+from rosenblatt.textbook.result import Trace
 from rosenblatt.views import figure as style
 from rosenblatt.views.counting import Progress, between, counted, unwatched
 from rosenblatt.views.document import FEATURE, SUBSCRIPT
@@ -22,7 +23,6 @@ from rosenblatt.views.figure import COLOURS, INK, draw_boundary, draw_points, pl
 from rosenblatt.views.plane import FEW_POINTS, drawable
 from rosenblatt.views.trace.formulas import hyperplane, point
 from rosenblatt.views.trace.handout import feature_names
-from rosenblatt.views.trace.words import Words
 
 MAX_PANELS = 12
 MAX_FRAMES = 60
@@ -35,7 +35,7 @@ _LOW = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _HIGH = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def save_plot(result: Trace, path: str | os.PathLike[str], lang: Lang = "en") -> None:
+def save_plot(result: Trace, path: str | os.PathLike[str], lang: Lang | None = None) -> None:
     """Save a picture of a run of `trace`.
 
     Parameters
@@ -43,15 +43,14 @@ def save_plot(result: Trace, path: str | os.PathLike[str], lang: Lang = "en") ->
     result : Trace
     path : str or path-like
         A .gif is animated. A .png, .svg or .pdf has a panel for each update, if there are few.
-    lang : {"en", "zh"}, default="en"
+    lang : {"en", "zh"}, optional
     """
-    write_picture(result, path, lang, unwatched)
+    with speaking(lang):
+        write_picture(result, path, unwatched)
 
 
-def write_picture(
-    result: Trace, path: str | os.PathLike[str], lang: Lang, progress: Progress
-) -> None:
-    drawing = Drawing(result, Words(lang))
+def write_picture(result: Trace, path: str | os.PathLike[str], progress: Progress) -> None:
+    drawing = Drawing(result)
     if style.check_picture_path(path, animated=True) == "gif":
         _animation(drawing, path, progress)
     elif drawing.is_plane and result.n_updates < MAX_PANELS:
@@ -112,8 +111,8 @@ def _animation(drawing: "Drawing", path: str | os.PathLike[str], progress: Progr
 class Drawing:
     """Draws the parts of these pictures, each on a given Axes."""
 
-    def __init__(self, result: Trace, words: Words) -> None:
-        self.result, self.words = result, words
+    def __init__(self, result: Trace) -> None:
+        self.result = result
         self.X = drawable(result.problem.rows)
         self.codes = (np.array(result.problem.y) > 0).astype(int)
         self.is_plane = self.X.shape[1] <= 2
@@ -122,10 +121,10 @@ class Drawing:
         """Draw the state after update k, the row that it corrected, and the boundary before it."""
         result = self.result
         places = self._state(ax, k)
-        title = self.words["start"]
+        title = trc("state", "Start")
         if k:
             row = result.steps[k - 1].row
-            title = self.words["step"].format(k=k) + _unicode(point(row))
+            title = tr("Update {k}: ").format(k=k) + _unicode(point(row))
             ax.plot(*places[row], markersize=17, markeredgewidth=1.6, zorder=4, **_RING)
             if self.is_plane:
                 draw_boundary(ax, result.states[k - 1].w, result.states[k - 1].b, **_BEFORE)
@@ -138,8 +137,14 @@ class Drawing:
         for k in _spread(n, 25)[:-1] if self.is_plane else []:
             state = result.states[k]
             draw_boundary(ax, state.w, state.b, alpha=0.15 + 0.5 * k / n, zorder=1, **_EARLIER)
-        key = "ended well" if result.converged else "ended badly"
-        self._title(ax, "".join(self.words.line(key, n=n)), n)
+        if result.converged:
+            self._title(
+                ax, trn("Converged after {n} update", "Converged after {n} updates", n=n), n
+            )
+        else:
+            self._title(
+                ax, trn("Not converged after {n} update", "Not converged after {n} updates", n=n), n
+            )
 
     def learning_curve(
         self, ax: Axes, measure: str = "mistakes", progress: Progress = unwatched
@@ -155,23 +160,25 @@ class Drawing:
         if measure == "mistakes" and 300 < len(shown) == len(self.result.states):
             line.set(color="#A9D3EE", linewidth=0.8)
             best = ax.plot(shown, np.minimum.accumulate(values), color=COLOURS[1], clip_on=False)
-            style.add_legend(ax, best, [self.words["fewest"]], loc="upper right")
-        ax.set_xlabel(self.words["update"], **plain_text())
-        ax.set_title(self.words[measure].capitalize(), **plain_text())
+            style.add_legend(ax, best, [tr("fewest so far")], loc="upper right")
+        ax.set_xlabel(trc("table heading", "update"), **plain_text())
+        ax.set_title(
+            (tr("loss") if measure == "loss" else trc("count of a trace", "mistakes")).capitalize(),
+            **plain_text(),
+        )
         ax.set_ylim(0, 1.05 * max(values) or 1)
         style.whole_ticks(ax.xaxis, ax.yaxis)
 
     def legend(self, where: Axes | Figure, *, earlier: bool = False) -> None:
-        words = self.words
         hollow = Line2D([], [], linestyle="", marker="o", color="#777777", markerfacecolor="white")
         handles: list[Artist] = [*style.class_handles(2)[::-1], hollow]
-        labels = [*self.result.problem.classes[::-1], words["row"]]
+        labels = [*self.result.problem.classes[::-1], trc("table heading", "misclassified")]
         if not earlier:
             handles.append(Line2D([], [], markersize=12, **_RING))
-            labels.append(words["corrected"])
+            labels.append(tr("just corrected"))
         if self.is_plane:
             handles.append(Line2D([], [], **(_EARLIER if earlier else _BEFORE)))
-            labels.append(words["earlier" if earlier else "before"])
+            labels.append(trc("legend", "earlier") if earlier else trc("legend", "before"))
         below = {"loc": "outside lower center", "ncols": len(labels), "columnspacing": 1.4}
         options = below if isinstance(where, Figure) else {"fontsize": "small"}
         style.add_legend(where, handles, labels, **options)
@@ -186,7 +193,7 @@ class Drawing:
         else:
             scores = drawable([Fraction(s, state.problem.b_scale) for s in state.scaled_scores()])
             places, w, b = np.column_stack([np.arange(1, n_rows + 1), scores]), [0, 1], 0
-            names = [self.words["row number"], f"{self.words['score']} w·x+b"]
+            names = [trc("axis", "row"), tr("score") + " w·x+b"]
         draw_points(ax, places, self.codes, names, hollow=wrong, origin=self.is_plane)
         if not self.is_plane:
             reach = (1.25 if n_rows <= FEW_POINTS else 1.1) * (abs(places[:, 1]).max() or 1)

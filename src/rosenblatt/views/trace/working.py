@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from rosenblatt.exact import Exact, ratio, spell
+from rosenblatt.language import tr, trc
 from rosenblatt.textbook.result import Trace, TraceState
 from rosenblatt.textbook.rules import dot
-from rosenblatt.views.document import Line, Math, Working
+from rosenblatt.views.document import Line, Math, Working, sentence
 from rosenblatt.views.trace.formulas import factor, vector, write_abridged
-from rosenblatt.views.trace.words import Words
 
 Alpha = dict[int, Exact]  # only the rows that have been corrected
 MAX_DUAL_TERMS = 8
@@ -23,7 +23,7 @@ def alphas(result: Trace) -> Iterator[Alpha]:
         yield alpha
 
 
-def working(result: Trace, k: int, alpha: Alpha, words: Words, limit: int | None) -> Working:
+def working(result: Trace, k: int, alpha: Alpha, limit: int | None) -> Working:
     """Write out update k, given the alpha after it. Vectors and sums show `limit` entries."""
     problem, before, after = result.problem, result.states[k - 1], result.steps[k - 1]
     row, i = after.row, after.row + 1
@@ -41,25 +41,28 @@ def working(result: Trace, k: int, alpha: Alpha, words: Words, limit: int | None
         change = f"w ← w + η y_{i} x_{i} = {vector(w, limit)} + {added} = {vector(after.w, limit)}"
     descent = vector([-x_j for x_j in x] if y > 0 else x, limit)
     margin = f"y_{i}(w·x_{i}+b) = {factor(y)}×{factor(score)} = {spell(y * score)} ≤ 0"
-    comma = words["comma"]
+    comma = tr(", ")
     title = [Math(f"x_{i} = {vector(x, limit)}"), comma, Math(f"y_{i} = {y}")]
     gradient = [Math(f"∇w = -y_{i} x_{i} = {descent}"), comma, Math(f"∇b = -y_{i} = {-y}")]
     lines: list[tuple[str, Line]] = [
-        (words["score"], [Math(f"{total} + {factor(before.b)} = {spell(score)}")]),
-        (words["test"], [Math(margin), words["a mistake"]]),
-        (words["gradient"], [*gradient]),
-        (words["change"], [Math(change)]),
-        (words["bias"], [Math(f"b ← b + η y_{i} = {spell(before.b)} + {step} = {spell(after.b)}")]),
-        (words["loss"], loss(words, before, after)),
+        (tr("score"), [Math(f"{total} + {factor(before.b)} = {spell(score)}")]),
+        (trc("line of working", "test"), [Math(margin), tr(", a mistake")]),
+        (tr("gradient"), [*gradient]),
+        (trc("line of working", "update"), [Math(change)]),
+        (tr("bias"), [Math(f"b ← b + η y_{i} = {spell(before.b)} + {step} = {spell(after.b)}")]),
+        (tr("loss"), loss(before, after)),
     ]
-    return Working([*words.line("step", k=k), *title], lines)
+    return Working([*sentence(tr("Update {k}: "), k=k), *title], lines)
 
 
-def loss(words: Words, *states: TraceState) -> Line:
+def loss(*states: TraceState) -> Line:
     """Write the loss in each state, and the number of mistakes in the last one."""
     wrong, total = states[-1].errors[0], states[-1].problem.n_rows
     values = " → ".join(spell(state.loss) for state in states)
-    return [Math(f"L(w, b) = {values}"), *words.line("mistakes left", n=wrong, total=total)]
+    return [
+        Math(f"L(w, b) = {values}"),
+        *sentence(tr(", with {n} of {total} rows misclassified"), n=wrong, total=total),
+    ]
 
 
 def _dual_score(result: Trace, row: int, alpha: Alpha) -> str:
