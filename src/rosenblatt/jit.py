@@ -18,6 +18,7 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 
 # Our loops allocate nothing, so they do not need Numba's runtime and its reference counts.
 OPTIONS: dict[str, Any] = {"fastmath": False, "error_model": "numpy", "_nrt": False}
@@ -39,8 +40,10 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 def _refuse_to_run(*args: Any) -> None:
     raise InputError(
-        "NUMBA_DISABLE_JIT is set, but rosenblatt's loops work only when they are compiled. "
-        "Unset that variable."
+        tr(
+            "NUMBA_DISABLE_JIT is set, but rosenblatt's loops work only when they are "
+            "compiled. Unset that variable."
+        )
     )
 
 
@@ -111,7 +114,7 @@ class _CompileNotice(event.Listener):
         if module.startswith("rosenblatt.") and not self.told:
             self.told = True
             logging.getLogger("rosenblatt").info(
-                "Compiling for this kind of data. It takes a few seconds, the first time only."
+                tr("Compiling for this kind of data. It takes a few seconds, the first time only.")
             )
 
     def on_end(self, happening: Any) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 
 UNWEIGHTED = np.empty(0)
 OVERFLOW_RISK = 1e15  # a pass over smaller numbers than this cannot overflow
@@ -58,4 +59,6 @@ class Examples:
 
     def require_rows(self) -> None:
         if not len(self.visits):
-            raise InputError("Every training row has a weight of zero. Give some a positive one.")
+            raise InputError(
+                tr("Every training row has a weight of zero. Give some a positive one.")
+            )

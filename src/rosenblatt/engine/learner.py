@@ -14,6 +14,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import SCORES_AT_ONCE, functional_margins, winners
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 
 MAX_WEIGHTS = 2**29  # 4 GiB
 Progress = Callable[[float], None]  # called with the fraction of the current pass that is done
@@ -31,8 +32,13 @@ class PassRecord(TypedDict):
 def check_size(n_classes: int, n_features: int) -> None:
     if (n_classes if n_classes > 2 else 1) * n_features > MAX_WEIGHTS:
         raise InputError(
-            f"{n_classes:,} classes of {n_features:,} features pass the limit of "
-            f"{MAX_WEIGHTS:,} weights. Use fewer features, for example by hashing them."
+            tr(
+                "{n_classes:,} classes of {n_features:,} features pass the limit of "
+                "{max_weights:,} weights. Use fewer features, for example by hashing them.",
+                n_classes=n_classes,
+                n_features=n_features,
+                max_weights=MAX_WEIGHTS,
+            )
         )
 
 
@@ -90,7 +96,7 @@ class Learner(ABC):
         joint = self.n_classes > 2 and self.settings.multiclass == "joint"
         negative, positive = self.settings.margins
         if joint and negative != positive:
-            raise InputError("Uneven margins need two classes, or multiclass='ovr'.")
+            raise InputError(tr("Uneven margins need two classes, or multiclass='ovr'."))
         return Goal(joint, self.n_classes - self.n_vectors, negative, positive)
 
     @abstractmethod
@@ -138,7 +144,7 @@ class Learner(ABC):
         return self
 
     def start_from(self, weights: Array, bias: Array) -> None:
-        raise InputError(f"The {self.name} algorithm takes no starting weights.")
+        raise InputError(tr("The {name} algorithm takes no starting weights.", name=self.name))
 
     def finish(self, *, may_overflow: bool = True) -> None:  # noqa: B027
         """End a run of passes, and release everything that refers to their examples.

@@ -9,6 +9,7 @@ from rosenblatt.engine.rows import Array, Rows
 from rosenblatt.engine.threads import in_parts
 from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled
+from rosenblatt.language import tr
 
 USABLE_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.uint8))
 INTEGER_TYPES = (np.dtype(np.int64), np.dtype(np.int32))
@@ -63,8 +64,13 @@ class Matrix:
     def require_shape(self, weights: Array, bias: Array) -> None:
         if weights.shape != (len(bias), self.n_features) or not len(bias):
             raise InputError(
-                f"X has {self.n_features} features, which does not fit weights of shape "
-                f"{weights.shape} with {len(bias)} intercepts."
+                tr(
+                    "X has {n_features} features, which does not fit weights of shape {shape} "
+                    "with {n_bias} intercepts.",
+                    n_features=self.n_features,
+                    shape=weights.shape,
+                    n_bias=len(bias),
+                )
             )
 
     def largest(self, n_jobs: int | None = None) -> float:
@@ -89,9 +95,15 @@ class Matrix:
         else:
             row = np.searchsorted(self.X.indptr, place, side="right") - 1
             column = self.X.indices[place]
-        found = "NaN" if np.isnan(self.values[place]) else "infinity"
+        found = "NaN" if np.isnan(self.values[place]) else tr("infinity")
         raise InputError(
-            f"Input X contains {found} at row {row}, column {column}. Fill it in or drop the row."
+            tr(
+                "Input X contains {found} at row {row}, column {column}. Fill it in or drop "
+                "the row.",
+                found=found,
+                row=row,
+                column=column,
+            )
         )
 
 
@@ -118,7 +130,7 @@ def _canonical(X: Any) -> tuple[Any, tuple[Array, Array, Array]]:
     shaped = len(indptr) == X.shape[0] + 1 and len(indices) == len(data)
     state = _inspect(indices, indptr, np.uint64(X.shape[1])) if shaped else _CORRUPT
     if state == _CORRUPT:
-        raise InputError("The sparse matrix is corrupt: its indices do not fit its shape.")
+        raise InputError(tr("The sparse matrix is corrupt: its indices do not fit its shape."))
     if state == _UNSORTED:
         tidy = type(X)((X.data, X.indices, X.indptr), X.shape, copy=True)
         tidy.sum_duplicates()

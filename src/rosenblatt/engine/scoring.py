@@ -23,6 +23,7 @@ from rosenblatt.engine.simd import LANES
 from rosenblatt.engine.threads import in_parts
 from rosenblatt.errors import InputError
 from rosenblatt.jit import compiled
+from rosenblatt.language import tr
 
 SCORES_AT_ONCE = 2**20  # the most that a caller should hold, where it needs only a result
 ROW_WORK = 10  # the fixed cost of a row, in multiply-adds
@@ -32,8 +33,10 @@ SHORT_ROWS_AHEAD = 8
 
 def overflow() -> InputError:
     return InputError(
-        "Floating-point overflow: the scores or weights are too large to hold. "
-        "Scale the features down, or lower the learning rate."
+        tr(
+            "Floating-point overflow: the scores or weights are too large to hold. Scale the "
+            "features down, or lower the learning rate."
+        )
     )
 
 

@@ -9,28 +9,51 @@ from typing import Any, ClassVar, Literal, Self, get_args
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, translatable
 
 # The keys of `algorithms.LEARNERS`, for code that must not import Numba.
 ALGORITHMS = ("plain", "averaged", "pocket", "voted", "kernel")
 Order = Literal["cyclic", "first", "random"]
 Multiclass = Literal["joint", "ovr"]
 PenaltyName = Literal["l2", "l1", "elasticnet"]
-Check = tuple[Callable[[Any], Any], str]  # a test of a value, and the words for what it wants
+
+
+class Phrase:
+    """Words that are translated only when they are shown. Their fields may be phrases too."""
+
+    def __init__(self, message: str, **values: object) -> None:
+        self.message, self.values = message, values
+
+    def __str__(self) -> str:
+        return tr(self.message, **self.values)
+
+
+Check = tuple[Callable[[Any], Any], object]  # a test of a value, and the words for what it wants
+
+
+def check(test: Callable[[Any], Any], wanted: str, **values: object) -> Check:
+    return test, Phrase(wanted, **values)
 
 
 def one_of(*choices: object) -> Check:
-    return (
+    return check(
         lambda v: (v is None or isinstance(v, str)) and v in choices,
-        "one of " + ", ".join(map(repr, choices)),
+        translatable("one of {choices}"),
+        choices=", ".join(map(repr, choices)),
     )
 
 
 def either(first: Check, second: Check) -> Check:
-    return lambda v: first[0](v) or second[0](v), f"{first[1]}, or {second[1]}"
+    return check(
+        lambda v: first[0](v) or second[0](v),
+        translatable("{first}, or {second}"),
+        first=first[1],
+        second=second[1],
+    )
 
 
-def optional(check: Check) -> Check:
-    return either(check, (lambda v: v is None, "None"))
+def optional(required: Check) -> Check:
+    return either(required, check(lambda v: v is None, "None"))
 
 
 def _real(value: Any) -> bool:
@@ -42,11 +65,13 @@ def _margin(value: Any) -> bool:
     return all(_real(part) and part >= 0 for part in (value if paired else [value]))
 
 
-FLAG: Check = (lambda v: isinstance(v, bool | np.bool_), "True or False")
-COUNT: Check = (lambda v: isinstance(v, int | np.integer) and v >= 1, "a whole number, at least 1")
-NUMBER: Check = (_real, "a finite number")
-POSITIVE: Check = (lambda v: _real(v) and v > 0, "a number above 0")
-NOT_NEGATIVE: Check = (lambda v: _real(v) and v >= 0, "a number, at least 0")
+FLAG = check(lambda v: isinstance(v, bool | np.bool_), translatable("True or False"))
+COUNT = check(
+    lambda v: isinstance(v, int | np.integer) and v >= 1, translatable("a whole number, at least 1")
+)
+NUMBER = check(_real, translatable("a finite number"))
+POSITIVE = check(lambda v: _real(v) and v > 0, translatable("a number above 0"))
+NOT_NEGATIVE = check(lambda v: _real(v) and v >= 0, translatable("a number, at least 0"))
 
 
 @dataclass(frozen=True)
@@ -72,7 +97,9 @@ class Settings:
         "order": one_of(*get_args(Order)),
         "shuffle": FLAG,
         "eta0": POSITIVE,
-        "margin": (_margin, "a number, at least 0, a pair (negative, positive), or 'auto'"),
+        "margin": check(
+            _margin, translatable("a number, at least 0, a pair (negative, positive), or 'auto'")
+        ),
         "fit_intercept": FLAG,
         "multiclass": one_of(*get_args(Multiclass)),
         "max_iter": COUNT,
@@ -80,18 +107,31 @@ class Settings:
         "tol": optional(NOT_NEGATIVE),
         "n_iter_no_change": COUNT,
         "early_stopping": FLAG,
-        "validation_fraction": (lambda v: _real(v) and 0 < v < 1, "between 0 and 1"),
+        "validation_fraction": check(
+            lambda v: _real(v) and 0 < v < 1, translatable("between 0 and 1")
+        ),
         "penalty": one_of(*get_args(PenaltyName), None),
         "alpha": NOT_NEGATIVE,
-        "l1_ratio": (lambda v: _real(v) and 0 <= v <= 1, "from 0 to 1"),
-        "n_jobs": optional((lambda v: isinstance(v, Integral) and v != 0, "a whole number, not 0")),
+        "l1_ratio": check(lambda v: _real(v) and 0 <= v <= 1, translatable("from 0 to 1")),
+        "n_jobs": optional(
+            check(
+                lambda v: isinstance(v, Integral) and v != 0, translatable("a whole number, not 0")
+            )
+        ),
     }
 
     def __post_init__(self) -> None:
         for name, (passes, wanted) in self.CHECKS.items():
             value = getattr(self, name)
             if value is not getattr(type(self), name) and not passes(value):  # a default is valid
-                raise InputError(f"The {name!r} parameter must be {wanted}. Got {value!r}.")
+                raise InputError(
+                    tr(
+                        "The {name!r} parameter must be {wanted}. Got {value!r}.",
+                        name=name,
+                        wanted=wanted,
+                        value=value,
+                    )
+                )
 
     @classmethod
     def pick(cls, params: Mapping[str, Any]) -> Self:

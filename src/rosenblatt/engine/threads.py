@@ -5,6 +5,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from rosenblatt.language import in_this_language
+
 Result = TypeVar("Result")
 
 # Work is counted in multiply-adds.
@@ -33,4 +35,4 @@ def in_parts(
     parts = threads * -(-work // (threads * WORK_IN_ONE_CALL))
     edges = [count * part // parts for part in range(parts + 1)]
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(job, edges, edges[1:]))
+        return list(pool.map(in_this_language(job), edges, edges[1:]))

@@ -26,7 +26,9 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import winners
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
+from rosenblatt.estimators.advice import advice_at_cap
 from rosenblatt.estimators.parameters import Parameters
+from rosenblatt.language import tr
 from rosenblatt.layouts import Labels, MatrixLike, as_dense
 from rosenblatt.locking import reads, writes
 from rosenblatt.training import loop
@@ -36,8 +38,6 @@ from rosenblatt.training.split import stratified_split
 from rosenblatt.weighting import checked_weights, class_weights
 
 Load = Callable[[Settings, int], tuple[Array, loop.TrainingRows]]
-MAX_SCALED = 3.0  # At most a ninth of a standardised column's values are larger (Chebyshev).
-SAMPLED_ROWS = 1000
 _READY_TYPES = (np.ndarray, csr_array, csr_matrix)
 
 
@@ -105,7 +105,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         """
         settings, learner = self._settings(), self._resumed()
         if settings.early_stopping:
-            raise InputError("early_stopping should be False with partial_fit.")
+            raise InputError(tr("early_stopping should be False with partial_fit."))
         y = labels.as_labels(y, DataConversionWarning)
         X = self._features(X, y, reset=learner is None)
         known = self.classes_ if learner else labels.encode(y)[0]
@@ -238,8 +238,12 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         self._publish(learner, classes, outcome)
         capped = outcome.stop_reason == MAX_ITER and not outcome.converged
         if capped and (advice := self._advice_at_cap(outcome, rows)):
-            message = f"Stopped at max_iter={len(outcome.history)} with training rows still wrong."
-            warnings.warn(f"{message} {advice}", ConvergenceWarning, stacklevel=4)
+            message = tr(
+                "Stopped at max_iter={n} with training rows still wrong. {advice}",
+                n=len(outcome.history),
+                advice=advice,
+            )
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
         return self
 
     def _load(
@@ -301,8 +305,12 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
                 X = X.astype(np.float64)
         if y is not None and len(y) != X.shape[0]:
             raise InputError(
-                f"Found input variables with inconsistent numbers of samples: X has "
-                f"{X.shape[0]} rows and y has {len(y)} labels."
+                tr(
+                    "Found input variables with inconsistent numbers of samples: X has "
+                    "{n_rows} rows and y has {n_labels} labels.",
+                    n_rows=X.shape[0],
+                    n_labels=len(y),
+                )
             )
         return X
 
@@ -336,8 +344,9 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         )
 
     def _show(self, history: list[PassRecord]) -> None:
-        last = history[-1]
-        print(f"-- Pass {len(history)}: {last['mistakes']} mistakes, loss {last['loss']:.6g}")
+        print(
+            tr("-- Pass {n}: {mistakes} mistakes, loss {loss:.6g}", n=len(history), **history[-1])
+        )
 
     def _advice_at_cap(self, outcome: Outcome, rows: loop.TrainingRows) -> str | None:
         """Return what to do about stopping at `max_iter`, or None if that needs no warning."""
@@ -345,41 +354,10 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
         aims_to_converge = self._aims_to_converge and not getattr(self, "penalty", None)
         if self.tol is None and not aims_to_converge:
             return None
-        finding, others = outcome.finding, "AveragedPerceptron or PocketPerceptron."
-        if finding and finding.by_rounding:
-            return (
-                "Only rounding errors separate the classes, so more passes will not help. "
-                f"Use {others}"
-            )
-        if finding and finding.verdict == "not separable":
-            return (
-                f"The data is not linearly separable, so no number of passes will do. Use {others}"
-            )
-        remedy = "max_iter or standardise the features" if _is_unscaled(rows) else "max_iter"
-        if not aims_to_converge or self.early_stopping:
-            return f"The mistakes were still falling. Raise {remedy}."
-        if finding is None or finding.verdict == "undecided":
-            return (
-                "It is not known whether the data is linearly separable: ask check_separable. If "
-                f"it is, raise {remedy}; if not, use {others}"
-            )
-        bound = None if self._measures_margin or np.any(self.margin) else finding.mistake_bound
-        needs = f", by a margin that may take {bound:,} updates" if bound else ""
-        return (
-            f"The data is linearly separable{needs}. Raise {remedy}, "
-            "or take the separator from check_separable."
-        )
-
-
-def _is_unscaled(rows: loop.TrainingRows) -> bool:
-    """Return whether the features are far from the size that any usual scaler gives them."""
-    if not isinstance(rows, loop.InMemory):
-        return False  # It is not worth a pass over a cluster.
-    X, largest = rows.examples.matrix.X, rows.examples.largest
-    if largest <= MAX_SCALED:
-        return largest < 1 / MAX_SCALED**2
-    sample = X[:: X.shape[0] // SAMPLED_ROWS + 1]
-    return bool((abs(sample) > MAX_SCALED).mean(axis=0).max() > 0.25)
+        finding = outcome.finding
+        if finding and (self._measures_margin or np.any(self.margin)):
+            finding = replace(finding, mistake_bound=None)  # It is for the rule with no margin.
+        return advice_at_cap(finding, rows, aims_to_converge and not self.early_stopping)
 
 
 def seed_of(random_state: Any) -> int:
@@ -394,7 +372,9 @@ def encode_classes(y: Array) -> tuple[Array, Array]:
     """Return the classes and the codes, as `labels.encode` does, and refuse a single class."""
     classes, codes = labels.encode(y)
     if len(classes) < 2:
-        raise InputError(f"y has only one class, {classes[0]}. Training needs at least two.")
+        raise InputError(
+            tr("y has only one class, {label}. Training needs at least two.", label=classes[0])
+        )
     return classes, codes
 
 
@@ -409,7 +389,14 @@ def start_from(learner: Learner, coef: Any, intercept: Any, suffix: str) -> None
 def _checked_start(name: str, value: Any, shape: tuple[int, ...]) -> Array:
     array = np.zeros(shape) if value is None else np.asarray(as_dense(value), np.float64)
     if array.shape != shape and not (shape[0] == 1 and array.size == shape[-1]):
-        raise InputError(f"Provided {name} has shape {array.shape}; this data needs {shape}.")
+        raise InputError(
+            tr(
+                "Provided {name} has shape {shape}; this data needs {needed}.",
+                name=name,
+                shape=array.shape,
+                needed=shape,
+            )
+        )
     if not np.isfinite(array).all():
-        raise InputError(f"Provided {name} contains NaN or infinity.")
+        raise InputError(tr("Provided {name} contains NaN or infinity.", name=name))
     return np.ascontiguousarray(array).reshape(shape)

@@ -10,6 +10,7 @@ from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.estimators.lookup import estimator_class
 from rosenblatt.features.features import Features
+from rosenblatt.language import tr
 from rosenblatt.locking import reads
 from rosenblatt.model.file import write_model
 from rosenblatt.model.model import Model
@@ -38,8 +39,11 @@ def as_estimator(model: Model) -> BasePerceptron:
 def write_estimator(estimator: BasePerceptron, path: Name) -> None:
     if not isinstance(estimator, BasePerceptron):
         raise InputError(
-            "save_model(estimator, path) takes a Model or one of rosenblatt's estimators, "
-            f"not a {type(estimator).__name__}."
+            tr(
+                "save_model(estimator, path) takes a Model or one of rosenblatt's estimators, "
+                "not a {name}.",
+                name=type(estimator).__name__,
+            )
         )
     # The model shares the estimator's arrays, so training must wait until they are written.
     reads(lambda _: write_model(as_model(estimator), path))(estimator)

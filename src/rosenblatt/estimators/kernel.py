@@ -13,6 +13,7 @@ from rosenblatt.engine.kernel.settings import KernelName
 from rosenblatt.engine.rows import Array
 from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.estimators.parameters import Margin, inherit_help
+from rosenblatt.language import tr
 from rosenblatt.locking import reads
 from rosenblatt.training.outcome import Outcome
 from rosenblatt.training.rows import TrainingRows
@@ -124,7 +125,7 @@ class KernelPerceptron(BasePerceptron):
     @reads
     def coef_(self) -> Array:
         if (planes := self._fitted.hyperplanes()) is None:
-            raise AttributeError("coef_ is only available with the linear kernel.")
+            raise AttributeError(tr("coef_ is only available with the linear kernel."))
         return planes[0]
 
     @property
@@ -143,5 +144,6 @@ class KernelPerceptron(BasePerceptron):
         return self._learner
 
     def _advice_at_cap(self, outcome: Outcome, rows: TrainingRows) -> str | None:
-        advice = "Raise max_iter, or use average=True if this kernel cannot separate the classes."
-        return None if self.average else advice
+        if self.average:
+            return None
+        return tr("Raise max_iter, or use average=True if this kernel cannot separate the classes.")

@@ -8,6 +8,7 @@ import numpy as np
 
 from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 
 
 class Device(NamedTuple):
@@ -29,12 +30,15 @@ def find_device(name: str) -> Device:
         cupy = import_module("cupy")
     except ImportError as error:
         raise InputError(
-            'The device "cuda" needs CuPy. In rosenblatt\'s folder, run: pip install ".[cuda]"'
+            tr('The device "cuda" needs CuPy. In rosenblatt\'s folder, run: pip install ".[cuda]"')
         ) from error
     try:
         cupy.cuda.runtime.getDeviceCount()
     except RuntimeError as error:
-        raise InputError(f'CuPy finds no usable GPU ({error}). Use the device "cpu".') from error
+        code = str(error).partition(":")[0]  # such as cudaErrorNoDevice
+        raise InputError(
+            tr('CuPy finds no usable GPU ({code}). Use the device "cpu".', code=code)
+        ) from error
     return Device(cupy, cupy.asnumpy, block=1024, tile=8192, work=2e11, chunk=2**24)
 
 

@@ -13,6 +13,7 @@ from rosenblatt.engine.kernel.settings import KernelSettings
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import overflow
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.layouts import as_dense, csr, is_sparse
 
 SPARSE_COST = 16  # a sparse multiply-add costs as much as this many dense ones
@@ -38,8 +39,11 @@ class Kernel(NamedTuple):
             variance = _variance(X, device)
             if variance < MIN_VARIANCE and (span := float(X.max()) - float(X.min())):
                 raise InputError(
-                    f"The features differ by at most {span:.2g}, which is too little for a kernel "
-                    "to measure. Scale them up."
+                    tr(
+                        "The features differ by at most {span:.2g}, which is too little for a "
+                        "kernel to measure. Scale them up.",
+                        span=span,
+                    )
                 )
             gamma = 1 / (X.shape[1] * variance or 1.0)
         if not 0 < gamma < math.inf:
@@ -214,11 +218,16 @@ class _UserKernel(Space):
         values = np.asarray(as_dense(self.kernel.function(A.rows, B.rows)), np.float64)
         if values.shape != (len(A), len(B)):
             raise InputError(
-                f"The kernel function gave shape {values.shape} for {len(A)} rows against "
-                f"{len(B)}. It must take two matrices and give a value for each pair of rows."
+                tr(
+                    "The kernel function gave shape {shape} for {n_a} rows against {n_b}. It "
+                    "must take two matrices and give a value for each pair of rows.",
+                    shape=values.shape,
+                    n_a=len(A),
+                    n_b=len(B),
+                )
             )
         if not np.isfinite(values).all():
-            raise InputError("The kernel function gave NaN or infinity.")
+            raise InputError(tr("The kernel function gave NaN or infinity."))
         return values
 
 

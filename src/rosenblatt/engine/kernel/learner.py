@@ -20,6 +20,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import overflow
 from rosenblatt.engine.sweep import ORDERS, Rule
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 
 # As a share of K(x, x). With a full step, each update would move every score too far.
 AUTO_INTERCEPT_STEP = 1 / 32
@@ -116,8 +117,11 @@ class KernelLearner(Learner):
         function, *numbers = self._kept.kernel
         if callable(function):
             raise InputError(
-                "A model whose kernel is a function cannot be saved: a model file holds data only, "
-                "never code. Use a named kernel or kernel='precomputed', or pickle the estimator."
+                tr(
+                    "A model whose kernel is a function cannot be saved: a model file holds "
+                    "data only, never code. Use a named kernel or kernel='precomputed', or "
+                    "pickle the estimator."
+                )
             )
         return self.expansion.arrays() | {
             "kernel": np.array([KERNELS.index(function), *numbers], float),
@@ -164,8 +168,12 @@ class KernelLearner(Learner):
         device, precomputed = find_device(settings.device), settings.kernel == "precomputed"
         if precomputed and matrix.n_rows != matrix.n_features:
             raise InputError(
-                "A precomputed kernel must be a square matrix, of all the training rows against "
-                f"each other. X is {matrix.n_rows}x{matrix.n_features}."
+                tr(
+                    "A precomputed kernel must be a square matrix, of all the training rows "
+                    "against each other. X is {n_rows}x{n_features}.",
+                    n_rows=matrix.n_rows,
+                    n_features=matrix.n_features,
+                )
             )
         if precomputed or callable(settings.kernel) or not matrix.dense:
             device = CPU
@@ -196,6 +204,8 @@ class KernelLearner(Learner):
         gamma = kernel.gamma if free else settings.gamma
         if (settings.kernel, gamma, settings.degree, settings.coef0) != kernel:
             raise InputError(
-                "kernel, gamma, degree and coef0 cannot change once training has begun. "
-                "Set them back, or start afresh with fit."
+                tr(
+                    "kernel, gamma, degree and coef0 cannot change once training has begun. "
+                    "Set them back, or start afresh with fit."
+                )
             )

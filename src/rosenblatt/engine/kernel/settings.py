@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal, Self, get_args
 from rosenblatt.engine import settings
 from rosenblatt.engine.settings import COUNT, FLAG, POSITIVE, Check, Settings, either, one_of
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, translatable
 
 KernelName = Literal["linear", "poly", "rbf", "precomputed"]
 KERNELS = get_args(KernelName)
@@ -26,7 +27,7 @@ def plan(n_rows: int) -> tuple[int, float]:
     return passes, min(passes / 16, 1 / 2)
 
 
-_AUTO: Check = (one_of("auto")[0], "'auto'")
+_AUTO = settings.check(one_of("auto")[0], "'auto'")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class KernelSettings(Settings):
     device: str = "cpu"
 
     CHECKS: ClassVar[dict[str, Check]] = Settings.CHECKS | {
-        "kernel": either(one_of(*KERNELS), (callable, "a function")),
+        "kernel": either(one_of(*KERNELS), settings.check(callable, translatable("a function"))),
         "gamma": either(one_of("scale", "auto"), POSITIVE),
         "degree": COUNT,
         "coef0": settings.NUMBER,
@@ -65,7 +66,7 @@ class KernelSettings(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.budget and self.kernel == "precomputed":
-            raise InputError("A precomputed kernel keeps no rows, so it takes no budget.")
+            raise InputError(tr("A precomputed kernel keeps no rows, so it takes no budget."))
 
     @property
     def margins(self) -> tuple[float, float]:

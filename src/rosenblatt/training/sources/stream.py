@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 
 from rosenblatt.engine.rows import Array
-from rosenblatt.errors import InputError
 from rosenblatt.features.features import DENSE_RATIO
 from rosenblatt.features.statistics import Statistics
 from rosenblatt.reading.cache import Cache, Spans, row_numbers
@@ -19,6 +18,7 @@ from rosenblatt.reading.records import Records
 from rosenblatt.training.rows import RowBlock, Total
 from rosenblatt.training.sources.chunks import Chunks
 from rosenblatt.training.sources.source import Source, Transform
+from rosenblatt.training.split import none_to_test
 
 
 class StreamSource(Source):
@@ -45,11 +45,8 @@ class StreamSource(Source):
                 self.statistics.add(records)
         self.contents = reader.finish()
         schema = self.contents.schema
-        if self._held_out and not self._held_out.n_rows:
-            raise InputError(
-                f"Training on {split:g} of {self.contents.n_rows} rows leaves none to test on. "
-                "Hold out a larger share, or none."
-            )
+        if split and self._held_out and not self._held_out.n_rows:
+            raise none_to_test(split, self.contents.n_rows)
         n_cells = min(schema.width, DENSE_RATIO * len(schema.features)) * has_words
         n_cells = n_cells if schema.is_plain else len(schema.features) + 3 * len(schema.dates)
         for cache in filter(None, (self.cache, self._held_out)):

@@ -1,0 +1,57 @@
+"""What a user can do about a fit that reached `max_iter` with training rows still wrong."""
+
+from typing import TYPE_CHECKING
+
+from rosenblatt.language import tr
+from rosenblatt.training.rows import InMemory, TrainingRows
+
+if TYPE_CHECKING:
+    from rosenblatt.separability import Finding
+
+MAX_SCALED = 3.0  # At most a ninth of a standardised column's values are larger (Chebyshev).
+SAMPLED_ROWS = 1000
+
+
+def advice_at_cap(finding: "Finding | None", rows: TrainingRows, aims_to_converge: bool) -> str:
+    if finding and finding.by_rounding:
+        return tr(
+            "Only rounding errors separate the classes, so more passes will not help. "
+            "Use AveragedPerceptron or PocketPerceptron."
+        )
+    if finding and finding.verdict == "not separable":
+        return tr(
+            "The data is not linearly separable, so no number of passes will do. "
+            "Use AveragedPerceptron or PocketPerceptron."
+        )
+    remedy = tr("max_iter or standardise the features") if _is_unscaled(rows) else "max_iter"
+    if not aims_to_converge:
+        return tr("The mistakes were still falling. Raise {remedy}.", remedy=remedy)
+    if finding is None or finding.verdict == "undecided":
+        return tr(
+            "It is not known whether the data is linearly separable: ask check_separable. If "
+            "it is, raise {remedy}; if not, use AveragedPerceptron or PocketPerceptron.",
+            remedy=remedy,
+        )
+    if finding.mistake_bound:
+        return tr(
+            "The data is linearly separable, by a margin that may take {bound:,} updates. "
+            "Raise {remedy}, or take the separator from check_separable.",
+            bound=finding.mistake_bound,
+            remedy=remedy,
+        )
+    return tr(
+        "The data is linearly separable. "
+        "Raise {remedy}, or take the separator from check_separable.",
+        remedy=remedy,
+    )
+
+
+def _is_unscaled(rows: TrainingRows) -> bool:
+    """Return whether the features are far from the size that any usual scaler gives them."""
+    if not isinstance(rows, InMemory):
+        return False  # It is not worth a pass over a cluster.
+    X, largest = rows.examples.matrix.X, rows.examples.largest
+    if largest <= MAX_SCALED:
+        return largest < 1 / MAX_SCALED**2
+    sample = X[:: X.shape[0] // SAMPLED_ROWS + 1]
+    return bool((abs(sample) > MAX_SCALED).mean(axis=0).max() > 0.25)
