@@ -15,6 +15,7 @@ from rosenblatt.features.features import Features
 from rosenblatt.features.scaling import Scaling
 from rosenblatt.model.archive import Header, check_known, read_archive, write_archive
 from rosenblatt.model.calibration import Calibration
+from rosenblatt.model.description import check_description, is_count
 from rosenblatt.model.model import Model
 from rosenblatt.model.vocabulary import checked_words, pack_words, unpack_words
 from rosenblatt.reading.schema import Schema
@@ -140,6 +141,7 @@ def assemble_model(header: Header, arrays: Mapping[str, Array]) -> Model:
     learner.n_steps, learner.n_updates = _count(header["n_steps"]), _count(header["n_updates"])
     learner.generator = checked(arrays, "generator", np.uint64, 1)
     learner.restore(arrays)
+    check_description(header)
     outcome = Outcome(str(header["stop_reason"]), bool(header["converged"]))
     for mistakes, loss in checked(arrays, "history", float, None, 2).tolist():
         outcome.history.append({"mistakes": int(mistakes), "loss": loss})
@@ -160,7 +162,7 @@ def assemble_model(header: Header, arrays: Mapping[str, Array]) -> Model:
 
 
 def _count(value: Any) -> int:
-    if type(value) is not int or not 0 <= value < 2**53:
+    if not is_count(value):
         raise ValueError(f"{value!r} is not a count")
     return value
 

@@ -10,6 +10,7 @@ from rosenblatt.atomic import Name
 from rosenblatt.engine.learner import checked
 from rosenblatt.engine.rows import Array
 from rosenblatt.model.archive import TAGGER, Header, check_known, write_archive
+from rosenblatt.model.description import check_description, is_count
 from rosenblatt.model.vocabulary import pack_words, unpack_words
 from rosenblatt.tagging import schemes
 from rosenblatt.tagging.given import GivenFeatures
@@ -77,7 +78,7 @@ def assemble_tagger(header: Header, arrays: Mapping[str, Array]) -> SequenceMode
     model.features.table.restore(arrays)
     learner, n_features, k = model.learner, model.features.table.n_features, len(model.tags)
     learner.n_steps, learner.n_updates = header["n_steps"], header["n_updates"]
-    if not all(type(n) is int and 0 <= n < 2**53 for n in (learner.n_steps, learner.n_updates)):
+    if not (is_count(learner.n_steps) and is_count(learner.n_updates)):
         raise ValueError("its counts are not counts")
     learner.generator = checked(arrays, "generator", np.uint64, 1)
     pair = _bounded(checked(arrays, "transitions", float, 2, k + 1, k + 1))
@@ -86,6 +87,7 @@ def assemble_tagger(header: Header, arrays: Mapping[str, Array]) -> SequenceMode
     learner.prepared(n_features)
     model.margin = _bounded(np.array(float(part["margin"]))).item()
     model.layout = part["layout"] and Layout.checked(*part["layout"])
+    check_description(header)
     model.outcome = Outcome(str(header["stop_reason"]))
     for mistakes, loss in checked(arrays, "history", float, None, 2).tolist():
         model.outcome.history.append({"mistakes": int(mistakes), "loss": loss})
