@@ -13,6 +13,7 @@ from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import BasePerceptron, encode_classes
 from rosenblatt.estimators.linear import LinearPerceptron
+from rosenblatt.language import tr
 from rosenblatt.layouts import Labels
 from rosenblatt.training.cluster import collections, versions
 from rosenblatt.training.cluster import shards as cluster
@@ -46,8 +47,11 @@ def fit(estimator: Estimator, X: "DaskArray | DataFrame", y: Labels) -> Estimato
     """
     if not isinstance(estimator, BasePerceptron):
         raise InputError(
-            f"{type(estimator).__name__} cannot be trained on a cluster. Use rosenblatt's "
-            "Perceptron or AveragedPerceptron."
+            tr(
+                "{type} cannot be trained on a cluster. Use rosenblatt's Perceptron or "
+                "AveragedPerceptron.",
+                type=type(estimator).__name__,
+            )
         )
     with _same_version():
         return estimator._fit(partial(_load, estimator, X, y))
@@ -96,7 +100,7 @@ def _load(
     )
     found, sizes, n_features = zip(*cluster.each(collections.count_classes, parts), strict=True)
     if not any(map(len, found)) or len(set(n_features)) > 1 or not n_features[0]:
-        raise InputError("X needs at least one row, and the same features in every partition.")
+        raise InputError(tr("X needs at least one row, and the same features in every partition."))
     estimator._features(_one_row(X, n_features[0]), reset=True)
     classes = encode_classes(np.concatenate([some for some in found if len(some)]))[0]
     counts, blocks, first_row = np.zeros((len(parts), len(classes)), np.int64), [], 0
@@ -136,14 +140,23 @@ def _whole_rows(X: Any) -> Any:
     """Check X, and join the blocks that split its rows into parts."""
     if not hasattr(X, "to_delayed") or getattr(X, "ndim", None) != 2:
         raise InputError(
-            "X should be a 2-D Dask array or a Dask DataFrame. For data in memory, call the "
-            "estimator's own methods."
+            tr(
+                "X should be a 2-D Dask array or a Dask DataFrame. For data in memory, call the "
+                "estimator's own methods."
+            )
         )
     types = X.dtypes.items() if hasattr(X, "columns") else [(None, X.dtype)]
     for name, dtype in types:
         if dtype.kind not in "fiub":
-            where = "X" if name is None else f"The column {name!r}"
-            raise InputError(f"{where} holds {dtype}, not numbers. Encode it, or leave it out.")
+            raise InputError(
+                tr("X holds {dtype}, not numbers. Encode it, or leave it out.", dtype=dtype)
+                if name is None
+                else tr(
+                    "The column {name!r} holds {dtype}, not numbers. Encode it, or leave it out.",
+                    name=name,
+                    dtype=dtype,
+                )
+            )
     return X.rechunk({1: -1}) if hasattr(X, "chunks") and X.numblocks[1] > 1 else X
 
 
@@ -166,7 +179,7 @@ def _pairs(X: Any, y: Any) -> list[tuple[Any, Any]]:
     if not hasattr(y, "to_delayed"):
         y = dask.array.from_array(labels.as_labels(y), chunks=-1, name=False)
     if y.ndim != 1 and (y.ndim != 2 or y.shape[1] != 1):
-        raise InputError("y should be one column of labels.")
+        raise InputError(tr("y should be one column of labels."))
     rows, in_y = _lengths(X), _lengths(y)
     if len(rows) != len(in_y) or (rows != in_y and not np.isnan(sum(rows) + sum(in_y))):
         if np.isnan(sum(rows)):
@@ -174,7 +187,13 @@ def _pairs(X: Any, y: Any) -> list[tuple[Any, Any]]:
         if np.isnan(sum(in_y)):
             y = y.copy().compute_chunk_sizes() if hasattr(y, "chunks") else y.to_dask_array(True)
         if sum(rows) != len(y):
-            raise InputError(f"X has {sum(rows):,} rows and y has {len(y):,} labels.")
+            raise InputError(
+                tr(
+                    "X has {rows:,} rows and y has {labels:,} labels.",
+                    rows=sum(rows),
+                    labels=len(y),
+                )
+            )
         y = y.rechunk({0: rows})
     return list(zip(_blocks(X), _blocks(y), strict=True))
 

@@ -4,6 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.locking import reads
 from rosenblatt.model.model import Model
 
@@ -34,8 +35,11 @@ def export_onnx(model: "Model | BasePerceptron", path: str | os.PathLike[str]) -
 
     if not isinstance(model, BasePerceptron):
         raise InputError(
-            "export_onnx(model, path) takes a Model or one of rosenblatt's estimators, not a "
-            f"{type(model).__name__}. Open a saved model with load_model. Convert a pipeline "
-            "with skl2onnx, after register_skl2onnx()."
+            tr(
+                "export_onnx(model, path) takes a Model or one of rosenblatt's estimators, not a "
+                "{type}. Open a saved model with load_model. Convert a pipeline with skl2onnx, "
+                "after register_skl2onnx().",
+                type=type(model).__name__,
+            )
         )
     reads(lambda estimator: write_onnx(as_model(estimator), path))(model)

@@ -14,6 +14,7 @@ import pytest
 
 import rosenblatt
 from rosenblatt import InputError, Perceptron
+from rosenblatt.language import speaking
 from rosenblatt.training.cluster import shards
 from rosenblatt.training.cluster.versions import same_version
 
@@ -132,3 +133,11 @@ def test_bad_addresses(cli, address, config, message):
         address = address.format(closed.getsockname()[1])
         outcome = cli("train", "example:iris", "--scheduler", address)
     assert outcome.code == 2 and message in outcome.err
+
+
+def test_a_worker_fails_in_the_language_of_the_caller(start):
+    start("", start())
+    X, y = da.full((4, 2), float("nan")), [0, 1, 0, 1]
+    for lang, message in (("zh", "^分区 0：输入 X"), ("en", "^Partition 0: Input X")):
+        with speaking(lang), pytest.raises(InputError, match=message):
+            rosenblatt.dask.fit(Perceptron(), X, y)

@@ -8,6 +8,7 @@ from rosenblatt.cli.console import print_json, remark
 from rosenblatt.cli.options.corpus import refuse_corpus_options
 from rosenblatt.cli.progress import Console
 from rosenblatt.cli.reading import file_options
+from rosenblatt.language import tr
 from rosenblatt.model.evaluation import evaluate
 from rosenblatt.model.model import Model
 from rosenblatt.persistence import read_any_model
@@ -40,9 +41,9 @@ def run(args: argparse.Namespace) -> None:
         )
         return
     figures = evaluation.figures()
-    lines = {"Accuracy": report.accuracy(evaluation) + report.baseline(figures)}
+    lines = {tr("Accuracy"): report.accuracy(evaluation) + report.baseline(figures)}
     parts = [
-        escape_control_characters(report.warning(model, figures, "these rows")),
+        escape_control_characters(report.warning(model, figures, tr("these rows"))),
         report.facts(lines | report.other_measures(figures)),
         report.by_class(evaluation, max_classes=100),
         "" if report.has_room_for_matrix(evaluation) else report.confusion(evaluation),

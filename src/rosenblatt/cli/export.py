@@ -6,8 +6,9 @@ from rosenblatt.atomic import check_output
 from rosenblatt.cli import status
 from rosenblatt.cli.console import remark
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, trn
 from rosenblatt.model.file import read_model
-from rosenblatt.reading.wording import count, listing, quoted
+from rosenblatt.reading.wording import listing, quoted
 
 
 def run(args: argparse.Namespace) -> None:
@@ -17,20 +18,38 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(str(error)) from None
     check_output(args.output, args.model)
     model = read_model(args.model)
-    with status.working("Exporting"):
-        inputs, outputs = write_onnx(model, args.output)
+    with status.working(tr("Exporting")):
+        inputs = write_onnx(model, args.output).inputs
 
     schema = model.schema
-    remark(f"Wrote {args.output}.")
+    remark(tr("Wrote {path}.", path=args.output))
     if not inputs:
-        remark(f"Input: X, a matrix of doubles with {count(schema.width, 'column')}.")
-    for kind, is_text in (("doubles", False), ("strings", True)):
-        if names := [name for c, name in inputs.items() if (c in schema.categorical) == is_text]:
-            remark(f"Inputs of {kind}: {listing(names, 20)}.")
+        remark(
+            trn(
+                "Input: X, a matrix of doubles with {n:,} column.",
+                "Input: X, a matrix of doubles with {n:,} columns.",
+                n=schema.width,
+            )
+        )
+    if numbers := [name for column, name in inputs.items() if column not in schema.categorical]:
+        remark(tr("Inputs of doubles: {names}.", names=listing(numbers, 20)))
+    if texts := [name for column, name in inputs.items() if column in schema.categorical]:
+        remark(tr("Inputs of strings: {names}.", names=listing(texts, 20)))
     for column, name in inputs.items():
         if name != column:
-            remark(f"ONNX cannot have an input {quoted(column)} here, so it is {quoted(name)}.")
+            remark(
+                tr(
+                    "ONNX cannot have an input {column} here, so it is {name}.",
+                    column=quoted(column),
+                    name=quoted(name),
+                )
+            )
     if model.calibration:
-        remark(f"Outputs: label, and probabilities of {listing(model.classes_.tolist())}.")
+        remark(
+            tr(
+                "Outputs: label, and probabilities of {classes}.",
+                classes=listing(model.classes_.tolist()),
+            )
+        )
     else:
-        remark(f"Outputs: {' and '.join(outputs)}. This model has no probabilities.")
+        remark(tr("Outputs: label and scores. This model has no probabilities."))

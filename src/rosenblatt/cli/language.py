@@ -6,17 +6,19 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from typing import Any
 
-from wcwidth import wrap
+from wcwidth import wcswidth, wrap
 
 from rosenblatt import language
-from rosenblatt.language import LANGUAGES, tr, translatable
+from rosenblatt.language import LANGUAGES, tr, translatable, trc
 
 # What argparse says to users, in the words of Python 3.11 to 3.14.
 ARGPARSE_MESSAGES = (
     translatable("usage: "),
     translatable("positional arguments"),
     translatable("options"),
+    translatable("%(heading)s:"),
     translatable("show this help message and exit"),
     translatable("%(prog)s: error: %(message)s\n"),
     translatable("argument %(argument_name)s: %(message)s"),
@@ -27,7 +29,6 @@ ARGPARSE_MESSAGES = (
     translatable("expected one argument"),
     translatable("expected at least one argument"),
     translatable("ambiguous option: %(option)s could match %(matches)s"),
-    translatable("invalid %(type)s value: %(value)r"),
     translatable("invalid choice: %(value)r (choose from %(choices)s)"),
 )
 
@@ -56,8 +57,45 @@ def translate_argparse() -> None:
     argparse._ = lambda message: message and tr(message)  # type: ignore[attr-defined]
 
 
+class Parser(argparse.ArgumentParser):
+    """argparse would name a value's type by its Python function, such as `int`."""
+
+    def _get_value(self, action: argparse.Action, arg_string: str) -> Any:
+        try:
+            return super()._get_value(action, arg_string)
+        except argparse.ArgumentError as error:
+            if isinstance(error.__context__, argparse.ArgumentTypeError):  # It has its own words.
+                raise
+            name = getattr(action.type, "__name__", "")
+            kinds = {
+                "int": trc("type of an option", "int"),
+                "float": trc("type of an option", "float"),
+                "margin": trc("type of an option", "margin"),
+                "numbers": trc("type of an option", "numbers"),
+                "lines": trc("type of an option", "lines"),
+            }
+            message = tr(
+                "invalid {kind} value: {value!r}", kind=kinds.get(name, name), value=arg_string
+            )
+            raise argparse.ArgumentError(action, message) from None
+
+
 class HelpFormatter(argparse.RawDescriptionHelpFormatter):
-    """Breaks lines by their width on the screen, where a Chinese character takes two columns."""
+    """Lays out lines by their width on the screen, where a Chinese character takes two columns."""
+
+    def format_help(self) -> str:
+        """Before Python 3.13, the colon of a heading is not translated."""
+        return re.sub(
+            r"(?m)^(\S.*):$",
+            lambda found: tr("%(heading)s:") % {"heading": found[1]},
+            super().format_help(),
+        )
+
+    def _format_usage(self, usage: Any, actions: Any, groups: Any, prefix: str | None) -> str:
+        """argparse indents the later lines by the prefix's length, so it gets one of that width."""
+        prefix = tr("usage: ") if prefix is None else prefix
+        stand_in = "#" * wcswidth(prefix)
+        return super()._format_usage(usage, actions, groups, stand_in).replace(stand_in, prefix, 1)
 
     def _split_lines(self, text: str, width: int) -> list[str]:
         return super()._split_lines(text, width) if text.isascii() else wrap(text, width)

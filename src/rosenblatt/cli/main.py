@@ -16,10 +16,12 @@ from importlib import import_module
 from types import FrameType
 
 import rosenblatt
+from rosenblatt.causes import cause, in_english
 from rosenblatt.cli import status
 from rosenblatt.cli.console import is_closed_pipe, remark, silence
 from rosenblatt.cli.language import (
     HelpFormatter,
+    Parser,
     add_language_option,
     chosen_language,
     translate_argparse,
@@ -96,7 +98,7 @@ def _exit_code(words: list[str]) -> int:
         return _fail(str(error))
     except OSError as error:
         if not is_closed_pipe(error):
-            return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+            return _fail(_system_failure(error))
         silence(sys.stdout)  # the reader has seen enough
     except MemoryError:
         return _fail(tr("There is not enough memory for this data. Use fewer rows or columns."))
@@ -139,7 +141,7 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 
 def _run(words: list[str]) -> None:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="rosenblatt",
         description=tr(
             "The perceptron: the textbook's exact steps, and a fast replacement for scikit-learn's."
@@ -209,6 +211,12 @@ def _command(words: list[str], more: Mapping[str, object]) -> str:
             word if re.fullmatch(r"[\w./\\:=-]+", word) else f'"{word}"' for word in words
         )
     return " ".join(word if word.isidentifier() else shlex.quote(word) for word in words)
+
+
+def _system_failure(error: OSError) -> str:
+    if error.filename:
+        return tr("{path}: {cause}.", path=error.filename, cause=cause(error))
+    return in_english(str(error)) or tr("{cause}.", cause=cause(error))
 
 
 def _fail(*lines: str) -> int:

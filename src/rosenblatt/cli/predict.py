@@ -16,12 +16,12 @@ from rosenblatt.cli.console import remark
 from rosenblatt.cli.options.corpus import refuse_corpus_options
 from rosenblatt.cli.progress import Console
 from rosenblatt.cli.reading import file_options
+from rosenblatt.language import trn
 from rosenblatt.model.inputs import transformed
 from rosenblatt.model.model import Model
 from rosenblatt.persistence import read_any_model
 from rosenblatt.reading.opening import discard, temporary_space
 from rosenblatt.reading.reader import Reader
-from rosenblatt.reading.wording import count
 from rosenblatt.views.spreadsheet import cell, cells, write_columns, write_csv
 
 CELLS_AT_ONCE = 200_000
@@ -54,7 +54,14 @@ def run(args: argparse.Namespace) -> None:
         with replacing(args.output) as file:
             file.write(b"" if is_ascii else codecs.BOM_UTF8)
             shutil.copyfileobj(draft, file)
-    remark(f"Wrote {count(n_rows, 'prediction')} to {args.output}.")
+    remark(
+        trn(
+            "Wrote {n:,} prediction to {path}.",
+            "Wrote {n:,} predictions to {path}.",
+            n=n_rows,
+            path=args.output,
+        )
+    )
 
 
 def _csv_blocks(model: Model, args: argparse.Namespace) -> Iterator[tuple[int, bytes]]:
@@ -91,4 +98,10 @@ def _csv_blocks(model: Model, args: argparse.Namespace) -> Iterator[tuple[int, b
             yield records.n_rows, text.getvalue()
         remark(*reader.finish().summary)
     if gaps:
-        remark(f"Filled missing values from the training data in {count(gaps, 'row')}.")
+        remark(
+            trn(
+                "Filled missing values from the training data in {n:,} row.",
+                "Filled missing values from the training data in {n:,} rows.",
+                n=gaps,
+            )
+        )

@@ -19,6 +19,10 @@ from contextlib import (
 from time import monotonic
 from typing import Any, TextIO, TypeVar
 
+from wcwidth import clip, ljust, width
+
+from rosenblatt.language import in_this_language, tr
+
 DELAY, INTERVAL = 1.5, 0.2  # seconds before the first line, and between lines
 BAR_WIDTH = 16
 
@@ -48,7 +52,11 @@ class Step:
         """An estimate, or nothing if there is none or it has already proved wrong."""
         (done, then), pace = self.last, self.pace()
         left = then + (goal - done) / pace - monotonic() if pace > 0 else 0
-        return f"{'up to ' * self.may_end_early}{_clock(left + 1)} left" if left > 0 else ""
+        if left <= 0:
+            return ""
+        if self.may_end_early:
+            return tr("up to {time} left", time=_clock(left + 1))
+        return tr("{time} left", time=_clock(left + 1))
 
     def facts(self) -> list[str]:
         return [self.time_left()]
@@ -57,7 +65,7 @@ class Step:
         bar = "#" * int(min(self.share(), 1) * BAR_WIDTH)
         head = f"{self.what} [{bar:{BAR_WIDTH}}]" if self.first else f"{self.what}..."
         facts = filter(None, [_clock(monotonic() - self.started), *self.facts()])
-        return f"{head} {', '.join(facts)}"
+        return head + " " + tr(", ").join(facts)
 
 
 AnyStep = TypeVar("AnyStep", bound=Step)
@@ -84,7 +92,7 @@ def showing() -> Iterator[None]:
     """Keep the line up to date while a command runs, if standard error is a terminal."""
     with ExitStack() as stack:
         stack.callback(_steps.clear)
-        stack.enter_context(working("Working"))
+        stack.enter_context(working(tr("Working")))
         if sys.stderr.isatty():
             line = _Line(sys.stderr)
             stack.enter_context(redirect_stderr(_Shared(sys.stderr, line, ends_it=False)))
@@ -92,14 +100,14 @@ def showing() -> Iterator[None]:
                 # What goes into a pipe may reach the terminal at any later time.
                 stack.enter_context(redirect_stdout(_Shared(sys.stdout, line, ends_it=True)))
             stack.callback(line.end)
-            threading.Thread(target=line.keep_drawing, daemon=True).start()
+            threading.Thread(target=in_this_language(line.keep_drawing), daemon=True).start()
         yield
 
 
 class _Line:
     def __init__(self, terminal: TextIO) -> None:
         self.terminal, self.lock, self.ended = terminal, threading.RLock(), threading.Event()
-        self.length = 0  # of the text on the screen
+        self.length = 0  # in columns of the screen, where a Chinese character takes two
         self.is_free = True  # False while other text has no line end yet
 
     def keep_drawing(self) -> None:
@@ -113,12 +121,12 @@ class _Line:
     def put(self, text: str) -> None:
         """Replace the text. The cursor is left at its start."""
         if text or self.length:
-            text = text[: _columns(self.terminal) - 1]  # A line that wraps cannot be erased.
-            padded, self.length = text.ljust(self.length), max(len(text), self.length)
+            text = clip(text, 0, _columns(self.terminal) - 1)  # A wrapped line cannot be erased.
+            padded, self.length = ljust(text, self.length), max(width(text), self.length)
             with suppress(OSError):  # The work goes on if the terminal has gone.
                 self.terminal.write(f"\r{padded}\r")
                 self.terminal.flush()
-            self.length = len(text)
+            self.length = width(text)
 
     def end(self) -> None:
         with self.lock:

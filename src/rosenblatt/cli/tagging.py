@@ -10,8 +10,8 @@ from rosenblatt.atomic import replacing
 from rosenblatt.cli import status
 from rosenblatt.cli.console import print_json, remark
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, trn
 from rosenblatt.reading.dataset import FILE_OPTIONS
-from rosenblatt.reading.wording import count
 from rosenblatt.tagging.corpus import Corpus, text_lines
 from rosenblatt.tagging.formats import Sentence, tagged_lines
 from rosenblatt.tagging.layout import TEXT, Expected, Layout, Request
@@ -35,7 +35,14 @@ def predict(model: Any, args: argparse.Namespace) -> None:
             else:
                 file.write("\n".join([*lines, ""]).encode())
     if args.output:
-        remark(f"Wrote {count(n_sentences, 'sentence')} to {args.output}.")
+        remark(
+            trn(
+                "Wrote {n:,} sentence to {path}.",
+                "Wrote {n:,} sentences to {path}.",
+                n=n_sentences,
+                path=args.output,
+            )
+        )
 
 
 def evaluate(model: Any, args: argparse.Namespace) -> None:
@@ -65,8 +72,10 @@ def request_for(
     if model and not segment:
         if model.features.words is None:
             raise InputError(
-                "This tagger was trained on features from your own code, so it cannot read words "
-                "from a file. Use it from Python, with load_model."
+                tr(
+                    "This tagger was trained on features from your own code, so it cannot read "
+                    "words from a file. Use it from Python, with load_model."
+                )
             )
         features, tags = model.features, set(map(str, model.tags))
         words = features.words
@@ -74,9 +83,9 @@ def request_for(
         by_character = all(len(word) == 1 for word in words) and not "".join(words).isascii()
         like = Expected(features.n_columns, tags, model.layout, by_character, words, second_column)
     if args.words and not segment:
-        raise InputError("--words is for a segmenter, not a tagger. Leave it out.")
+        raise InputError(tr("--words is for a segmenter, not a tagger. Leave it out."))
     if segment and (args.label or args.features):
-        raise InputError("A segmenter reads only the words. Leave out --label and --features.")
+        raise InputError(tr("A segmenter reads only the words. Leave out --label and --features."))
     return Request(args.format, args.label, args.features, args.encoding, segment, labelled, like)
 
 
@@ -88,7 +97,7 @@ def add_user_words(model: Any, args: argparse.Namespace) -> None:
                 w for line in text_lines(args.words, args.encoding, []) for w in line.split()[:1]
             ]
         except InputError as error:
-            raise InputError(f"{args.words}: {error}") from None
+            raise InputError(tr("{name}: {message}", name=args.words, message=error)) from None
         model.user_words = WordList([*model.user_words.words, *words])
 
 
@@ -99,12 +108,16 @@ def _batches(
         if getattr(args, name, None) not in (None, False, []):
             option = name.replace("_", "-")
             raise InputError(
-                f"--{option} is for models of rows, not for a {model.name}. Leave it out."
+                tr(
+                    "--{option} is for models of rows, not for a {kind}. Leave it out.",
+                    option=option,
+                    kind=view.kind(model),
+                )
             )
     request = request_for(model, args, labelled=labelled)
     add_user_words(model, args)
     for path in args.files:
-        with status.working("Reading") as progress:
+        with status.working(tr("Reading")) as progress:
             corpus = Corpus(path, request, progress)
             for batch in corpus.batches():
                 yield batch, corpus.layout

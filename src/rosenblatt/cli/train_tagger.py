@@ -13,9 +13,9 @@ from rosenblatt.cli.console import print_json, remark
 from rosenblatt.cli.tagging import add_user_words, request_for
 from rosenblatt.engine import seeds
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, trn
 from rosenblatt.model.model import Model
 from rosenblatt.persistence import read_any_model
-from rosenblatt.reading.wording import count
 from rosenblatt.tagging.corpus import Corpus
 from rosenblatt.tagging.file import write_tagger
 from rosenblatt.tagging.layout import Expected, Layout, Request
@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
         _measure(model, test, args.output)
     if args.output:
         write_tagger(model, args.output)
-        remark(f"Saved the model to {args.output}")
+        remark(tr("Saved the model to {path}", path=args.output))
     if args.json:
         print_json(view.report_as_json(model))
     else:
@@ -66,13 +66,13 @@ def run(args: argparse.Namespace) -> None:
 
 def _check_options(args: argparse.Namespace) -> None:
     if args.epochs is not None and args.epochs < 1:
-        raise InputError("--epochs must be at least 1.")
+        raise InputError(tr("--epochs must be at least 1."))
     if args.margin is not None and not MARGIN[0](args.margin):
-        raise InputError(f"--margin must be {MARGIN[1]}.")
+        raise InputError(tr("--margin must be {wanted}.", wanted=MARGIN[1]))
     if args.split is not None and not 0 < args.split < 1:
-        raise InputError("--split must be between 0 and 1, such as 0.9.")
+        raise InputError(tr("--split must be between 0 and 1, such as 0.9."))
     if [*args.files, args.test, args.words].count("-") > 1:
-        raise InputError("Standard input can be read only once. Give the other data as a file.")
+        raise InputError(tr("Standard input can be read only once. Give the other data as a file."))
     check_output(args.output, args.test, args.words, *args.files)
 
 
@@ -81,14 +81,18 @@ def _earlier_model(args: argparse.Namespace) -> Any:
         return None
     model = read_any_model(args.from_)
     if isinstance(model, Model):
-        raise InputError(f"{args.from_} is a model of rows. Go on with it by train --from.")
+        raise InputError(
+            tr("{path} is a model of rows. Go on with it by train --from.", path=args.from_)
+        )
     if args.segment and not isinstance(model, SegmenterModel):
-        raise InputError(f"{args.from_} is a tagger, not a segmenter. Leave out --segment.")
+        raise InputError(
+            tr("{path} is a tagger, not a segmenter. Leave out --segment.", path=args.from_)
+        )
     return model
 
 
 def _read(path: str, request: Request) -> tuple[Data, Layout]:
-    with status.working("Reading") as progress:
+    with status.working(tr("Reading")) as progress:
         corpus = Corpus(path, request, progress)
         data = corpus.read()
     remark(*corpus.summary)
@@ -97,10 +101,27 @@ def _read(path: str, request: Request) -> tuple[Data, Layout]:
 
 def _split(X: list[list[Any]], y: list[list[str]], share: float, seed: int) -> tuple[Data, Data]:
     n_train, order = round(len(X) * share), np.arange(len(X))
-    if not 0 < n_train < len(X):
+    if not n_train:
         raise InputError(
-            f"Training on {share:g} of {count(len(X), 'sentence')} leaves none to "
-            f"{'test' if n_train else 'train'} on. Choose another --split, or none."
+            trn(
+                "Training on {share:g} of {n:,} sentence leaves none to train on. "
+                "Choose another --split, or none.",
+                "Training on {share:g} of {n:,} sentences leaves none to train on. "
+                "Choose another --split, or none.",
+                n=len(X),
+                share=share,
+            )
+        )
+    if n_train == len(X):
+        raise InputError(
+            trn(
+                "Training on {share:g} of {n:,} sentence leaves none to test on. "
+                "Choose another --split, or none.",
+                "Training on {share:g} of {n:,} sentences leaves none to test on. "
+                "Choose another --split, or none.",
+                n=len(X),
+                share=share,
+            )
         )
     seeds.shuffle(order, seeds.generator(seed))
     first, rest = sorted(order[:n_train].tolist()), sorted(order[n_train:].tolist())
@@ -114,7 +135,7 @@ def _train(model: Any, data: Data, args: argparse.Namespace) -> None:
     margin = "auto" if args.margin is None else args.margin
     settings = {"max_iter": args.epochs or DEFAULT_PASSES, "margin": margin}
     model.params |= settings | {"random_state": args.seed or 0}
-    with status.working("Training", may_end_early=True) as progress:
+    with status.working(tr("Training"), may_end_early=True) as progress:
         if isinstance(model, SegmenterModel):
             model.learn(list(map(" ".join, data[0])), progress, **settings)
         else:
@@ -126,6 +147,6 @@ def _train(model: Any, data: Data, args: argparse.Namespace) -> None:
 def _measure(model: Any, test: Data, output: str | None) -> None:
     if output and is_replaceable(output):  # Ctrl-C during the test must not lose the training.
         write_tagger(model, output)
-    with status.working("Testing"):
+    with status.working(tr("Testing")):
         figures = model.evaluate([test])
     model.figures |= {TEST_NAMES.get(name, name): value for name, value in figures.items()}

@@ -11,6 +11,7 @@ from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.estimators.conversion import as_model
 from rosenblatt.estimators.lookup import ESTIMATORS
+from rosenblatt.language import tr
 from rosenblatt.locking import reads
 
 MIN_OPSET = 15  # the first with `CastLike`
@@ -40,9 +41,10 @@ def register_eli5() -> None:
         def call(estimator: BasePerceptron, *args: Any, **options: Any) -> Any:
             if hasattr(estimator, "coef_"):
                 return explain(estimator, *args, **options)
-            error = (
-                f"This {type(estimator).__name__} has no weights: it is not linear, or not fitted. "
-                "Explain one that is not linear with eli5.sklearn.PermutationImportance."
+            error = tr(
+                "This {type} has no weights: it is not linear, or not fitted. Explain one "
+                "that is not linear with eli5.sklearn.PermutationImportance.",
+                type=type(estimator).__name__,
             )
             return Explanation(estimator=repr(estimator), error=error)
 
@@ -100,7 +102,9 @@ def _convert(estimator: BasePerceptron, scope: Any, operator: Any, container: An
     from rosenblatt.model.onnx.learners import learner_scores, predicted_labels
 
     if container.target_opset < MIN_OPSET:
-        raise InputError(f"rosenblatt's estimators need a target_opset of {MIN_OPSET} or more.")
+        raise InputError(
+            tr("rosenblatt's estimators need a target_opset of {opset} or more.", opset=MIN_OPSET)
+        )
     (X,), (label, output) = operator.inputs, operator.outputs
     learner, classes = as_model(estimator).learner, label_values(estimator.classes_)
     graph = Graph(scope.get_unique_variable_name("perceptron") + "/")

@@ -1,12 +1,12 @@
 """The structured perceptron as an estimator that splits text into words."""
 
-import reprlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
 from rosenblatt.errors import InputError
-from rosenblatt.estimators.sequence import Predictions, SequenceEstimator, as_list
+from rosenblatt.estimators.sequence import Predictions, SequenceEstimator, as_list, wrong_type
+from rosenblatt.language import tr
 from rosenblatt.locking import reads, writes
 from rosenblatt.tagging.segmenter import SegmenterModel
 from rosenblatt.tagging.word_list import WordList
@@ -56,15 +56,15 @@ class Segmenter(SequenceEstimator):
     @reads
     def predict(self, X: Iterable[str]) -> list[list[str]]:
         """Return the words of each text."""
-        texts = X if type(X) is list else as_list(X, "X", "a list of texts; `segment` takes one")
+        texts = (
+            X if type(X) is list else as_list(X, "X", tr("a list of texts; `segment` takes one"))
+        )
         model = self._fitted_model()
         try:
             return Predictions(model.predict(texts))
         except TypeError:
             i = next(i for i, text in enumerate(texts) if not isinstance(text, str))
-            raise InputError(
-                f"X[{i}] is {reprlib.repr(texts[i])}, but it must be a text."
-            ) from None
+            raise wrong_type(f"X[{i}]", texts[i], tr("a text")) from None
 
     def segment(self, text: str) -> list[str]:
         """Return the words of one text."""
@@ -97,8 +97,10 @@ class Segmenter(SequenceEstimator):
         texts, words = _spaced(X), self._word_list()
         if y is not None and all(len(word) == 1 for text in texts for word in text.split()):
             raise InputError(
-                "A segmenter learns from the words in X, and does not read y. Give lists of "
-                "words, or give these characters and their tags to a Tagger."
+                tr(
+                    "A segmenter learns from the words in X, and does not read y. Give lists of "
+                    "words, or give these characters and their tags to a Tagger."
+                )
             )
         goes_on = is_partial and self.__sklearn_is_fitted__()
         model = self._model if goes_on else SegmenterModel(self._seed())
@@ -116,7 +118,7 @@ class Segmenter(SequenceEstimator):
         length, index = vars(self).get("_index", (0, None))
         if index is None or length != len(words):
             if isinstance(words, str) or not isinstance(words, Collection):
-                raise InputError(f"user_words is {reprlib.repr(words)}, but it must be a list.")
+                raise wrong_type("user_words", words, tr("a list"))
             self._index = len(words), (index := WordList(words))
         return index
 
@@ -131,17 +133,17 @@ class Segmenter(SequenceEstimator):
 
 def _spaced(X: Any) -> list[str]:
     """Return each sentence as a text with spaces between its words."""
-    sentences, texts = as_list(X, "X", "a list of sentences"), []
+    sentences, texts = as_list(X, "X", tr("a list of sentences")), []
     for i, words in enumerate(sentences):
         try:
             texts.append(words if isinstance(words, str) else " ".join(words))
         except TypeError:
-            raise InputError(
-                f"X[{i}] is {reprlib.repr(words)}, but it must be a list of words."
-            ) from None
+            raise wrong_type(f"X[{i}]", words, tr("a list of words")) from None
     if all(isinstance(text, str) and len(text.split(None, 1)) < 2 for text in sentences):
         raise InputError(
-            "X shows no boundaries of words. Give each sentence as a list of words, or as a text "
-            "with spaces between them."
+            tr(
+                "X shows no boundaries of words. Give each sentence as a list of words, or as a "
+                "text with spaces between them."
+            )
         )
     return texts

@@ -18,6 +18,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import COUNT, Check, Settings
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import seed_of
+from rosenblatt.language import tr
 from rosenblatt.locking import reads, writes
 from rosenblatt.tagging.file import assemble_tagger, tagger_contents, write_tagger
 from rosenblatt.tagging.model import DEFAULT_PASSES, MARGIN, SequenceModel
@@ -33,9 +34,20 @@ class Predictions(list[list[Any]]):
         return np.fromiter(self, object, len(self))
 
 
+def wrong_type(name: str, value: object, wanted: str) -> InputError:
+    return InputError(
+        tr(
+            "{name} is {value}, but it must be {wanted}.",
+            name=name,
+            value=reprlib.repr(value),
+            wanted=wanted,
+        )
+    )
+
+
 def as_list(items: Any, name: str, wanted: str) -> list[Any]:
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
-        raise InputError(f"{name} is {reprlib.repr(items)}, but it must be {wanted}.")
+        raise wrong_type(name, items, wanted)
     return items.tolist() if isinstance(items, np.ndarray) else list(items)
 
 
@@ -74,7 +86,7 @@ class SequenceEstimator(BaseEstimator):
     def strongest_features(self, n: int = 10) -> dict[Any, list[tuple[str, float]]]:
         """Return, for each tag, the names and weights of the `n` features that favour it most."""
         if not COUNT[0](n):
-            raise InputError(f"n must be {COUNT[1]}. Got {n!r}.")
+            raise InputError(tr("n must be {wanted}. Got {value!r}.", wanted=COUNT[1], value=n))
         return self._fitted_model().strongest_features(n)
 
     @writes
@@ -130,14 +142,21 @@ class SequenceEstimator(BaseEstimator):
             return self._model
         except AttributeError:
             raise NotFittedError(
-                f"This {type(self).__name__} is not fitted yet. Call 'fit' first."
+                tr("This {type} is not fitted yet. Call 'fit' first.", type=type(self).__name__)
             ) from None
 
     def _learn(self, model: Any, *data: Any, is_partial: bool, max_iter: int, **more: Any) -> Self:
         """Train the model, and then make it this estimator's."""
         for name, (is_valid, wanted) in self._checks.items():
             if not is_valid(value := getattr(self, name)):
-                raise InputError(f"The {name!r} parameter must be {wanted}. Got {value!r}.")
+                raise InputError(
+                    tr(
+                        "The {name!r} parameter must be {wanted}. Got {value!r}.",
+                        name=name,
+                        wanted=wanted,
+                        value=value,
+                    )
+                )
         settings = Settings(max_iter=max_iter, shuffle=self.shuffle)
         max_iter = 1 if is_partial else settings.max_iter
         model.learn(*data, max_iter=max_iter, margin=self.margin, shuffle=self.shuffle, **more)

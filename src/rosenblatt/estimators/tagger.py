@@ -9,7 +9,9 @@ from typing import Any, Literal, Self
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import COUNT, one_of, optional
 from rosenblatt.estimators.sequence import Predictions, SequenceEstimator, as_list
+from rosenblatt.language import tr, translatable
 from rosenblatt.locking import reads, writes
+from rosenblatt.reading.wording import listing
 from rosenblatt.tagging.schemes import SCHEMES
 from rosenblatt.tagging.tagger import TaggerModel, check_pairs, features_for
 
@@ -23,6 +25,17 @@ CRFSUITE = {
     "all_possible_states": (None, True),
     "all_possible_transitions": (None, True),
     "verbose": (None, False),
+}
+# What each argument must be, and what each of its items must be.
+WANTED = {
+    "X": (
+        translatable("a list with a list of tokens for each sentence"),
+        translatable("a list of tokens: X has one such list for each sentence"),
+    ),
+    "y": (
+        translatable("a list with a list of tags for each sentence"),
+        translatable("a list of tags: y has one such list for each sentence"),
+    ),
 }
 
 
@@ -121,7 +134,7 @@ class Tagger(SequenceEstimator):
     @reads
     def predict(self, X: Sentences) -> list[list[Any]]:
         """Return a list of tags for each sentence."""
-        return Predictions(self._fitted_model().predict(_rows(X, "X", "tokens")))
+        return Predictions(self._fitted_model().predict(_rows(X, "X")))
 
     def predict_single(self, tokens: Iterable[Any]) -> list[Any]:
         """Return the tags of one sentence."""
@@ -134,18 +147,21 @@ class Tagger(SequenceEstimator):
     @reads
     def evaluate(self, X: Sentences, y: Sentences) -> dict[str, Any]:
         """Return the figures of `rosenblatt evaluate --json`, such as "f1" and "per_type"."""
-        pair = _rows(X, "X", "tokens"), _rows(y, "y", "tags")
+        pair = _rows(X, "X"), _rows(y, "y")
         check_pairs(*pair)
         return self._fitted_model().evaluate([pair])
 
     def _fit(self, X: Sentences, y: Sentences, is_partial: bool) -> Self:
         if idle := [name for name, fine in CRFSUITE.items() if getattr(self, name) not in fine]:
             warnings.warn(
-                f"Tagger is an averaged perceptron, not a CRF, so it ignores {', '.join(idle)}. "
-                "The parameters to tune are margin and max_iter.",
+                tr(
+                    "Tagger is an averaged perceptron, not a CRF, so it ignores {names}. The "
+                    "parameters to tune are margin and max_iter.",
+                    names=listing(idle, len(idle)),
+                ),
                 stacklevel=4,
             )
-        X, y = _rows(X, "X", "tokens"), _rows(y, "y", "tags")
+        X, y = _rows(X, "X"), _rows(y, "y")
         goes_on = is_partial and self.__sklearn_is_fitted__()
         model = self._model if goes_on else TaggerModel(features_for(X), self._seed())
         max_iter = self.max_iterations or self.max_iter
@@ -154,10 +170,10 @@ class Tagger(SequenceEstimator):
         )
 
 
-def _rows(rows: Any, name: str, items: str) -> list[list[Any]]:
+def _rows(rows: Any, name: Literal["X", "y"]) -> list[list[Any]]:
     if type(rows) is not list:
-        rows = as_list(rows, name, f"a list with a list of {items} for each sentence")
+        rows = as_list(rows, name, tr(WANTED[name][0]))
     if set(map(type, rows)) == {list}:
         return rows
-    wanted = f"a list of {items}: {name} has one such list for each sentence"
+    wanted = tr(WANTED[name][1])
     return [as_list(row, f"{name}[{i}]", wanted) for i, row in enumerate(rows)]

@@ -12,8 +12,10 @@ from typing import Any, BinaryIO, TypeVar
 import numpy as np
 
 from rosenblatt.atomic import replacing
+from rosenblatt.causes import in_english
 from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, translatable
 from rosenblatt.model.migration import from_version_1
 
 FORMAT, VERSION = "rosenblatt", 2
@@ -33,7 +35,7 @@ def write_archive(
 ) -> None:
     """Write the file whole or not at all. `compressed` names the arrays to deflate."""
     if not all(np.isfinite(array).all() for array in arrays.values()):
-        raise InputError("The model's weights have overflowed, so it cannot be saved.")
+        raise InputError(tr("The model's weights have overflowed, so it cannot be saved."))
     header = {"format": FORMAT, "version": VERSION, "arrays": sorted(arrays)} | header
     text = json.dumps(header, default=_plain_value, allow_nan=False)
     with replacing(path) as file, zipfile.ZipFile(file, "w", compresslevel=1) as archive:
@@ -56,16 +58,29 @@ def read_archive(
                 _check_directory(archive.zip, file)
                 return assemble(*_contents(archive))
         except UnreadableError as error:
-            raise InputError(f"{path} {error}") from None
+            raise InputError(error.about(path)) from None
         # zipfile, NumPy and json each have their own ways to fail on damaged bytes.
         except Exception as error:
             raise InputError(
-                f"{path} is damaged or cut short ({error}). Copy it again, or train a new model."
+                tr(
+                    "{path} is damaged or cut short{detail}. Copy it again, or train a new model.",
+                    path=path,
+                    detail=in_english(f" ({error})"),
+                )
             ) from error
 
 
 class UnreadableError(InputError):
-    """A whole file that is not ours to read. The message follows the file's name."""
+    """A whole file that is not ours to read. Its message is filled in where the name is known."""
+
+    def __init__(self, message: str, needs: str = "") -> None:
+        super().__init__(message, needs)
+
+    def about(self, path: object) -> str:
+        return tr(self.args[0], path=path, needs=self.args[1])
+
+    def __str__(self) -> str:
+        return self.about(tr("This pickle"))
 
 
 def check_known(needed: Collection[str], known: Collection[str]) -> None:
@@ -73,26 +88,35 @@ def check_known(needed: Collection[str], known: Collection[str]) -> None:
     unknown = sorted(set(needed) - set(known))
     if unknown == [TAGGER]:
         raise UnreadableError(
-            "is a tagger or a segmenter, not a model of rows. Use it with train-tagger, predict, "
-            "evaluate or inspect."
+            translatable(
+                "{path} is a tagger or a segmenter, not a model of rows. Use it with train-tagger, "
+                "predict, evaluate or inspect."
+            )
         )
     if unknown:
         raise UnreadableError(
-            f"was saved by a newer rosenblatt (it needs {', '.join(unknown)}). "
-            "Upgrade rosenblatt to open it."
+            translatable(
+                "{path} was saved by a newer rosenblatt (it needs {needs}). "
+                "Upgrade rosenblatt to open it."
+            ),
+            tr(", ").join(unknown),
         )
 
 
 def _foreign() -> UnreadableError:
     return UnreadableError(
-        "is not a rosenblatt model. Make one with: rosenblatt train FILE -o model.npz"
+        translatable(
+            "{path} is not a rosenblatt model. Make one with: rosenblatt train FILE -o model.npz"
+        )
     )
 
 
 def _plain_value(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
-    raise InputError(f"{value!r} cannot be saved: a model file holds data only, never code.")
+    raise InputError(
+        tr("{value!r} cannot be saved: a model file holds data only, never code.", value=value)
+    )
 
 
 def _check_directory(archive: zipfile.ZipFile, file: BinaryIO) -> None:
@@ -115,7 +139,7 @@ def _contents(archive: Mapping[str, Array]) -> tuple[Header, Mapping[str, Array]
     if header.get("format") != FORMAT:
         raise _foreign()
     if header["version"] > VERSION:
-        check_known([f"format version {header['version']}"], ())
+        check_known([tr("format version {version}", version=header["version"])], ())
     if header["version"] == 1:
         return from_version_1(header, archive)
     if set(archive) != {"header", *header["arrays"]}:

@@ -11,6 +11,7 @@ import numpy as np
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import SCORES_AT_ONCE, winners
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.model.calibration import log_softmax
 from rosenblatt.model.inputs import transformed
 from rosenblatt.model.model import Model
@@ -181,8 +182,10 @@ def evaluate(
     true = np.append(np.arange(k), labels.codes)[total.true]
     if unseen := labels.classes[k:]:
         summary.append(
-            "The model was not trained on these labels, so their rows count as wrong: "
-            + listing(unseen, 20)
+            tr(
+                "The model was not trained on these labels, so their rows count as wrong: {labels}",
+                labels=listing(unseen, 20),
+            )
         )
     settled = Evaluation.of(labels.classes, true, total.predicted, total.counts)
     return replace(settled, ranking=total.ranking, total_loss=total.total_loss), summary
@@ -196,5 +199,8 @@ def require_labels(reader: Reader) -> LabelColumn:
 
 def _unlabelled(reader: Reader) -> InputError:
     return InputError(
-        f"{reader.name} has no label column to compare with. Name it with --label, or use predict."
+        tr(
+            "{name} has no label column to compare with. Name it with --label, or use predict.",
+            name=reader.name,
+        )
     )

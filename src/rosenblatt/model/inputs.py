@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.errors import InputError
 from rosenblatt.features.features import Features
+from rosenblatt.language import tr
 from rosenblatt.layouts import is_sparse
 from rosenblatt.reading.categories import Categories
 from rosenblatt.reading.cells import is_gap, plain_number
@@ -71,7 +72,7 @@ class Inputs:
             dataset = self._reader(data, labelled=y is None).dataset()
             if (y := dataset.y if y is None else y) is not None:
                 return self.features.transform(dataset.records), y
-        raise InputError("X has no label column. Give the labels as y.")
+        raise InputError(tr("X has no label column. Give the labels as y."))
 
     def _named(self, data: Any) -> Any:
         """For a model of one text column, strings in a list or a Series are texts and not paths."""
@@ -155,8 +156,10 @@ class Inputs:
     def _of_matrix(self, X: Any) -> Any:
         if not self.schema.is_plain:
             raise InputError(
-                "This model makes its own features of text, dates or many categories. Give it "
-                "records: a DataFrame, dicts or a file."
+                tr(
+                    "This model makes its own features of text, dates or many categories. Give it "
+                    "records: a DataFrame, dicts or a file."
+                )
             )
         names = self.schema.names
         if is_frame(X) and self.schema.named:
@@ -165,12 +168,16 @@ class Inputs:
             X = Matrix(X.tocsr().astype(float)).X if is_sparse(X) else np.asarray(X, float)
         except (TypeError, ValueError):
             raise InputError(
-                "X holds more than numbers. Give records with words as a DataFrame or as dicts."
+                tr("X holds more than numbers. Give records with words as a DataFrame or as dicts.")
             ) from None
         if X.ndim != 2 or X.shape[1] != len(names):
             raise InputError(
-                f"X has the shape {X.shape}, but the model takes rows of {len(names):,} features. "
-                "Give a column for each of model.schema.names, or give a DataFrame."
+                tr(
+                    "X has the shape {shape}, but the model takes rows of {n:,} features. Give a "
+                    "column for each of model.schema.names, or give a DataFrame.",
+                    shape=X.shape,
+                    n=len(names),
+                )
             )
         return self.features.scale(X)
 

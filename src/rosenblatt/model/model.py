@@ -19,6 +19,7 @@ from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.features.features import Features
 from rosenblatt.labels import as_labels, encode
+from rosenblatt.language import tr
 from rosenblatt.locking import reads, writes
 from rosenblatt.model.calibration import Calibration, log_softmax
 from rosenblatt.model.inputs import Inputs, Rows
@@ -195,9 +196,11 @@ class Model:
     def logits(self, scores: Array) -> Array:
         if self.calibration is None:
             raise InputError(
-                "This model has no probabilities: it is an unfinished run, or it was saved by an "
-                "earlier release, by check or from an estimator, or it has gained a class since. "
-                "Train it again with train."
+                tr(
+                    "This model has no probabilities: it is an unfinished run, or it was saved by "
+                    "an earlier release, by check or from an estimator, or it has gained a class "
+                    "since. Train it again with train."
+                )
             )
         return self.calibration.slope * (scores - self.shift) + self.calibration.offsets
 
@@ -275,7 +278,11 @@ class Model:
         return self.learner.n_updates
 
     def __repr__(self) -> str:
-        sizes = f"{len(self.schema.features):,} features, {len(self.classes_):,} classes"
+        sizes = tr(
+            "{features:,} features, {classes:,} classes",
+            features=len(self.schema.features),
+            classes=len(self.classes_),
+        )
         return f"<rosenblatt.Model: {self.learner.name}, {sizes}>"
 
     @writes
@@ -298,7 +305,9 @@ class Model:
 
     def _plane(self, part: int) -> Array:
         if (planes := self.hyperplanes()) is None:
-            raise AttributeError(f"A {self.learner.name} model has no weights of this kind.")
+            raise AttributeError(
+                tr("A {name} model has no weights of this kind.", name=self.learner.name)
+            )
         return planes[part]
 
     def _rows(self, X: Rows) -> Iterator[Any]:
@@ -311,6 +320,12 @@ class Model:
             rows, y = self._inputs.whole(X, y)
         labels, places = encode(as_labels(y))
         if len(places) != rows.shape[0] or not len(places):
-            raise InputError(f"X has {rows.shape[0]:,} rows, and y has {len(places):,} labels.")
+            raise InputError(
+                tr(
+                    "X has {rows:,} rows, and y has {labels:,} labels.",
+                    rows=rows.shape[0],
+                    labels=len(places),
+                )
+            )
         schema, codes = self.schema.with_labels(labels)
         return rows, codes[places], schema

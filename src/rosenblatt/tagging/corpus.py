@@ -8,9 +8,10 @@ from itertools import chain, islice
 from typing import Any, Literal
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, trn
 from rosenblatt.reading.opening import opened, size_of, text_blocks
 from rosenblatt.reading.problems import in_python_terms
-from rosenblatt.reading.wording import count
+from rosenblatt.reading.wording import listing
 from rosenblatt.tagging import formats
 from rosenblatt.tagging.examples import example_corpus
 from rosenblatt.tagging.formats import Sentence
@@ -67,7 +68,13 @@ def read_corpus(
     (['The', 'cat', 'sat'], ['DET', 'NOUN', 'VERB'])
     """
     if format not in (None, *FORMATS):
-        raise InputError(f"The format must be one of {', '.join(FORMATS)}. Got {format!r}.")
+        raise InputError(
+            tr(
+                "The format must be one of {formats}. Got {format!r}.",
+                formats=listing(FORMATS),
+                format=format,
+            )
+        )
     columns = [features] if isinstance(features, str | int) else features
     with in_python_terms():
         X, y = Corpus(os.fspath(path), Request(format, label, columns, encoding, segment)).read()
@@ -100,7 +107,7 @@ class Corpus:
         self, path: str, request: Request, progress: Callable[[float], None] | None = None
     ) -> None:
         self.path, self.request, self.progress = path, request, progress
-        self.name = "standard input" if path == "-" else path
+        self.name = tr("standard input") if path == "-" else path
         self.layout = Layout(TEXT)
         self.summary: list[str] = []
 
@@ -115,7 +122,7 @@ class Corpus:
                     yield batch
                     batch, size = [], 0
         except InputError as error:
-            raise InputError(f"{self.name}: {error}") from None
+            raise InputError(tr("{name}: {message}", name=self.name, message=error)) from None
         yield batch
 
     def read(self) -> tuple[list[list[Any]], list[list[str]]]:
@@ -127,7 +134,7 @@ class Corpus:
                 X.append(list(map(shared.setdefault, sentence.tokens, sentence.tokens)))
                 y.append(list(map(shared.setdefault, sentence.tags, sentence.tags)))
         if not self.request.like and (doubt := self._doubt(X, y)):
-            raise InputError(f"{self.name}: {doubt}")
+            raise InputError(tr("{name}: {message}", name=self.name, message=doubt))
         return X, y
 
     def _sentences(self) -> Iterator[Sentence]:
@@ -149,28 +156,45 @@ class Corpus:
                 n_new_tags += sum(tag not in like.tags for tag in sentence.tags)
             yield sentence
         if request.labelled and not n_tokens:
-            raise InputError("It has no sentences.")
-        how = "plain lines" if layout.format == TEXT and not request.labelled else layout
-        self.summary = [*notes, f"Read {count(n_sentences, 'sentence')} from {self.name} as {how}."]
+            raise InputError(tr("It has no sentences."))
+        is_plain = layout.format == TEXT and not request.labelled
+        how = tr("plain lines") if is_plain else layout
+        self.summary = [
+            *notes,
+            trn(
+                "Read {n:,} sentence from {name} as {layout}.",
+                "Read {n:,} sentences from {name} as {layout}.",
+                n=n_sentences,
+                name=self.name,
+                layout=how,
+            ),
+        ]
         if not is_in_lines and n_tokens > LONGEST_USUAL_SENTENCE * n_sentences:
-            self.summary.append("The sentences are very long. A blank line should end each one.")
+            self.summary.append(
+                tr("The sentences are very long. A blank line should end each one.")
+            )
         if 2 * n_new_tags > n_tokens:
             self.summary.append(
-                "Warning: most of its tags are new to the model. Name their column with --label."
+                tr(
+                    "Warning: most of its tags are new to the model. Name their column with "
+                    "--label."
+                )
             )
 
     def _doubt(self, X: list[list[Any]], y: list[list[str]]) -> str | None:
         """Say why the file is probably not the training data that it was read as."""
         if self.request.segment:
             has_spaces = any(len(words) > 1 for words in X)
-            return None if has_spaces else "No line has two words. Put spaces between the words."
+            return (
+                None if has_spaces else tr("No line has two words. Put spaces between the words.")
+            )
         tags = set(chain.from_iterable(y))
         if self.layout.format == CONLLU and tags == {"_"}:
-            return "The column of the tags is empty. Choose another with --label, such as xpos."
+            return tr("The column of the tags is empty. Choose another with --label, such as xpos.")
         if self.layout.format == COLUMNS and self.request.label is None and len(tags) > 20:
             words = {t if isinstance(t, str) else t[0] for t in chain.from_iterable(X)}
             if len(tags) > len(words):
-                return (
+                return tr(
                     "The last column has more different values than the first, so it does not "
                     "look like tags. Name the column of the tags with --label."
                 )

@@ -1,7 +1,8 @@
 """Tiny corpora to try the commands on. A language model wrote and labelled them."""
 
 from rosenblatt.errors import InputError
-from rosenblatt.reading.wording import quoted
+from rosenblatt.language import tr
+from rosenblatt.reading.wording import listing, quoted
 
 EXAMPLES = {
     "tags": """\
@@ -38,6 +39,10 @@ Rain/NOUN filled/VERB the/DET river/NOUN ./PUNCT
 def example_corpus(name: str) -> str:
     if name not in EXAMPLES:
         raise InputError(
-            f"There is no example corpus {quoted(name)}. Choose from {', '.join(EXAMPLES)}."
+            tr(
+                "There is no example corpus {name}. Choose from {choices}.",
+                name=quoted(name),
+                choices=listing(list(EXAMPLES)),
+            )
         )
     return EXAMPLES[name]

@@ -6,7 +6,8 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from rosenblatt.errors import InputError
-from rosenblatt.reading.wording import count, quoted
+from rosenblatt.language import tr, trn
+from rosenblatt.reading.wording import quoted
 from rosenblatt.tagging.layout import (
     CONLLU,
     DOCUMENT_START,
@@ -52,8 +53,13 @@ def _tagged(line: str, number: int, separator: str) -> Sentence:
             if line.startswith("#"):
                 return Sentence([], [], [line], [])
             raise InputError(
-                f"Line {number} has {quoted(item)}, which is not word{separator}TAG. Give each "
-                "word its tag."
+                tr(
+                    "Line {line} has {item}, which is not word{separator}TAG. Give each word its "
+                    "tag.",
+                    line=number,
+                    item=quoted(item),
+                    separator=separator,
+                )
             )
         sentence.tokens.append(word)
         sentence.tags.append(tag + item[-1])
@@ -81,7 +87,11 @@ def _in_columns(lines: Iterable[str], layout: Layout, labelled: bool) -> Iterato
             if TOKEN_ID.fullmatch(cells[0]):
                 continue  # a range of words or an empty node
             raise InputError(
-                f"Line {number} begins with {quoted(cells[0])}. Give the word's number."
+                tr(
+                    "Line {line} begins with {cell}. Give the word's number.",
+                    line=number,
+                    cell=quoted(cells[0]),
+                )
             )
         if number == 1 and _HEADER.fullmatch(line):
             continue
@@ -103,8 +113,15 @@ def _careful_cells(line: str, number: int, width: int) -> list[str]:
         if len(cells) == width:
             return cells
     raise InputError(
-        f"Line {number} has {count(len(cells_of(line)), 'column')}, but the others have {width}. "
-        "Give every token the same columns. If a word has a space, put tabs between the columns."
+        trn(
+            "Line {line} has {n:,} column, but the others have {width}. Give every token the same "
+            "columns. If a word has a space, put tabs between the columns.",
+            "Line {line} has {n:,} columns, but the others have {width}. Give every token the same "
+            "columns. If a word has a space, put tabs between the columns.",
+            n=len(cells_of(line)),
+            line=number,
+            width=width,
+        )
     )
 
 

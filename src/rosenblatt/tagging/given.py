@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.engine.rows import Array
+from rosenblatt.language import tr
 from rosenblatt.model.vocabulary import pack_words, unpack_words
 from rosenblatt.tagging.sentences import FIRST_FEATURE, Sentences, starts_of
 
@@ -140,8 +141,11 @@ class GivenFeatures:
             _checked_values(values)
         except TypeError:
             raise TypeError(
-                "a list of feature names, or a dict whose keys are strings and whose values are "
-                f"strings, truth values, numbers up to {MAX_VALUE:.0e} or more features"
+                tr(
+                    "a list of feature names, or a dict whose keys are strings and whose values "
+                    "are strings, truth values, numbers up to {limit:.0e} or more features",
+                    limit=MAX_VALUE,
+                )
             ) from None
 
     def names(self, features: Array) -> list[str]:

@@ -8,7 +8,8 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from rosenblatt.errors import InputError
-from rosenblatt.reading.wording import count, quoted
+from rosenblatt.language import tr, trn
+from rosenblatt.reading.wording import listing, quoted
 
 FORMATS = CONLLU, COLUMNS, TAGGED, TEXT = "conllu", "columns", "tagged", "text"
 CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -38,17 +39,23 @@ class Layout(NamedTuple):
         return cls(format, width, tuple(features), label, separator)
 
     def __str__(self) -> str:
-        if self.format in (TAGGED, TEXT):
-            return (
-                "words between spaces" if self.format == TEXT else f"word{self.separator}TAG lines"
-            )
+        if self.format == TEXT:
+            return tr("words between spaces")
+        if self.format == TAGGED:
+            return tr("word{separator}TAG lines", separator=self.separator)
         is_conllu = self.format == CONLLU
         names = [*map(str.upper, CONLLU_COLUMNS)] if is_conllu else range(1, self.width + 1)
-        text = "CoNLL-U, with words in " if is_conllu else "CoNLL columns, with words in column "
-        text += str(names[self.features[0]])
-        if others := ", ".join(str(names[c]) for c in self.features[1:]):
-            text += f", further features in {others}"
-        return text if self.label is None else f"{text} and tags in {names[self.label]}"
+        words, *others = (names[column] for column in self.features)
+        if is_conllu:
+            text = tr("CoNLL-U, with words in {column}", column=words)
+        else:
+            text = tr("CoNLL columns, with words in column {column}", column=words)
+        if others:
+            columns = listing(others, len(others))
+            text = tr("{layout}, further features in {columns}", layout=text, columns=columns)
+        if self.label is None:
+            return text
+        return tr("{layout} and tags in {column}", layout=text, column=names[self.label])
 
 
 class Expected(NamedTuple):
@@ -101,10 +108,10 @@ def find_layout(head: Sequence[str], request: Request) -> Layout:
         if request.labelled and (width < 2 or 2 * len(even) <= len(rows)):
             raise _no_tags()
         if all(len(cell) > 2 and cell[0] == cell[-1] == '"' for row in even for cell in row):
-            raise InputError("Every word and tag is in quotation marks. Save it without them.")
+            raise InputError(tr("Every word and tag is in quotation marks. Save it without them."))
         return _columns_layout(even, max(width, 1), request)
     if request.label is not None or request.features:
-        raise InputError("--label and --features choose columns, but this file has none.")
+        raise InputError(tr("--label and --features choose columns, but this file has none."))
     if form == TEXT and request.labelled and not request.segment:
         raise _no_tags()
     like = request.like and request.like.layout
@@ -113,9 +120,11 @@ def find_layout(head: Sequence[str], request: Request) -> Layout:
 
 def _no_tags() -> InputError:
     return InputError(
-        "It has no tags that can be read. Give CoNLL-U, word/TAG lines, or a word and its tag on "
-        "each line, with a tab or a space between them. To train a segmenter on words between "
-        "spaces, use --segment."
+        tr(
+            "It has no tags that can be read. Give CoNLL-U, word/TAG lines, or a word and its tag "
+            "on each line, with a tab or a space between them. To train a segmenter on words "
+            "between spaces, use --segment."
+        )
     )
 
 
@@ -150,8 +159,10 @@ def _format(lines: Sequence[str], even: list[list[str]], n_blank: int, request: 
             return TEXT
         if _most((len(row[0]) == 1 for row in even), 0.9):
             raise InputError(
-                "It has a character and its tag on each line, but a segmenter takes words between "
-                "spaces. Leave out --segment to train a tagger, or give --format text."
+                tr(
+                    "It has a character and its tag on each line, but a segmenter takes words "
+                    "between spaces. Leave out --segment to train a tagger, or give --format text."
+                )
             )
         return COLUMNS if has_sentences else TEXT
     if request.labelled or like is None or request.features:
@@ -192,8 +203,10 @@ def _conllu_layout(rows: list[list[str]], request: Request) -> Layout:
         fitting += [c for c in (UPOS, XPOS) if all(row[c] == "_" for row in rows)]
         if not fitting:
             raise InputError(
-                "Neither UPOS nor XPOS has this model's tags. Name the column for them with "
-                "--label, such as --label misc."
+                tr(
+                    "Neither UPOS nor XPOS has this model's tags. Name the column for them with "
+                    "--label, such as --label misc."
+                )
             )
         label = fitting[0]
     layout = Layout(CONLLU, width, features or (FORM,), UPOS if label is None else label)
@@ -234,10 +247,18 @@ def _chosen(request: Request, names: Sequence[str]) -> tuple[int | None, tuple[i
             return names.index(name)
         if name in map(str, range(1, len(names) + 1)):
             return int(name) - 1
-        named = f", or one of {', '.join(names)}" if names[0] else ""
+        shown, n = quoted(str(column)), len(names)
+        if not names[0]:
+            raise InputError(
+                tr("There is no column {column}. Give a number from 1 to {n}.", column=shown, n=n)
+            )
         raise InputError(
-            f"There is no column {quoted(str(column))}. Give a number from 1 to "
-            f"{len(names)}{named}."
+            tr(
+                "There is no column {column}. Give a number from 1 to {n}, or one of {names}.",
+                column=shown,
+                n=n,
+                names=listing(names, n),
+            )
         )
 
     listed = [part for item in request.features for part in re.split("[,，]", str(item))]
@@ -246,7 +267,7 @@ def _chosen(request: Request, names: Sequence[str]) -> tuple[int | None, tuple[i
 
 def _checked(layout: Layout, like: Expected | None) -> Layout:
     if layout.label in layout.features or not layout.features:
-        raise InputError("The tags cannot be features too. Change --label or --features.")
+        raise InputError(tr("The tags cannot be features too. Change --label or --features."))
     if like and len(layout.features) != like.n_columns:
         raise wrong_columns(len(layout.features), like.n_columns)
     return layout
@@ -254,7 +275,14 @@ def _checked(layout: Layout, like: Expected | None) -> Layout:
 
 def wrong_columns(found: int, wanted: int) -> InputError:
     return InputError(
-        f"It gives {count(found, 'column')} for each token, but the model takes {wanted}. Give "
-        "those columns, or choose them with --features. For a model of words alone, train with "
-        "--features 1."
+        trn(
+            "It gives {n:,} column for each token, but the model takes {wanted}. Give those "
+            "columns, or choose them with --features. For a model of words alone, train with "
+            "--features 1.",
+            "It gives {n:,} columns for each token, but the model takes {wanted}. Give those "
+            "columns, or choose them with --features. For a model of words alone, train with "
+            "--features 1.",
+            n=found,
+            wanted=wanted,
+        )
     )

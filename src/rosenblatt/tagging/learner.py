@@ -10,6 +10,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.simd import LANES
 from rosenblatt.engine.threads import WORK_IN_ONE_CALL
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.tagging.sentences import Sentences
 from rosenblatt.tagging.sweep import sweep
 from rosenblatt.tagging.viterbi import HIGHEST, LOWEST, decode
@@ -194,8 +195,13 @@ class SequenceLearner:
     def _lattice(self, sentences: Sentences, transitions: Array) -> Array:
         if sentences.longest * self.n_tags > MAX_WEIGHTS:
             raise InputError(
-                f"A sentence of {sentences.longest:,} tokens with {self.n_tags:,} tags passes the "
-                f"limit of {MAX_WEIGHTS:,} scores. Split it into shorter sentences."
+                tr(
+                    "A sentence of {tokens:,} tokens with {tags:,} tags passes the limit of "
+                    "{limit:,} scores. Split it into shorter sentences.",
+                    tokens=sentences.longest,
+                    tags=self.n_tags,
+                    limit=MAX_WEIGHTS,
+                )
             )
         return np.empty((sentences.longest + 1, transitions.shape[1]))
 
@@ -203,6 +209,11 @@ class SequenceLearner:
 def check_size(n_features: int, n_tags: int) -> None:
     if n_features * n_tags > MAX_WEIGHTS:
         raise InputError(
-            f"{n_tags:,} tags for each of {n_features:,} features pass the limit of "
-            f"{MAX_WEIGHTS:,} weights. Use fewer tags, columns or sentences."
+            tr(
+                "{tags:,} tags for each of {features:,} features pass the limit of {limit:,} "
+                "weights. Use fewer tags, columns or sentences.",
+                tags=n_tags,
+                features=n_features,
+                limit=MAX_WEIGHTS,
+            )
         )

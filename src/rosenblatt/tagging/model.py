@@ -6,7 +6,8 @@ import numpy as np
 
 from rosenblatt.engine.learner import PassRecord, Progress
 from rosenblatt.engine.rows import Array
-from rosenblatt.engine.settings import NOT_NEGATIVE, Check, Settings
+from rosenblatt.engine.settings import NOT_NEGATIVE, Settings, check
+from rosenblatt.language import translatable
 from rosenblatt.tagging.layout import Layout
 from rosenblatt.tagging.learner import Entries, SequenceLearner
 from rosenblatt.tagging.schemes import legal_transitions
@@ -15,9 +16,9 @@ from rosenblatt.training.loop import passes
 from rosenblatt.training.outcome import Outcome
 
 DEFAULT_PASSES = 10
-MARGIN: Check = (
+MARGIN = check(
     lambda v: v == "auto" if isinstance(v, str) else NOT_NEGATIVE[0](v) and v <= 1e20,
-    "a number from 0 to 1e20, or 'auto'",
+    translatable("a number from 0 to 1e20, or 'auto'"),
 )
 SENTENCES_AT_ONCE = 128  # so that the features of a batch stay in the processor's cache
 

@@ -9,6 +9,7 @@ import numpy as np
 from rosenblatt.engine.learner import Progress
 from rosenblatt.engine.simd import LANES
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.tagging.characters import BEGINS, CONTINUES, CharacterFeatures, Characters
 from rosenblatt.tagging.evaluation import Evaluation
 from rosenblatt.tagging.learner import Code
@@ -33,7 +34,7 @@ class SegmenterModel(SequenceModel):
         """Train on texts with spaces between their words. `settings` are those of `_train`."""
         text = Characters.of(X)
         if not len(text.codes):
-            raise InputError("There are no words. Give at least one sentence.")
+            raise InputError(tr("There are no words. Give at least one sentence."))
         begins = text.roles == BEGINS
         ends = np.append(begins[1:], True)
         codes = np.array([M, E, B, S], Code)[2 * begins.view(np.uint8) + ends]

@@ -12,7 +12,8 @@ import numpy as np
 from rosenblatt.engine.learner import Progress
 from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
-from rosenblatt.reading.wording import count, listing, quoted
+from rosenblatt.language import tr, trn
+from rosenblatt.reading.wording import listing, quoted
 from rosenblatt.tagging import schemes
 from rosenblatt.tagging.evaluation import Evaluation
 from rosenblatt.tagging.given import GivenFeatures
@@ -36,15 +37,26 @@ def features_for(X: Rows) -> WordFeatures | GivenFeatures:
 
 def check_pairs(X: Rows, y: Rows) -> None:
     if len(X) != len(y):
-        raise InputError(f"X has {len(X):,} sentences, but y has {len(y):,} lists of tags.")
+        raise InputError(
+            tr(
+                "X has {sentences:,} sentences, but y has {lists:,} lists of tags.",
+                sentences=len(X),
+                lists=len(y),
+            )
+        )
     for i, (tokens, tags) in enumerate(zip(X, y, strict=True)):
         if len(tokens) != len(tags):
             raise InputError(
-                f"X[{i}] has {len(tokens):,} tokens, but y[{i}] has {len(tags):,} tags. "
-                "Give each token one tag."
+                tr(
+                    "X[{i}] has {tokens:,} tokens, but y[{i}] has {tags:,} tags. Give each token "
+                    "one tag.",
+                    i=i,
+                    tokens=len(tokens),
+                    tags=len(tags),
+                )
             )
     if not any(map(len, X)):
-        raise InputError("There are no tokens. Give at least one sentence with its tags.")
+        raise InputError(tr("There are no tokens. Give at least one sentence with its tags."))
 
 
 class TaggerModel(SequenceModel):
@@ -70,12 +82,20 @@ class TaggerModel(SequenceModel):
             scheme = schemes.recognise(tags, counts.reshape(len(tags) + 1, -1))
             if strays := schemes.strays(tags):
                 _LOG.info(
-                    "Warning: most tags mark spans, but not %s, so no scheme is kept to. "
-                    "Correct that if it is a mistake.",
-                    listing(list(map(quoted, strays))),
+                    tr(
+                        "Warning: most tags mark spans, but not {tags}, so no scheme is kept to. "
+                        "Correct that if it is a mistake.",
+                        tags=listing(list(map(quoted, strays))),
+                    )
                 )
         elif scheme and (odd := [tag for tag in tags if not schemes.fits(scheme, [tag])]):
-            raise InputError(f"{odd[0]!r} is not a tag of {scheme}. Correct it, or the scheme.")
+            raise InputError(
+                tr(
+                    "{tag!r} is not a tag of {scheme}. Correct it, or the scheme.",
+                    tag=odd[0],
+                    scheme=scheme,
+                )
+            )
         # The search cannot find illegal tags, so the rule would never stop correcting them.
         illegal = set(owners[~schemes.legal_transitions(scheme, tags)[before, after]].tolist())
         if scheme and (illegal or schemes.missing_tags(scheme, tags)):
@@ -86,7 +106,12 @@ class TaggerModel(SequenceModel):
         self.set_tags(tags, scheme)
         if illegal:
             _LOG.info(
-                "Repaired the tags of %s that broke %s.", count(len(illegal), "sentence"), scheme
+                trn(
+                    "Repaired the tags of {n:,} sentence that broke {scheme}.",
+                    "Repaired the tags of {n:,} sentences that broke {scheme}.",
+                    n=len(illegal),
+                    scheme=scheme,
+                )
             )
         self._train(sentences, codes, progress, **settings)
 
@@ -116,10 +141,16 @@ class TaggerModel(SequenceModel):
                         self.features.check(token)
                     except TypeError as wanted:
                         raise InputError(
-                            f"X[{i}][{j}] is {reprlib.repr(token)}, but each token of this tagger "
-                            f"must be {wanted}."
+                            tr(
+                                "X[{i}][{j}] is {token}, but each token of this tagger must be "
+                                "{wanted}.",
+                                i=i,
+                                j=j,
+                                token=reprlib.repr(token),
+                                wanted=wanted,
+                            )
                         ) from None
-            raise InputError("X has both words and tuples. Give all tokens one form.") from None
+            raise InputError(tr("X has both words and tuples. Give all tokens one form.")) from None
 
 
 def _sorted_tags(known: Sequence[Any], y: Rows) -> list[Any]:
@@ -138,12 +169,21 @@ def _sorted_tags(known: Sequence[Any], y: Rows) -> list[Any]:
         )
         i, j, tag = next(odd)
         raise InputError(
-            f"y[{i}][{j}] is {reprlib.repr(tag)}. The tags must be all strings or all integers."
+            tr(
+                "y[{i}][{j}] is {tag}. The tags must be all strings or all integers.",
+                i=i,
+                j=j,
+                tag=reprlib.repr(tag),
+            )
         )
     if len(found) > MAX_TAGS:
         raise InputError(
-            f"There are {len(found):,} different tags, and the limit is {MAX_TAGS:,}. "
-            "Check that the words and the tags have not changed places."
+            tr(
+                "There are {n:,} different tags, and the limit is {limit:,}. Check that the words "
+                "and the tags have not changed places.",
+                n=len(found),
+                limit=MAX_TAGS,
+            )
         )
     return found
 

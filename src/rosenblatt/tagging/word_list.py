@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.tagging.characters import BEGINS, CONTINUES, Characters
 
 
@@ -16,7 +17,11 @@ class WordList:
         for word in words:
             if not isinstance(word, str) or len(word.split()) != 1:
                 raise InputError(
-                    f"The word list has {word!r}. Give each word as a string with no space inside."
+                    tr(
+                        "The word list has {word!r}. Give each word as a string with no space "
+                        "inside.",
+                        word=word,
+                    )
                 )
             self.words.add(word := word.strip())
             lengths.setdefault(word[0], set()).add(len(word))

@@ -12,6 +12,7 @@ import numpy as np
 
 from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.model.vocabulary import pack_words, unpack_words
 from rosenblatt.tagging.sentences import Sentences, starts_of
 from rosenblatt.tagging.templates import (
@@ -80,8 +81,12 @@ class WordFeatures:
     def __init__(self, n_columns: int) -> None:
         if not 1 <= n_columns <= MAX_COLUMNS:
             raise InputError(
-                f"A token has {n_columns} columns, but it may have from 1 to {MAX_COLUMNS}. "
-                "Use fewer, or give each token as a dict of features."
+                tr(
+                    "A token has {n} columns, but it may have from 1 to {limit}. Use fewer, or "
+                    "give each token as a dict of features.",
+                    n=n_columns,
+                    limit=MAX_COLUMNS,
+                )
             )
         self.n_columns = n_columns
         self._further = [f"column{c}" for c in range(2, n_columns + 1)]
@@ -117,7 +122,7 @@ class WordFeatures:
         """Raise a TypeError that says what a token must be, if this one is not."""
         n, cells = self.n_columns, token if isinstance(token, tuple) else (token,)
         if len(cells) != n or not all(isinstance(cell, str) for cell in cells):
-            raise TypeError(f"a tuple of {n} strings" if n > 1 else "a string")
+            raise TypeError(tr("a tuple of {n} strings", n=n) if n > 1 else tr("a string"))
 
     def names(self, features: Array) -> list[str]:
         texts = {k: dict(enumerate(v.texts, FIRST_VALUE)) for k, v in self._vocabularies.items()}

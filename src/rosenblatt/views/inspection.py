@@ -2,13 +2,20 @@
 
 from typing import Any
 
+from rosenblatt.language import tr, translatable, trc, trn
 from rosenblatt.model.model import Model
-from rosenblatt.reading.wording import as_options, count, listing
+from rosenblatt.reading.wording import as_options, listing
 from rosenblatt.views import report, weights
 from rosenblatt.views.terminal import table
 
 MAX_COLUMNS_SHOWN = 40
 MAX_STRONGEST = 10
+# A model file has these in place of a file's name, in English whatever the language of training.
+UNNAMED_SOURCES = (
+    translatable("standard input"),
+    translatable("the table"),
+    translatable("the open file"),
+)
 
 
 def as_json(model: Model) -> dict[str, Any]:
@@ -26,44 +33,78 @@ def as_json(model: Model) -> dict[str, Any]:
 
 
 def as_text(model: Model) -> str:
-    schema, origin, figures = model.schema, model.origin, model.figures
-    lines = {
-        "Algorithm": model.learner.name + (", an estimator from Python" if model.params else ""),
-        "Label": schema.label or "",
-        "Classes": report.classes(schema.classes),
-        "Features": f"{len(schema.features):,}",
-        "Source": listing(origin.get("source", [])),
-        "Options": " ".join(as_options(origin.get("options", {}))),
-        "Version": f"rosenblatt {origin['version']}",
-        "Stopped": report.why_it_stopped(model),
-        "Converged": report.convergence(model),
-    }
-    if model.params:
-        lines["Options"] = ", ".join(
-            f"{name}={value!r}" for name, value in model.params.items() if name != "named_features"
-        )
-    if model.checkpoint and not model.checkpoint["finished"]:
-        lines["Stopped"] = f"not yet: this is a checkpoint, after {count(model.n_iter_, 'pass')}"
-    for title, key in (("Training accuracy", "train"), ("Test accuracy", "test")):
-        if f"{key}_accuracy" in figures:
-            share = report.percentage(figures[f"{key}_accuracy"])
-            lines[title] = f"{share} of {count(figures[f'n_{key}'], 'row')}"
-    if "cv_accuracy" in figures:
-        lines["Cross-validation"] = report.cross_validation(figures)
-    lines["Probabilities"] = "calibrated" if model.calibration else "none"
-    lines |= report.decisions(model) | report.tuning(model)
-    parts = [report.facts({title: text for title, text in lines.items() if text})]
+    schema = model.schema
+    parts = [report.facts({title: text for title, text in _facts(model).items() if text})]
     if schema.named or schema.roles:
-        columns = (_column(model, name) for name in schema.features[:MAX_COLUMNS_SHOWN])
-        rows = [[column["name"], column["type"], _values(column)] for column in columns]
-        more = len(schema.features) - len(rows)
-        parts.append(
-            table(["column", "type", "in training"], rows, "<<<")
-            + f"\nand {more:,} more" * (more > 0)
-        )
+        parts.append(_columns(model))
     if model.learner.hyperplanes():
         parts.append(weights.as_text(model, MAX_STRONGEST))
     return "\n\n".join(parts)
+
+
+def origin_facts(origin: dict[str, Any], params: dict[str, Any] | None = None) -> dict[str, str]:
+    """Say what a model was made from. An estimator's `params` take the place of the options."""
+    options = " ".join(as_options(origin.get("options", {})))
+    if params:
+        options = ", ".join(
+            f"{name}={value!r}" for name, value in params.items() if name != "named_features"
+        )
+    sources = [tr(name) if name in UNNAMED_SOURCES else name for name in origin.get("source", [])]
+    return {
+        tr("Source"): listing(sources),
+        tr("Options"): options,
+        tr("Version"): f"rosenblatt {origin['version']}",
+    }
+
+
+def _facts(model: Model) -> dict[str, str]:
+    schema, figures = model.schema, model.figures
+    algorithm = report.algorithm_name(model.learner.name)
+    if model.params:
+        algorithm = tr("{algorithm}, an estimator from Python", algorithm=algorithm)
+    if model.checkpoint and not model.checkpoint["finished"]:
+        stopped = trn(
+            "not yet: this is a checkpoint, after {n:,} pass",
+            "not yet: this is a checkpoint, after {n:,} passes",
+            n=model.n_iter_,
+        )
+    else:
+        stopped = report.why_it_stopped(model)
+    lines = {
+        tr("Algorithm"): algorithm,
+        tr("Label"): schema.label or "",
+        tr("Classes"): report.classes(schema.classes),
+        tr("Features"): f"{len(schema.features):,}",
+        **origin_facts(model.origin, model.params),
+        tr("Stopped"): stopped,
+        tr("Converged"): report.convergence(model),
+    }
+    for title, key in ((tr("Training accuracy"), "train"), (tr("Test accuracy"), "test")):
+        if f"{key}_accuracy" in figures:
+            share, n = report.percentage(figures[f"{key}_accuracy"]), figures[f"n_{key}"]
+            lines[title] = trn("{share} of {n:,} row", "{share} of {n:,} rows", n=n, share=share)
+    if "cv_accuracy" in figures:
+        lines[tr("Cross-validation")] = report.cross_validation(figures)
+    lines[tr("Probabilities")] = (
+        tr("calibrated") if model.calibration else trc("probabilities", "none")
+    )
+    return lines | report.decisions(model) | report.tuning(model)
+
+
+def _columns(model: Model) -> str:
+    types = {
+        "number": trc("type of a column", "number"),
+        "category": trc("type of a column", "category"),
+        "text": trc("type of a column", "text"),
+        "date": trc("type of a column", "date"),
+    }
+    columns = (_column(model, name) for name in model.schema.features[:MAX_COLUMNS_SHOWN])
+    rows = [[column["name"], types[column["type"]], _values(column)] for column in columns]
+    headings = [trc("heading", "column"), trc("heading", "type"), trc("heading", "in training")]
+    text = table(headings, rows, "<<<")
+    if n_more := len(model.schema.features) - len(rows):
+        text += "\n" + tr("and {n:,} more", n=n_more)
+    return text
 
 
 def _column(model: Model, name: str) -> dict[str, Any]:
@@ -81,10 +122,28 @@ def _column(model: Model, name: str) -> dict[str, Any]:
 
 def _values(column: dict[str, Any]) -> str:
     if "mean" in column:
-        return f"mean {column['mean']:.4g}, deviation {column['deviation']:.4g}"
+        return tr(
+            "mean {mean:.4g}, deviation {deviation:.4g}",
+            mean=column["mean"],
+            deviation=column["deviation"],
+        )
     if "n_categories" in column:
-        return f"{column['n_categories']:,} common ones; the rare ones are pooled"
+        return tr("{n:,} common ones; the rare ones are pooled", n=column["n_categories"])
     if "cycles" in column:
-        order = {True: "; day first", False: "; month first", None: ""}[column["day_first"]]
-        return "used as " + ", ".join(["time", *column["cycles"]]) + order
+        return _uses_of_date(column["cycles"], column["day_first"])
     return listing(column.get("categories", []), 4)
+
+
+def _uses_of_date(cycles: tuple[str, ...], day_first: bool | None) -> str:
+    names = {
+        "time": trc("use of a date", "time"),
+        "hour": trc("use of a date", "hour"),
+        "weekday": trc("use of a date", "weekday"),
+        "month": trc("use of a date", "month"),
+    }
+    uses = report.enumeration(names[use] for use in ("time", *cycles))
+    if day_first is None:
+        return tr("used as {uses}", uses=uses)
+    if day_first:
+        return tr("used as {uses}; day first", uses=uses)
+    return tr("used as {uses}; month first", uses=uses)

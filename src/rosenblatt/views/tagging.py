@@ -3,14 +3,19 @@
 from itertools import islice
 from typing import Any
 
-from rosenblatt.reading.wording import as_options, brief, count, listing
+from rosenblatt.language import tr, trc, trn
+from rosenblatt.reading.wording import brief, listing
 from rosenblatt.tagging.model import SequenceModel
-from rosenblatt.training.outcome import CLEAN_PASS
-from rosenblatt.views.report import facts
+from rosenblatt.views.inspection import origin_facts
+from rosenblatt.views.report import enumeration, facts, score_headings, stop
 from rosenblatt.views.terminal import table
 
 MAX_TYPES_SHOWN = 60
 N_STRONGEST, N_TRANSITIONS = 3, 10
+
+
+def kind(model: SequenceModel) -> str:
+    return tr("tagger") if model.name == "tagger" else tr("segmenter")
 
 
 def report_as_json(model: SequenceModel) -> dict[str, Any]:
@@ -30,7 +35,7 @@ def training_report(model: SequenceModel) -> str:
     figures = model.figures
     if "test_accuracy" not in figures:
         return facts(
-            {"On new text": "not measured: add --test FILE or --split 0.9"} | _making(model)
+            {tr("On new text"): tr("not measured: add --test FILE or --split 0.9")} | _making(model)
         )
     parts = [facts(_test_quality(model)), _by_type(model, figures), facts(_making(model))]
     return "\n\n".join(filter(None, parts))
@@ -53,79 +58,105 @@ def inspection_as_json(model: SequenceModel) -> dict[str, Any]:
 
 
 def inspection(model: SequenceModel) -> str:
-    origin = model.origin
     lines = {
-        "Model": f"{model.name}, an averaged structured perceptron",
-        "Takes": _input(model),
+        tr("Model"): tr("{kind}, an averaged structured perceptron", kind=kind(model)),
+        tr("Takes"): _input(model),
         **_making(model),
-        "Source": listing(origin.get("source", [])),
-        "Options": " ".join(as_options(origin.get("options", {}))),
-        "Version": f"rosenblatt {origin['version']}",
+        **origin_facts(model.origin),
         **(_test_quality(model) if "test_accuracy" in model.figures else {}),
     }
     strongest = [
-        [brief(str(tag)), ", ".join(f"{brief(name)} ({weight:.3g})" for name, weight in features)]
+        [brief(str(tag)), enumeration(f"{brief(name)} ({weight:.3g})" for name, weight in features)]
         for tag, features in islice(model.strongest_features(N_STRONGEST).items(), MAX_TYPES_SHOWN)
     ]
     pairs = islice(model.transition_features().items(), N_TRANSITIONS)
     transitions = [[brief(str(a)), brief(str(b)), f"{weight:.3g}"] for (a, b), weight in pairs]
+    tag, weight = trc("heading", "tag"), trc("heading", "weight")
     return "\n\n".join(
         [
             facts({title: text for title, text in lines.items() if text}),
-            table(["tag", "strongest features"], strongest, "<<") + _more(len(model.tags)),
-            table(["tag", "likeliest next", "weight"], transitions, "<<"),
+            table([tag, tr("strongest features")], strongest, "<<") + _more(len(model.tags)),
+            table([tag, tr("likeliest next"), weight], transitions, "<<"),
         ]
     )
 
 
 def _input(model: Any) -> str:
     if model.name == "segmenter":
-        n_words = len(model.user_words.words)
-        return "text" + f", and keeps {count(n_words, 'listed word')} whole" * bool(n_words)
-    n_further = model.features.n_columns - 1
-    if n_further < 0:
-        return "features from your own code"
-    return "words" + f", each with {count(n_further, 'further column')}" * bool(n_further)
+        if not (n := len(model.user_words.words)):
+            return trc("what a model takes", "text")
+        return trn(
+            "text, and keeps {n:,} listed word whole",
+            "text, and keeps {n:,} listed words whole",
+            n=n,
+        )
+    if (n := model.features.n_columns - 1) < 0:
+        return tr("features from your own code")
+    if not n:
+        return trc("what a model takes", "words")
+    return trn(
+        "words, each with {n:,} further column", "words, each with {n:,} further columns", n=n
+    )
 
 
 def _making(model: SequenceModel) -> dict[str, str]:
     figures, lines, is_tagger = model.figures, {}, model.name == "tagger"
     if "n_train" in figures:
-        tokens = count(figures["n_train_tokens"], "token" if is_tagger else "word")
-        lines["Trained on"] = f"{count(figures['n_train'], 'sentence')}, {tokens}"
+        sentences = trn("{n:,} sentence", "{n:,} sentences", n=figures["n_train"])
+        tokens = (_tokens if is_tagger else _words)(figures["n_train_tokens"])
+        lines[tr("Trained on")] = tr(", ").join([sentences, tokens])
     if is_tagger:
-        lines["Tags"] = listing(model.tags, 20)
+        lines[tr("Tags")] = listing(model.tags, 20)
         if model.scheme:
-            lines["Scheme"] = f"{model.scheme}, which no prediction breaks"
-    lines["Features"] = f"{model.features.table.n_features:,}"
-    is_clean = model.outcome.stop_reason == CLEAN_PASS
-    reason = "a pass made no mistake" if is_clean else "made the planned passes (--epochs)"
-    work = count(model.learner.n_updates, "update"), count(len(model.outcome.history), "pass")
-    return lines | {"Stopped": f"{reason}, after {work[0]} in {work[1]}"}
+            lines[tr("Scheme")] = tr("{scheme}, which no prediction breaks", scheme=model.scheme)
+    lines[tr("Features")] = f"{model.features.table.n_features:,}"
+    return lines | {tr("Stopped"): stop(model.outcome, model.learner.n_updates)}
 
 
 def _test_quality(model: SequenceModel) -> dict[str, str]:
     figures = model.figures
-    lines = _quality(model, figures, figures["test_accuracy"], figures["n_test_tokens"])
-    titles = {"F1": "Test F1", "Accuracy": "Test accuracy"}
-    return {titles.get(title, title): text for title, text in lines.items()}
+    return _quality(
+        model, figures, figures["test_accuracy"], figures["n_test_tokens"], is_test=True
+    )
 
 
 def _quality(
-    model: SequenceModel, figures: dict[str, Any], accuracy: float, n_tokens: int
+    model: SequenceModel,
+    figures: dict[str, Any],
+    accuracy: float,
+    n_tokens: int,
+    *,
+    is_test: bool = False,
 ) -> dict[str, str]:
     lines, is_tagger = {}, model.name == "tagger"
     if "f1" in figures:
-        f1, precision, recall = (_percent(figures[name]) for name in ("f1", "precision", "recall"))
-        items = count(figures["support"], "span" if is_tagger else "word")
-        lines["F1"] = f"{f1} on {items} (precision {precision}, recall {recall})"
-    lines["Accuracy"] = (
-        f"{_percent(accuracy)} of {count(n_tokens, 'token' if is_tagger else 'character')}"
+        scores = {name: _percent(figures[name]) for name in ("f1", "precision", "recall")}
+        n = figures["support"]
+        items = trn("{n:,} span", "{n:,} spans", n=n) if is_tagger else _words(n)
+        title = tr("Test F1") if is_test else "F1"
+        lines[title] = tr(
+            "{f1} on {items} (precision {precision}, recall {recall})", items=items, **scores
+        )
+    characters = trn("{n:,} character", "{n:,} characters", n=n_tokens)
+    title, items = (
+        tr("Test accuracy") if is_test else tr("Accuracy"),
+        _tokens(n_tokens) if is_tagger else characters,
     )
-    if figures.get("n_unknown"):
+    lines[title] = tr("{share} of {items}", share=_percent(accuracy), items=items)
+    if n_unknown := figures.get("n_unknown"):
         share = _percent(figures["unknown_accuracy"])
-        lines["Unknown words"] = f"{share} right, of {figures['n_unknown']:,} not seen in training"
+        lines[tr("Unknown words")] = tr(
+            "{share} right, of {n:,} not seen in training", share=share, n=n_unknown
+        )
     return lines
+
+
+def _tokens(n: int) -> str:
+    return trn("{n:,} token", "{n:,} tokens", n=n)
+
+
+def _words(n: int) -> str:
+    return trn("{n:,} word", "{n:,} words", n=n)
 
 
 def _percent(share: float) -> str:
@@ -141,12 +172,13 @@ def _by_type(model: SequenceModel, figures: dict[str, Any]) -> str:
         + [f"{t[name]:.3f}" for name in ("precision", "recall", "f1")]
         for t in shown[:MAX_TYPES_SHOWN]
     ]
-    first = ["type", "spans"] if model.scheme else ["tag", "tokens"]
-    return (
-        table([*first, "precision", "recall", "F1"], rows, "<") + _more(len(every)) if rows else ""
-    )
+    if model.scheme:
+        first = [trc("heading", "type"), trc("heading", "spans")]
+    else:
+        first = [trc("heading", "tag"), trc("heading", "tokens")]
+    return table([*first, *score_headings()], rows, "<") + _more(len(every)) if rows else ""
 
 
 def _more(n_all: int) -> str:
     n_more = n_all - MAX_TYPES_SHOWN
-    return f"\nand {n_more:,} more; --json has all" if n_more > 0 else ""
+    return "\n" + tr("and {n:,} more; --json has all", n=n_more) if n_more > 0 else ""

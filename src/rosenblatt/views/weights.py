@@ -3,10 +3,11 @@
 import math
 
 import numpy as np
-from wcwidth import wcswidth
+from wcwidth import clip, ljust, wcswidth
 
 from rosenblatt.engine.rows import Array
 from rosenblatt.exact import ALL_DIGITS, FEW_DIGITS, spell_float
+from rosenblatt.language import tr, trc
 from rosenblatt.model.model import Model
 from rosenblatt.reading.wording import brief
 from rosenblatt.views.terminal import escape_control_characters, table
@@ -91,9 +92,13 @@ def as_text(model: Model, n_shown: int = MAX_STRONGEST) -> str:
 def _words(model: Model, n_shown: int) -> str:
     found = list(strongest_words(model, n_shown).items())
     rows = [[brief(name), _fitted(words)] for name, words in found[:MAX_CLASSES_WITH_WORDS]]
-    more = f"\nand {len(found) - len(rows):,} more classes" * (len(found) > len(rows))
-    title = f"strongest of {model.schema.width - model.schema.first_term:,} words and bigrams"
-    return table(["class", title], rows, "<<") + more
+    title = tr(
+        "strongest of {n:,} words and bigrams", n=model.schema.width - model.schema.first_term
+    )
+    text = table([trc("heading", "class"), title], rows, "<<")
+    if n_more := len(found) - len(rows):
+        text += "\n" + tr("and {n:,} more classes", n=n_more)
+    return text
 
 
 def _fitted(words: list[str]) -> str:
@@ -109,26 +114,36 @@ def _features(model: Model, n_shown: int) -> str:
     w, b = planes
     is_whole, is_binary, digits = schema.first_term <= MAX_WHOLE, len(b) == 1, _digits(model)
     order, largest, vectors = strongest(model, MAX_WHOLE if is_whole else n_shown)
-    headings, extra = ["weight"], ["effect"]
+    headings, extra = [trc("heading", "weight")], [trc("heading", "effect")]
     if not is_binary:  # A last column names the class that the effect is on.
-        headings, extra = schema.classes if len(b) <= MAX_WEIGHT_COLUMNS else [], ["effect", ""]
+        headings, extra = schema.classes if len(b) <= MAX_WEIGHT_COLUMNS else [], [*extra, ""]
     rows = []
     for j, effect, vector in zip(order.tolist(), largest, vectors, strict=True):
         weights = [spell_float(x, digits) for x in w[: len(headings), j]]
-        on = [] if is_binary else [f"on {schema.classes[vector]}"]
+        on = [] if is_binary else [tr("on {label}", label=schema.classes[vector])]
         rows.append([schema.names[j], *weights, f"{effect:+.3g}", *on])
     if is_whole and headings:
-        rows.append(["(bias)", *(spell_float(x, digits) for x in b), *[""] * len(extra)])
-    title = (
-        "Features" if is_whole else f"The {len(order)} strongest of {schema.first_term:,} features"
-    )
-    title += " (effect: the change in the score for one standard deviation"
-    title += ",\nor for having the category)" if schema.categorical or schema.cycles else ")"
+        rows.append([tr("(bias)"), *(spell_float(x, digits) for x in b), *[""] * len(extra)])
+    title = tr("Features")
+    if not is_whole:
+        title = tr("The {n} strongest of {total:,} features", n=len(order), total=schema.first_term)
+    if schema.categorical or schema.cycles:
+        title = tr(
+            "{title} (effect: the change in the score for one standard deviation,\n"
+            "or for having the category)",
+            title=title,
+        )
+    else:
+        title = tr(
+            "{title} (effect: the change in the score for one standard deviation)", title=title
+        )
     alignment = "<" + ">" * (len(headings) + 1) + ("" if is_binary else "<")
-    text = f"{title}\n" + table(["feature", *headings, *extra], rows, alignment)
+    text = f"{title}\n" + table([trc("heading", "feature"), *headings, *extra], rows, alignment)
     if not np.isfinite(w).all():
-        text += "\nA weight of inf is too large for a float, since its feature's values are tiny."
-        text += "\nThe model holds it scaled, and predicts as reported."
+        text += "\n" + tr(
+            "A weight of inf is too large for a float, since its feature's values are tiny.\n"
+            "The model holds it scaled, and predicts as reported."
+        )
     return text
 
 
@@ -145,8 +160,13 @@ def _shaded(pictures: Array, names: list[str]) -> str:
         "|".join("".join(_SHADES[s] for s in p[row]) for p in shades)
         for row in range(PICTURE_CELLS)
     ]
-    titles = (escape_control_characters(name)[:width].ljust(width) for name in names[: len(shades)])
-    return "\n".join(["The pixels that speak for each class", " ".join(titles).rstrip(), *lines])
+    titles = (
+        ljust(clip(escape_control_characters(name), 0, width), width)
+        for name in names[: len(shades)]
+    )
+    return "\n".join(
+        [tr("The pixels that speak for each class"), " ".join(titles).rstrip(), *lines]
+    )
 
 
 def _scaled(model: Model) -> tuple[Array, Array, Array]:

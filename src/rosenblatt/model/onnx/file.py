@@ -9,6 +9,7 @@ import rosenblatt
 from rosenblatt.atomic import Name, replacing
 from rosenblatt.engine.rows import Array
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, translatable, trc
 from rosenblatt.model.model import Model
 from rosenblatt.model.onnx.columns import input_names, read_inputs
 from rosenblatt.model.onnx.graph import Graph, Tensor, declare
@@ -34,11 +35,19 @@ def write_onnx(model: Model, path: Name) -> Signature:
 
 def _refuse_other_columns(schema: Schema) -> None:
     hashed = [name for name, lexicon in schema.pooled.items() if lexicon.n_buckets > 1]
-    kinds = {"text": schema.texts, "dates": list(schema.dates), "hashed categories": hashed}
-    if found := [f"the {kind} in {listing(names)}" for kind, names in kinds.items() if names]:
+    kinds = {
+        translatable("the text in {columns}"): schema.texts,
+        translatable("the dates in {columns}"): list(schema.dates),
+        translatable("the hashed categories in {columns}"): hashed,
+    }
+    if found := [tr(kind, columns=listing(names)) for kind, names in kinds.items() if names]:
+        columns = trc("between things that cannot be read", ", or ").join(found)
         raise InputError(
-            f"ONNX cannot read {', or '.join(found)} as rosenblatt does, so the model cannot be "
-            "exported. Serve it with load_model, or train one without such columns."
+            tr(
+                "ONNX cannot read {columns} as rosenblatt does, so the model cannot be exported. "
+                "Serve it with load_model, or train one without such columns.",
+                columns=columns,
+            )
         )
 
 
@@ -85,6 +94,9 @@ def label_values(classes: Array) -> Array:
     if kinds in ({bool}, {float}) or (kinds == {int} and all(abs(n) < 2**63 for n in labels)):
         return np.array(labels)
     raise InputError(
-        f"The labels {listing(list(classes))} cannot be exported. ONNX needs them to be all text, "
-        "all 64-bit numbers or all truth values. Train with the labels as text."
+        tr(
+            "The labels {labels} cannot be exported. ONNX needs them to be all text, all 64-bit "
+            "numbers or all truth values. Train with the labels as text.",
+            labels=listing(list(classes)),
+        )
     )

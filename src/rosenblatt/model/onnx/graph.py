@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 
 try:
     import onnx
     from onnx import helper, numpy_helper
 except ImportError as error:
     raise ImportError(
-        'Exporting needs the package onnx. In a clone of rosenblatt, run: pip install ".[onnx]"'
+        tr('Exporting needs the package onnx. In a clone of rosenblatt, run: pip install ".[onnx]"')
     ) from error
 
 Tensor = str  # A graph refers to each tensor by its name.
@@ -34,8 +35,11 @@ def declare(name: str, dtype: Any, shape: Shape | None) -> onnx.ValueInfoProto:
 def check_size(n_bytes: int) -> None:
     if n_bytes > MAX_BYTES:
         raise InputError(
-            f"This model needs {n_bytes / 1e9:,.1f} GB in ONNX, where a file holds 2 GB. "
-            "Train a linear model, or use fewer features."
+            tr(
+                "This model needs {size:,.1f} GB in ONNX, where a file holds 2 GB. Train a linear "
+                "model, or use fewer features.",
+                size=n_bytes / 1000000000.0,
+            )
         )
 
 

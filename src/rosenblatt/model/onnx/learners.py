@@ -11,6 +11,7 @@ from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.voted import CLOCK, ROW, STEP, VECTOR, VotedLearner
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.layouts import as_dense
 from rosenblatt.model.onnx.columns import Rows
 from rosenblatt.model.onnx.graph import Graph, Tensor, check_size
@@ -29,7 +30,9 @@ def learner_scores(graph: Graph, learner: Learner, rows: Rows) -> Tensor:
         return _refusing_non_finite(graph, _kernel(graph, learner, X))
     if isinstance(learner, VotedLearner):
         return _voted(graph, learner, X)
-    raise InputError(f"A {learner.name} model cannot be exported. Use another algorithm.")
+    raise InputError(
+        tr("A {name} model cannot be exported. Use another algorithm.", name=learner.name)
+    )
 
 
 def predicted_labels(graph: Graph, scores: Tensor, classes: Array, output: str) -> Tensor:
@@ -66,8 +69,10 @@ def _kernel(graph: Graph, learner: KernelLearner, X: Tensor) -> Tensor:
     kernel, op = expansion.kernel, graph.op
     if callable(kernel.function):
         raise InputError(
-            "A model whose kernel is a function cannot be exported: ONNX holds no Python code. "
-            "Use a named kernel, or kernel='precomputed'."
+            tr(
+                "A model whose kernel is a function cannot be exported: ONNX holds no Python "
+                "code. Use a named kernel, or kernel='precomputed'."
+            )
         )
     if kernel.function == "precomputed" or not len(coefficients):
         weights = np.zeros((learner.n_vectors, learner.n_features))

@@ -9,8 +9,10 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, nullcontext
 from multiprocessing import resource_tracker
 
+from rosenblatt.causes import in_english
 from rosenblatt.engine.threads import count_threads
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.training.cluster.shards import dask, distributed
 from rosenblatt.training.cluster.versions import require_same_version, same_version
 
@@ -22,7 +24,9 @@ WAIT_SECONDS = 10  # for the user's scheduler to answer
 def local_client(n_workers: int) -> Iterator["distributed.Client"]:
     """Worker processes of one thread each, with no dashboard, and every port on loopback."""
     if n_workers > (most := max(16, 2 * count_threads(-1))):
-        raise InputError(f"This machine can run at most {most} workers. Start one for each core.")
+        raise InputError(
+            tr("This machine can run at most {most} workers. Start one for each core.", most=most)
+        )
     any_port = f"{LOOPBACK}:0"
     config = {
         "distributed.scheduler.http.routes": [],
@@ -56,20 +60,13 @@ def joined_client(address: str) -> Iterator["distributed.Client"]:
     with _plain_failures(), _connect(address) as client:
         if not client.nthreads():
             require_same_version(client)  # Do not wait for a cluster that is of no use.
-            logging.getLogger("rosenblatt").info("Waiting for a worker to join the scheduler.")
+            logging.getLogger("rosenblatt").info(tr("Waiting for a worker to join the scheduler."))
             client.wait_for_workers(1)
         with same_version(client):
             yield client
 
 
 def _connect(address: str) -> "distributed.Client":
-    remedy = (
-        "Give the address that `dask scheduler` prints, as tcp://HOST:PORT, or start a cluster "
-        "here with --workers."
-    )
-    certificates = (
-        "Set distributed.comm.tls.ca-file, .client.cert and .client.key in Dask's configuration."
-    )
     try:
         scheme, place = distributed.comm.parse_address(address)
         distributed.comm.registry.get_backend(scheme)
@@ -77,26 +74,58 @@ def _connect(address: str) -> "distributed.Client":
     except (TypeError, ValueError, ImportError):
         host, port = "", 0
     if not (host and 0 < port < 2**16):
-        raise InputError(f"{address!r} is not the address of a Dask scheduler. {remedy}")
+        raise InputError(
+            tr(
+                "{address!r} is not the address of a Dask scheduler. Give the address that `dask "
+                "scheduler` prints, as tcp://HOST:PORT, or start a cluster here with --workers.",
+                address=address,
+            )
+        )
     try:
         context = distributed.Security().get_connection_args("client")["ssl_context"]
     except (OSError, ValueError) as error:
         raise InputError(
-            f"Dask's TLS certificates cannot be read: {error}. {certificates}"
+            tr(
+                "Dask's TLS certificates cannot be read{detail}. Set "
+                "distributed.comm.tls.ca-file, .client.cert and .client.key in Dask's "
+                "configuration.",
+                detail=in_english(f": {error}"),
+            )
         ) from None
     if scheme in ("tls", "wss") and context is None:
-        raise InputError(f"{address} needs TLS certificates. {certificates}")
+        raise InputError(
+            tr(
+                "{address} needs TLS certificates. Set distributed.comm.tls.ca-file, .client.cert "
+                "and .client.key in Dask's configuration.",
+                address=address,
+            )
+        )
     try:
         return distributed.Client(address, timeout=WAIT_SECONDS)
     except distributed.comm.core.FatalCommClosedError:
         raise InputError(
-            f"The TLS connection to {address} was refused. Check that the scheduler uses TLS, and "
-            "that the certificates in Dask's configuration are those of this cluster."
+            tr(
+                "The TLS connection to {address} was refused. Check that the scheduler uses TLS, "
+                "and that the certificates in Dask's configuration are those of this cluster.",
+                address=address,
+            )
         ) from None
     except RuntimeError as error:  # such as tcp:// where Dask's configuration requires TLS
-        raise InputError(f"Dask cannot connect to {address}: {error}.") from None
+        raise InputError(
+            tr(
+                "Dask cannot connect to {address}{detail}.",
+                address=address,
+                detail=in_english(f": {error}"),
+            )
+        ) from None
     except (OSError, ValueError):
-        raise InputError(f"No Dask scheduler answers at {address}. {remedy}") from None
+        raise InputError(
+            tr(
+                "No Dask scheduler answers at {address}. Give the address that `dask scheduler` "
+                "prints, as tcp://HOST:PORT, or start a cluster here with --workers.",
+                address=address,
+            )
+        ) from None
 
 
 def silence_logs() -> None:
@@ -114,11 +143,13 @@ def _plain_failures() -> Iterator[None]:
         yield
     except distributed.KilledWorker:
         raise InputError(
-            "Workers died again and again on the same rows, most likely for want of memory. Give "
-            "them more, or use --stream."
+            tr(
+                "Workers died again and again on the same rows, most likely for want of memory. "
+                "Give them more, or use --stream."
+            )
         ) from None
     except (CancelledError, distributed.comm.CommClosedError):
-        raise InputError("The connection to the Dask scheduler was lost.") from None
+        raise InputError(tr("The connection to the Dask scheduler was lost.")) from None
 
 
 @contextmanager

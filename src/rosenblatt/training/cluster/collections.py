@@ -10,6 +10,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, linear_winners
 from rosenblatt.errors import InputError
 from rosenblatt.labels import encode
+from rosenblatt.language import tr
 from rosenblatt.training.rows import RowBlock
 
 
@@ -34,14 +35,19 @@ def labelled(index: int, block: Any, y: Any) -> Labelled:
     matrix, y = Matrix(features(block)), np.asarray(y).reshape(-1)
     if len(y) != matrix.n_rows:
         raise InputError(
-            f"Partition {index} of X has {matrix.n_rows:,} rows, and that of y has {len(y):,} "
-            "labels. Partition them alike."
+            tr(
+                "Partition {index} of X has {rows:,} rows, and that of y has {labels:,} labels. "
+                "Partition them alike.",
+                index=index,
+                rows=matrix.n_rows,
+                labels=len(y),
+            )
         )
     try:
         matrix.largest(1)  # refuses NaN
         classes, codes = encode(y)
     except InputError as error:
-        raise InputError(f"Partition {index}: {error}") from None
+        raise InputError(tr("Partition {index}: {message}", index=index, message=error)) from None
     return Labelled(matrix.X, codes, classes)
 
 

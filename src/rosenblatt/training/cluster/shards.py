@@ -17,6 +17,7 @@ from rosenblatt.engine.linear import AveragedLearner, PlainLearner
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.training.cluster import dealing, mixing, versions
 from rosenblatt.training.rows import RowBlock, Total
 
@@ -25,7 +26,7 @@ try:
     import distributed
 except ImportError as error:
     raise ImportError(
-        'Training on a cluster needs Dask. In a clone of rosenblatt, run: pip install ".[dask]"'
+        tr('Training on a cluster needs Dask. In a clone of rosenblatt, run: pip install ".[dask]"')
     ) from error
 
 # Mixed weights learn a class only as well as one lane does, so each needs this many of its rows.
@@ -105,18 +106,24 @@ def summed(tasks: Sequence[Any]) -> Any:
 def require_mixable(kind: type[Learner], settings: Settings) -> None:
     if not kind.can_stream:
         raise InputError(
-            f"The {kind.name} algorithm cannot be trained on a cluster. Use the plain or the "
-            "averaged one."
+            tr(
+                "The {name} algorithm cannot be trained on a cluster. Use the plain or the "
+                "averaged one.",
+                name=kind.name,
+            )
         )
     refused = {
-        f"the order {settings.order!r}": settings.order != "cyclic",
-        "a cap on updates": settings.max_updates is not None,
+        tr("the order {order!r}", order=settings.order): settings.order != "cyclic",
+        tr("a cap on updates"): settings.max_updates is not None,
         "early_stopping": settings.early_stopping,
     }
     if option := next((name for name, given in refused.items() if given), None):
         raise InputError(
-            f"A cluster makes whole passes over all rows, so it does not take {option}. "
-            "Leave that out, or train on one machine."
+            tr(
+                "A cluster makes whole passes over all rows, so it does not take {option}. Leave "
+                "that out, or train on one machine.",
+                option=option,
+            )
         )
 
 
@@ -135,7 +142,9 @@ class Shards:
         rarest = sizes[sizes >= STRAY_ROWS].min(initial=sizes.sum())
         self.n_lanes = int(np.clip(rarest // MIN_CLASS_ROWS_IN_LANE, 1, len(self.kept)))
         if not self.n_rows:
-            raise InputError("Every training row has a weight of zero. Give some a positive one.")
+            raise InputError(
+                tr("Every training row has a weight of zero. Give some a positive one.")
+            )
 
     def run_pass(
         self, learner: Learner, max_updates: int, progress: Progress | None = None

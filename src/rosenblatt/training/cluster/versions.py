@@ -14,6 +14,7 @@ from typing import Any
 
 import rosenblatt
 from rosenblatt.errors import InputError
+from rosenblatt.language import in_this_language, tr
 
 # The question uses only the standard library, so every machine can unpickle it.
 _QUESTION = pkgutil.resolve_name, "rosenblatt:__version__"
@@ -25,10 +26,10 @@ def require_same_version(client: Any) -> None:
         answer = client.run_on_scheduler(*_QUESTION)
     except (ImportError, AttributeError) as error:
         answer = error
-    answers = {"The scheduler": answer}
+    answers = {tr("The scheduler"): answer}
     for address, answer in sorted(client.run(*_QUESTION, on_error="return").items()):
         if not isinstance(answer, OSError):  # That worker has just left.
-            answers[f"The worker at {address}"] = answer
+            answers[tr("The worker at {address}", address=address)] = answer
     if wrong := [name for name, answer in answers.items() if answer != _version()]:
         raise _mismatch(wrong[0], answers[wrong[0]], _version(), len(wrong) - 1)
 
@@ -45,8 +46,11 @@ def same_version(client: Any) -> Iterator[None]:
 
 
 def sealed(function: Callable[..., Any]) -> bytes:
-    """The pickle of a function that takes a list of arguments, and runs only on our version."""
-    return pickle.dumps(partial(_run, _version(), pickled(function)))
+    """The pickle of a function that takes a list of arguments, and runs only on our version.
+
+    Its errors and remarks are in the caller's language, whatever that of the worker is.
+    """
+    return pickle.dumps(in_this_language(partial(_run, _version(), pickled(function))))
 
 
 def pickled(value: Any) -> bytes:
@@ -57,7 +61,7 @@ def pickled(value: Any) -> bytes:
 
 def _run(version: str, function: bytes, arguments: list[Any]) -> Any:
     if version != _version():
-        raise _mismatch("A worker", _version(), version)
+        raise _mismatch(tr("A worker"), _version(), version)
     return pickle.loads(function)(*arguments)
 
 
@@ -67,9 +71,17 @@ def _version() -> str:
 
 
 def _mismatch(who: str, answer: object, needed: str, n_others: int = 0) -> InputError:
-    fault = f"has rosenblatt {answer}" if isinstance(answer, str) else "cannot import rosenblatt"
-    others = f", and it is one of {n_others + 1:,} that differ" if n_others else ""
+    if isinstance(answer, str):
+        fault = tr("{who} has rosenblatt {version}", who=who, version=answer)
+    else:
+        fault = tr("{who} cannot import rosenblatt", who=who)
+    if n_others:
+        fault = tr("{fault}, and it is one of {n:,} that differ", fault=fault, n=n_others + 1)
     return InputError(
-        f"{who} {fault}{others}. Install rosenblatt {needed} on the scheduler and on every "
-        "worker, and restart them."
+        tr(
+            "{fault}. Install rosenblatt {version} on the scheduler and on every worker, and "
+            "restart them.",
+            fault=fault,
+            version=needed,
+        )
     )

@@ -14,11 +14,11 @@ import numpy as np
 from rosenblatt.engine.learner import Progress
 from rosenblatt.engine.rows import Array
 from rosenblatt.features.statistics import Statistics
+from rosenblatt.language import trn
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.parts import Lexicons, Miscut, Part, settle, split_file, survey
 from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.records import Records, join
-from rosenblatt.reading.wording import count
 from rosenblatt.training.cluster import shards as cluster
 from rosenblatt.training.rows import RowBlock, Total
 from rosenblatt.training.sources.source import Source, Transform
@@ -80,8 +80,16 @@ class ClusterSource(Source):
         )
         blocks = [cluster.task(partial(_block, False), sent, p) for p in partitions]
         shards = cluster.Shards(blocks, self._counts, class_weight)
-        traded = ", which traded rows to even out the classes" if shards.dealt else ""
-        self._remark(f"Training on {count(len(shards.kept), 'partition')}{traded}.")
+        n = len(shards.kept)
+        self._remark(
+            trn(
+                "Training on {n:,} partition, which traded rows to even out the classes.",
+                "Training on {n:,} partitions, which traded rows to even out the classes.",
+                n=n,
+            )
+            if shards.dealt
+            else trn("Training on {n:,} partition.", "Training on {n:,} partitions.", n=n)
+        )
         return shards
 
     def total_held_out(self, job: Callable[[RowBlock], Total]) -> Total:
