@@ -11,14 +11,32 @@ from pathlib import Path
 from typing import BinaryIO
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import current, tr, translatable
 
 Name = str | os.PathLike[str]
 RETRY_PAUSES = (0.01, 0.02, 0.05, *[0.1] * 50)  # seconds
 _IN_USE = (5, 32)  # Windows' codes for "access denied" and "sharing violation"
+_CAUSES = {
+    errno.EACCES: translatable("Permission denied"),
+    errno.EPERM: translatable("Operation not permitted"),
+    errno.ENOENT: translatable("No such file or directory"),
+    errno.ENOSPC: translatable("No space left on device"),
+    errno.EROFS: translatable("Read-only file system"),
+    errno.ENAMETOOLONG: translatable("File name too long"),
+}
 
 
 class FileInUseError(PermissionError):
     """Windows does not replace a file while another program has it open."""
+
+
+def cause_of(error: OSError) -> str:
+    """Why a file failed, in the current language. The system's own words are English."""
+    if current() == "en":
+        return error.strerror or str(error)
+    if error.errno in _CAUSES:
+        return tr(_CAUSES[error.errno])
+    return tr("system error {code}", code=errno.errorcode.get(error.errno or 0, "?"))
 
 
 def refuse_read_only(path: str | os.PathLike[str]) -> None:
@@ -78,13 +96,23 @@ def check_output(output: Name | None, *others: Name | None) -> None:
     if output is None:
         return
     if os.path.isdir(output) or not os.path.basename(output):
-        raise InputError(f"'{output}' is not a file name. Give the name of the file to write.")
+        raise InputError(
+            tr("'{output}' is not a file name. Give the name of the file to write.", output=output)
+        )
     if not os.path.isdir(os.path.dirname(output) or "."):
-        raise InputError(f"The folder for {output} does not exist. Create it, or choose another.")
+        raise InputError(
+            tr(
+                "The folder for {output} does not exist. Create it, or choose another.",
+                output=output,
+            )
+        )
     if any(_same_file(output, other) for other in others if other):
         raise InputError(
-            f"Writing {output} would overwrite {output}, which this command also "
-            "uses. Choose another name."
+            tr(
+                "Writing {output} would overwrite {output}, which this command also uses. Choose "
+                "another name.",
+                output=output,
+            )
         )
     refuse_read_only(output)
     if is_replaceable(output):
@@ -96,7 +124,11 @@ def check_output(output: Name | None, *others: Name | None) -> None:
                 os.unlink(output)
         except OSError as error:
             raise InputError(
-                f"{output} cannot be written: {error.strerror}. Choose another place."
+                tr(
+                    "{output} cannot be written: {cause}. Choose another place.",
+                    output=output,
+                    cause=cause_of(error),
+                )
             ) from None
 
 

@@ -8,6 +8,7 @@ from numbers import Rational
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 
 Exact = int | Fraction
 MAX_DIGITS = 1000  # in a numerator or a denominator
@@ -31,13 +32,21 @@ def as_typed(value: object, place: str = "", max_digits: int = MAX_DIGITS) -> Fr
             number = Fraction(found)
     except (ValueError, ArithmeticError):
         raise InputError(
-            f"{place or 'A value'} is {str(value)[:40]!r}, which is not a finite number. "
-            "Write it like 0.5, or drop the row."
+            tr(
+                "{place} is {value!r}, which is not a finite number. Write it like 0.5, or drop "
+                "the row.",
+                place=place or tr("A value"),
+                value=str(value)[:40],
+            )
         ) from None
     if number is None or max(abs(number.numerator), number.denominator) >= _power(max_digits):
         raise InputError(
-            f"{place or 'A number'} has more than {max_digits:,} digits, which is the limit for "
-            "exact arithmetic. Round or rescale it."
+            tr(
+                "{place} has more than {limit:,} digits, which is the limit for exact arithmetic. "
+                "Round or rescale it.",
+                place=place or tr("A number"),
+                limit=max_digits,
+            )
         )
     return number
 

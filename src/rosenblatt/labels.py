@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 
-_ONE_EACH = "Give the rows one label each."
 SAMPLED_LABELS = 256  # so many usually show every class, and then no full sort is needed
 _NEGATION = re.compile(
     r"^(?:[负負反否不非无無没未阴陰错錯假]|(?:n|no|non|not|nein|neg|negative|false)(?![^\W_]))"
@@ -34,7 +34,7 @@ def as_labels(y: Any, column_warning: type[Warning] | None = None) -> np.ndarray
     if isinstance(y, np.ndarray) and y.ndim == 1:
         return y
     if y is None:
-        raise InputError("This call requires y to be passed, but the target y is None.")
+        raise InputError(tr("This call requires y to be passed, but the target y is None."))
     is_list = isinstance(y, list | tuple)
     if is_list and not all(isinstance(label, list | np.ndarray) for label in y):
         # NumPy would turn a NaN or a 1 into text if there were text beside it.
@@ -43,9 +43,14 @@ def as_labels(y: Any, column_warning: type[Warning] | None = None) -> np.ndarray
         return np.array(y) if alike else np.fromiter(y, object, len(y))
     array = np.asarray(y, object if is_list else None)
     if array.shape[1:] not in ((), (1,)) or not array.ndim:
-        raise InputError(f"y should be a 1d array, but its shape is {array.shape}. {_ONE_EACH}")
+        raise InputError(
+            tr(
+                "y should be a 1d array, but its shape is {shape}. Give the rows one label each.",
+                shape=array.shape,
+            )
+        )
     if array.ndim == 2 and column_warning:
-        message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
+        message = tr("A column-vector y was passed when a 1d array was expected. Use y.ravel().")
         warnings.warn(message, column_warning, stacklevel=3)
     return as_labels(array[:, 0].tolist()) if is_list and array.ndim == 2 else array.ravel()
 
@@ -56,7 +61,9 @@ def encode(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         try:
             distinct = list(set(y))
         except TypeError:
-            raise InputError(f"y holds a list, or another container. {_ONE_EACH}") from None
+            raise InputError(
+                tr("y holds a list, or another container. Give the rows one label each.")
+            ) from None
         _refuse_non_classes(distinct)
         try:
             distinct = sorted(distinct)
@@ -79,7 +86,13 @@ def encode_signed(y: Any, n_rows: int) -> tuple[list[Any], np.ndarray]:
     """
     y = as_labels(y)
     if len(y) != n_rows:
-        raise InputError(f"X has {n_rows} rows, but y has {len(y)} labels. {_ONE_EACH}")
+        raise InputError(
+            tr(
+                "X has {rows} rows, but y has {labels} labels. Give the rows one label each.",
+                rows=n_rows,
+                labels=len(y),
+            )
+        )
     distinct, codes = encode(y)
     classes = [c.item() if isinstance(c, np.generic) else c for c in distinct.tolist()]
     if [isinstance(c, str) for c in classes] == [True, True] and is_negation(*classes[::-1]):
@@ -116,9 +129,12 @@ def _refuse_non_classes(classes: Any) -> None:
     for label in classes:
         # Comparing pandas' NA with itself gives NA, which is neither true nor false.
         if label is None or str(label == label) != "True":
-            raise InputError("Input y contains NaN or a missing label. Drop those rows.")
+            raise InputError(tr("Input y contains NaN or a missing label. Drop those rows."))
         if isinstance(label, float | np.floating) and not float(label).is_integer():
             raise InputError(
-                f"Unknown label type: continuous (y holds {label}). A perceptron needs classes; "
-                "if these are classes, pass them as strings."
+                tr(
+                    "Unknown label type: continuous (y holds {label}). A perceptron needs classes; "
+                    "if these are classes, pass them as strings.",
+                    label=label,
+                )
             )

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 
 ClassWeight = Mapping[Any, float] | Literal["balanced"] | None
 
@@ -25,14 +26,20 @@ def class_weights(
     if isinstance(given, Mapping):
         names = classes.tolist()
         if complete and (unknown := given.keys() - names) and set(names) - given.keys():
-            raise InputError(f"class_weight names {unknown}, which y does not hold.")
+            raise InputError(
+                tr("class_weight names {unknown}, which y does not hold.", unknown=unknown)
+            )
         return checked_weights("class_weight", [given.get(c, 1.0) for c in names], len(names))
     if not isinstance(given, str) or given != "balanced":
-        raise InputError(f"class_weight must be a dict, 'balanced' or None. Got {given!r}.")
+        raise InputError(
+            tr("class_weight must be a dict, 'balanced' or None. Got {given!r}.", given=given)
+        )
     if counts is None:
         raise InputError(
-            "class_weight 'balanced' is not supported for partial_fit, which never sees all "
-            "the labels. Pass a dict, for example from sklearn's compute_class_weight."
+            tr(
+                "class_weight 'balanced' is not supported for partial_fit, which never sees all "
+                "the labels. Pass a dict, for example from sklearn's compute_class_weight."
+            )
         )
     return counts.sum() / np.where(counts > 0, np.count_nonzero(counts) * counts, 1)
 
@@ -43,7 +50,14 @@ def checked_weights(name: str, value: ArrayLike | None, count: int) -> np.ndarra
         return None
     array = np.array(value, np.float64)
     if array.shape not in ((), (count,)):
-        raise InputError(f"{name} has shape {array.shape}, expected {(count,)}.")
+        raise InputError(
+            tr(
+                "{name} has shape {shape}, expected {wanted}.",
+                name=name,
+                shape=array.shape,
+                wanted=(count,),
+            )
+        )
     if not ((array >= 0) & (array < np.inf)).all():
-        raise InputError(f"{name} must be finite and not negative.")
+        raise InputError(tr("{name} must be finite and not negative.", name=name))
     return array if array.ndim else np.full(count, array)

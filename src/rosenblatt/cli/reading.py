@@ -6,6 +6,7 @@ from typing import Any
 
 from rosenblatt.cli import status
 from rosenblatt.cli.console import remark
+from rosenblatt.language import tr
 from rosenblatt.reading.dataset import FILE_OPTIONS, Dataset, Options
 from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.records import Records
@@ -15,13 +16,14 @@ class _Reading(status.Step):
     n_rows = 0
 
     def facts(self) -> list[str]:
-        return [self.time_left(), f"{self.n_rows:,} rows" if self.n_rows else ""]
+        rows = tr("{rows:,} rows", rows=self.n_rows)
+        return [self.time_left(), rows if self.n_rows else ""]
 
 
 def watched(reader: Reader) -> Iterator[Records]:
     """The reader's batches, with their progress on the status line."""
     size = reader.size  # A pipe has none.
-    with status.running(_Reading("Reading")) as step:
+    with status.running(_Reading(tr("Reading"))) as step:
         for records in reader.batches():
             step.n_rows = reader.parser.n_rows
             if size:
@@ -30,7 +32,7 @@ def watched(reader: Reader) -> Iterator[Records]:
 
 
 def read_all(reader: Reader) -> Dataset:
-    with status.working("Reading"):  # Exact numbers are made after the last batch.
+    with status.working(tr("Reading")):  # Exact numbers are made after the last batch.
         return reader.dataset(watched(reader))
 
 

@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading import limits
 from rosenblatt.reading.categories import Categories
 from rosenblatt.reading.cells import MISSING, identity, is_gap
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.gathering import Array, Vocabulary
 from rosenblatt.reading.guessing.kinds import holds_dates, holds_text
-from rosenblatt.reading.guessing.roles import Roles
+from rosenblatt.reading.guessing.roles import COPY, EMPTY, IDENTIFIER, Roles
 from rosenblatt.reading.labels import spellings
 from rosenblatt.reading.problems import Checks, bad_lines, problem
 from rosenblatt.reading.sample import TINY, Profile
 from rosenblatt.reading.table import Table
-from rosenblatt.reading.wording import listing, quoted
+from rosenblatt.reading.wording import listing, quoted, sentences
 
 if TYPE_CHECKING:
     from rosenblatt.reading.terms.lexicon import Lexicon, Room
@@ -125,8 +126,12 @@ class CategoryColumns:
         elif n_words > MAX_VOCABULARY and not table.is_short:
             self._refuse_other_kinds(column, Profile(words.counts(), table.decimal_mark))
             raise problem(
-                f"The first rows do not show that {table.title(column)} has over "
-                f"{MAX_VOCABULARY:,} different words. Name it with --categorical or --text.",
+                tr(
+                    "The first rows do not show that {column} has over {limit:,} different words. "
+                    "Name it with --categorical or --text.",
+                    column=table.title(column),
+                    limit=MAX_VOCABULARY,
+                ),
                 categorical=[table.reference(column)],
             )
 
@@ -168,8 +173,12 @@ class CategoryColumns:
 
     def notes(self) -> list[str]:
         return [
-            f"In {self.table.title(column)} the model has never seen "
-            f"{listing(list(known.unseen), 3)}, which counts as none of its categories."
+            tr(
+                "In {column} the model has never seen {words}, which counts as none of its "
+                "categories.",
+                column=self.table.title(column),
+                words=listing(list(known.unseen), 3),
+            )
             for column, known in self.known.items()
             if known.unseen
         ]
@@ -178,7 +187,7 @@ class CategoryColumns:
         """The column's categories, or the reason to leave it out, or None if it holds numbers."""
         table, is_declared = self.table, column in self.table.nominal
         if column in self._identifiers:
-            return "identifier"
+            return IDENTIFIER
         lexicon, vocabulary = self.lexicons.get(column), self.vocabularies.get(column)
         if lexicon and len(lexicon) > limits.CATEGORIES + 1:
             return self._pooled(column, len(lexicon) - 1, lexicon.n_added - lexicon.counts[0], [])
@@ -190,9 +199,9 @@ class CategoryColumns:
         gaps = ("", "?") if is_declared else MISSING
         counts = {word: rows for word, rows in every.items() if word not in gaps}
         if not counts or (not is_declared and all(map(is_gap, counts))):
-            return "empty"
+            return EMPTY
         if column in self.roles.copies and label and vocabulary and vocabulary.pairs_with(label):
-            return "a copy of the label"
+            return COPY
         values = Profile(counts, table.decimal_mark)
         if vocabulary and column in self.undecided and not values.is_text:
             self.meanings[column] = self.values(column, vocabulary)
@@ -211,7 +220,12 @@ class CategoryColumns:
         merged = (group for group in groups if group[1:] and isinstance(identity(group[0]), str))
         if group := next(merged, None):
             table.notes.append(
-                f"Read {quoted(group[1])} as {quoted(group[0])} in {table.title(column)}."
+                tr(
+                    "Read {word} as {category} in {column}.",
+                    word=quoted(group[1]),
+                    category=quoted(group[0]),
+                    column=table.title(column),
+                )
             )
         categories = [group[0] for group in groups]
         self.meanings[column] = Categories(categories, table.decimal_mark).codes(list(every))
@@ -219,13 +233,19 @@ class CategoryColumns:
 
     def _refuse_other_kinds(self, column: int, values: Profile) -> None:
         """The column was empty in the sample, so its cells were read as categories."""
-        kind = "dates" if holds_dates(values) else "text" * holds_text(values, is_alone=False)
-        if kind:
-            raise problem(
-                f"Only the later rows show that {self.table.title(column)} holds {kind}. "
-                f"Name it with --{kind}.",
-                **{kind: [self.table.reference(column)]},
+        title, names = self.table.title(column), [self.table.reference(column)]
+        if holds_dates(values):
+            message = tr(
+                "Only the later rows show that {column} holds dates. Name it with --dates.",
+                column=title,
             )
+            raise problem(message, dates=names)
+        if holds_text(values, is_alone=False):
+            message = tr(
+                "Only the later rows show that {column} holds text. Name it with --text.",
+                column=title,
+            )
+            raise problem(message, text=names)
 
     def _pooled(self, column: int, n_words: int, n_rows: int, words: list[str]) -> "Lexicon | str":
         """`words` are those of the column's vocabulary, if it has one."""
@@ -233,7 +253,7 @@ class CategoryColumns:
             raise self._too_many_for_exact(column, n_words)
         share = 0.5 if column in self.roles.suspects else UNIQUE_SHARE
         if n_words > share * n_rows and column not in self.kept:
-            return "identifier"
+            return IDENTIFIER
         if column in self.lexicons:
             self.meanings[column] = None
             return self.lexicons[column]
@@ -255,10 +275,14 @@ class CategoryColumns:
         return np.array(values)
 
     def _too_many_for_exact(self, column: int, n_words: int) -> InputError:
-        title = self.table.title(column)
-        message = f"The words in {title} look like free text: at least {n_words:,} differ."
+        message = tr(
+            "The words in {column} look like free text: at least {n:,} differ.",
+            column=self.table.title(column),
+            n=n_words,
+        )
         if n_words > limits.CATEGORIES:
-            message += f" The limit for exact arithmetic is {limits.CATEGORIES:,} categories."
+            limit = tr("The limit for exact arithmetic is {n:,} categories.", n=limits.CATEGORIES)
+            message = sentences(message, limit)
         return self.table.unusable(column, message, may_keep=n_words <= limits.CATEGORIES)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading import limits
 from rosenblatt.reading.gathering import Array
 from rosenblatt.reading.one_hot import one_hot
@@ -75,16 +76,16 @@ class Options:
         if given.get("positive") is not None:
             given["positive"] = str(given["positive"])
         if given.get("index_base") not in (None, 0, 1):
-            raise InputError("--index-base should be 0 or 1.")
+            raise InputError(tr("--index-base should be 0 or 1."))
         if not all(isinstance(line, Integral) and int(line) > 0 for line in given["skip_lines"]):
-            raise InputError("--skip-lines takes the numbers of lines, which count from 1.")
+            raise InputError(tr("--skip-lines takes the numbers of lines, which count from 1."))
         for name in ("label", "sheet", "header", "comments", "day_first"):
             if isinstance(given.get(name), np.generic):
                 given[name] = given[name].item()
         # In pandas, header=0 means that there is a header.
         for name in ("header", "comments", "day_first"):
             if not isinstance(given.get(name), bool | None):
-                raise InputError(f"`{name}` should be True, False or None.")
+                raise InputError(tr("`{name}` should be True, False or None.", name=name))
         given.setdefault("for_training", given.get("like") is None)
         if given.get("like") is None:
             given["labelled"] = True
@@ -155,6 +156,9 @@ class Dataset:
 def check_exact_size(rows: int, width: int) -> None:
     if rows * width > limits.EXACT_CELLS:
         raise InputError(
-            f"It holds more than {limits.EXACT_CELLS:,} values, which is the limit for exact "
-            "arithmetic. Use fewer rows, or use `rosenblatt train`."
+            tr(
+                "It holds more than {limit:,} values, which is the limit for exact arithmetic. Use "
+                "fewer rows, or use `rosenblatt train`.",
+                limit=limits.EXACT_CELLS,
+            )
         )

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading import dates
 from rosenblatt.reading.cells import clean
 from rosenblatt.reading.gathering import Array, Coded
 from rosenblatt.reading.problems import bad_lines, problem
-from rosenblatt.reading.wording import quoted
+from rosenblatt.reading.wording import cell_at
 
 _UNSETTLED = 2.0**40  # It is added to the seconds of a date that could be read either way.
 Examples = dict[int, tuple[int, str]]  # For each kind of order, its first line and cell.
@@ -40,9 +41,9 @@ class DateColumn:
             cells = first.cells() if characters is None else first.tolist()
             found[kind] = lines[row].item(), cells[0]
         if dates.INVALID in found:
-            fault = "is not a date. Correct it, or leave it empty."
-            bad = lines[orders == dates.INVALID].tolist()
-            raise bad_lines(f"{self._shown(found[dates.INVALID])} {fault}", bad)
+            cell = self._shown(found[dates.INVALID])
+            message = tr("{cell} is not a date. Correct it, or leave it empty.", cell=cell)
+            raise bad_lines(message, lines[orders == dates.INVALID].tolist())
         self.absorb(found)
         return seconds + _UNSETTLED * (orders == dates.EITHER)
 
@@ -50,8 +51,11 @@ class DateColumn:
         self.examples = seen = examples | self.examples
         if dates.DAY_FIRST in seen and dates.MONTH_FIRST in seen:
             raise InputError(
-                f"{self._shown(seen[dates.DAY_FIRST])} has the day first, but "
-                f"{self._shown(seen[dates.MONTH_FIRST])} has the month first. Use one order."
+                tr(
+                    "{cell} has the day first, but {other} has the month first. Use one order.",
+                    cell=self._shown(seen[dates.DAY_FIRST]),
+                    other=self._shown(seen[dates.MONTH_FIRST]),
+                )
             )
         shown = self.shown_order
         if shown is None or self.day_first in (None, shown):
@@ -59,12 +63,16 @@ class DateColumn:
         if not self.is_given and dates.EITHER not in seen:  # No date has been read wrongly.
             return
         example = self._shown(seen[dates.DAY_FIRST if shown else dates.MONTH_FIRST])
-        message = f"{example} has the {'day' if shown else 'month'} first"
+        if shown:
+            fact = tr("{cell} has the day first", cell=example)
+        else:
+            fact = tr("{cell} has the month first", cell=example)
         if self.is_given:
-            raise InputError(f"{message}. Leave out --{'no-' * shown}day-first.")
+            option = "--no-day-first" if shown else "--day-first"
+            raise InputError(tr("{fact}. Leave out {option}.", fact=fact, option=option))
         raise problem(
-            f"{message}, unlike the dates in training. Write the dates as 2024-01-31.",
-            "Or say that this file has its own order.",
+            tr("{fact}, unlike the dates in training. Write the dates as 2024-01-31.", fact=fact),
+            tr("Or say that this file has its own order."),
             day_first=shown,
         )
 
@@ -78,8 +86,11 @@ class DateColumn:
     def require_order(self) -> None:
         if self.day_first is None and dates.EITHER in self.examples:
             raise problem(
-                f"{self._shown(self.examples[dates.EITHER])} may have the day or the month first, "
-                "and no other date tells. Say which with --day-first or --no-day-first.",
+                tr(
+                    "{cell} may have the day or the month first, and no other date tells. Say "
+                    "which with --day-first or --no-day-first.",
+                    cell=self._shown(self.examples[dates.EITHER]),
+                ),
                 day_first=True,
             )
 
@@ -91,7 +102,7 @@ class DateColumn:
         return seconds
 
     def _shown(self, example: tuple[int, str]) -> str:
-        return f"{self.place(example[0])}: {quoted(example[1])}"
+        return cell_at(self.place(example[0]), example[1])
 
 
 def settle_orders(columns: list[DateColumn]) -> None:

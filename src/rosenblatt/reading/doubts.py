@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading.cells import in_ascii, is_number, plain_number
 from rosenblatt.reading.guessing import names
 from rosenblatt.reading.guessing.kinds import holds_text
@@ -11,7 +12,7 @@ from rosenblatt.reading.problems import bad_lines, problem
 from rosenblatt.reading.sample import TINY, Row
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Table
-from rosenblatt.reading.wording import listing
+from rosenblatt.reading.wording import line_name, listing, sentences
 
 FAR = 6  # A column is far if its median is this many standard deviations from the training mean.
 # What is left of `(3, 3)`, `[3, 3, 1]` or `3, 3, 1 # remark` once it is cut into cells.
@@ -27,8 +28,11 @@ def refuse_other_layouts(table: Table, columns: list[int]) -> None:
         with_digits = sum(any(map(str.isdigit, word)) for word in words) if stray else 0
         if stray and (words == [stray] or len(words) <= 2 * with_digits):
             raise InputError(
-                f"{table.place_of(stray, column)} brings a bracket or a comment into the row. "
-                "Write plain rows such as 3,3,1, with comments on their own lines."
+                tr(
+                    "{cell} brings a bracket or a comment into the row. Write plain rows such as "
+                    "3,3,1, with comments on their own lines.",
+                    cell=table.place_of(stray, column),
+                )
             )
     headings = Counter(filter(None, map(table.given_name, columns)))
     if repeated := [name for name, times in headings.items() if times > 1]:
@@ -37,19 +41,27 @@ def refuse_other_layouts(table: Table, columns: list[int]) -> None:
         is_last_repeated = table.given_name(columns[-1]) in repeated
         if (has_gap and is_last_full) or (len(repeated) > 1 and (has_gap or is_last_repeated)):
             raise InputError(
-                f"The headings {listing(repeated)} are repeated, as in tables side by side. "
-                "Put all rows in one table, with a column for the label, or rename the columns."
+                tr(
+                    "The headings {names} are repeated, as in tables side by side. Put all rows in "
+                    "one table, with a column for the label, or rename the columns.",
+                    names=listing(repeated),
+                )
             )
     if table.header or not columns:
         return
     cells = table.sample.cells(columns[0])
     if table.width == 2 and all(re.fullmatch(r"[-+]?\d+,\d+", cell) for cell in cells):
         raise InputError(
-            f"{table.place_of(cells[0], columns[0])} may be two numbers, or one with a decimal "
-            "comma. Use one separator throughout, or add a header that names each column."
+            tr(
+                "{cell} may be two numbers, or one with a decimal comma. Use one separator "
+                "throughout, or add a header that names each column.",
+                cell=table.place_of(cells[0], columns[0]),
+            )
         )
     if names.is_coordinate_name(cells[0]) and names.is_label_name(cells[-1]):
-        raise InputError("It has an example in each column. Transpose it, so that each is a row.")
+        raise InputError(
+            tr("It has an example in each column. Transpose it, so that each is a row.")
+        )
 
 
 def refuse_totals(table: Table, row: Row) -> None:
@@ -65,7 +77,9 @@ def refuse_totals(table: Table, row: Row) -> None:
     if any(holds_text(p, is_alone=False) for p in profiles) and sum(map(is_number, row.cells)) < 2:
         return  # There is nothing to add up, and one text may be that word alone.
     if any(map(names.is_totals_name, new_cells)) or _has_totals(table, row, above, starts_blank):
-        message = f"{table.unit} {row.line} looks like a row of totals. Remove it."
+        message = tr(
+            "{line} looks like a row of totals. Remove it.", line=line_name(row.line, table.unit)
+        )
         raise bad_lines(message, [row.line])
 
 
@@ -103,11 +117,16 @@ def doubt_row_numbers(table: Table, column: int) -> None:
         return
     if values.rows > 3 * TINY:
         raise problem(
-            f"The values of {table.title(column)} count the rows, so it may be an identifier or a "
-            "feature. Say which with --drop or --keep.",
+            tr(
+                "The values of {column} count the rows, so it may be an identifier or a feature. "
+                "Say which with --drop or --keep.",
+                column=table.title(column),
+            ),
             drop=[table.reference(column)],
         )
-    table.notes.append(f"If {table.title(column)} only numbers the rows, use --drop.")
+    table.notes.append(
+        tr("If {column} only numbers the rows, use --drop.", column=table.title(column))
+    )
 
 
 def copies_label(table: Table, column: int, label: int) -> bool:
@@ -135,12 +154,13 @@ def doubt_far_columns(table: Table, like: Schema, features: list[int], *, is_gue
             far.append(table.title(column))
     if not far:
         return
-    message = f"The values in {listing(far, 3)} lie far from those in training."
+    message = tr("The values in {columns} lie far from those in training.", columns=listing(far, 3))
     if is_guess and len(table.sample) > TINY:
         remedy = {"features": list(map(table.reference, features))} if len(features) <= 40 else {}
-        raise problem(
-            f"{message} The columns may have another order or other units. Correct the file, or "
-            f"list them with --features in the model's order ({listing(like.features)}).",
-            **remedy,
+        advice = tr(
+            "The columns may have another order or other units. Correct the file, or list them "
+            "with --features in the model's order ({features}).",
+            features=listing(like.features),
         )
-    table.warnings.append(f"{message} Check their order and units.")
+        raise problem(sentences(message, advice), **remedy)
+    table.warnings.append(sentences(message, tr("Check their order and units.")))

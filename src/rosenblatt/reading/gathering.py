@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from rosenblatt.engine.threads import count_threads
+from rosenblatt.language import in_this_language
 from rosenblatt.reading.cells import clean
 
 Array = np.ndarray[Any, Any]
@@ -19,7 +20,7 @@ def in_order(
     job: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
 ) -> Generator[Result, None, None]:
     """Like `map`, but on threads. Only a few items are in memory at a time."""
-    threads = count_threads(threads)
+    job, threads = in_this_language(job), count_threads(threads)
     waiting: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:

@@ -9,6 +9,7 @@ import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.labels import is_negation
+from rosenblatt.language import tr
 from rosenblatt.reading import limits
 from rosenblatt.reading.cells import MISSING, finder, identity, in_ascii, is_gap
 from rosenblatt.reading.dataset import Column, Options, split_list
@@ -16,7 +17,7 @@ from rosenblatt.reading.gathering import Array, Vocabulary
 from rosenblatt.reading.problems import MAX_SKIPPED, Checks, bad_lines, problem
 from rosenblatt.reading.sample import TINY, Profile
 from rosenblatt.reading.schema import Schema
-from rosenblatt.reading.wording import listing, quoted
+from rosenblatt.reading.wording import listing, quoted, sentences
 
 _NEVER_A_CLASS = ("", "?", "？", "NaN", "nan", "#N/A", "<NA>")
 
@@ -63,37 +64,55 @@ class LabelColumn(Vocabulary):
         column = Profile(counts, self.mark)
         groups = spellings(counts, self.mark, as_spelled=self.is_declared)
         if not like and not (column.can_be_classes or self.is_declared):
-            kind = "like free text" if column.is_text else "continuous"
-            raise InputError(
-                f"The label, {self.title}, looks {kind}: it has {column.distinct:,} different "
-                f"values in {column.rows:,} rows. A perceptron predicts classes: name the column "
-                "that holds them with --label."
+            if column.is_text:
+                message = tr(
+                    "The label, {title}, looks like free text: it has {values:,} different values "
+                    "in {rows:,} rows."
+                )
+            else:
+                message = tr(
+                    "The label, {title}, looks continuous: it has {values:,} different values in "
+                    "{rows:,} rows."
+                )
+            message = message.format(title=self.title, values=column.distinct, rows=column.rows)
+            advice = tr(
+                "A perceptron predicts classes: name the column that holds them with --label."
             )
+            raise InputError(sentences(message, advice))
         self._refuse_non_classes(column, groups, like)
         if like:
             return self._as_known(like, groups)
         notes = self._merged(groups)
         if len(groups) < 2:
-            advice = "Add rows of another class, or name the right column with --label."
-            if others:
-                advice = f"Add another to --classes, such as {listing(others, 3)}."
-            raise InputError(
-                f"The label, {self.title}, has only one class, {quoted(groups[0][0])}. {advice}"
+            message = tr(
+                "The label, {title}, has only one class, {label}.",
+                title=self.title,
+                label=quoted(groups[0][0]),
             )
+            advice = tr("Add rows of another class, or name the right column with --label.")
+            if others:
+                advice = tr(
+                    "Add another to --classes, such as {labels}.", labels=listing(others, 3)
+                )
+            raise InputError(sentences(message, advice))
         if not options.classes and not self.is_declared:
             notes += self._doubt(column, groups)
         if len(groups) == 2 and is_negation(groups[1][0], groups[0][0]):
             groups.reverse()
         if options.two_classes and len(groups) > 2 and options.positive is None:
             raise problem(
-                f"It has {len(groups):,} classes, and this needs two. Pick two with --classes, or "
-                "one against the rest with --positive.",
+                tr(
+                    "It has {n:,} classes, and this needs two. Pick two with --classes, or one "
+                    "against the rest with --positive.",
+                    n=len(groups),
+                ),
                 positive=groups[0][0],
             )
         classes = [group[0] for group in groups]
         against_rest = options.positive is not None and len(groups) > 2
         if options.positive is not None:
             positive = groups.pop(self._find_positive(classes, options.positive))
+            # A class's name is stored and predicted, so it does not follow the language.
             classes = [f"not {positive[0]}" if against_rest else groups[0][0], positive[0]]
             groups = [[word for group in groups for word in group], positive]
         code_of = {word: code for code, group in enumerate(groups) for word in group}
@@ -121,8 +140,11 @@ class LabelColumn(Vocabulary):
         unknown = [name for item in unknown for name in split_list(item) if find(name) is None]
         if unknown and not (options.like and options.like.against_rest):
             raise InputError(
-                f"No row has the label {quoted(unknown[0])}. Give --classes some of "
-                f"{listing([*self.places, *others], 12)}."
+                tr(
+                    "No row has the label {label}. Give --classes some of {labels}.",
+                    label=quoted(unknown[0]),
+                    labels=listing([*self.places, *others], 12),
+                )
             )
 
     def _refuse_non_classes(
@@ -142,22 +164,27 @@ class LabelColumn(Vocabulary):
             is_stray_word = are_words_rare and word not in column.numbers and not is_gap(word)
             is_infinite = not math.isfinite(column.numbers.get(word, 0))
             if word in _NEVER_A_CLASS or (word in MISSING and is_rare) or is_among_numbers:
-                shown = f" ({quoted(word)})" if word else ""
-                faults[word] = f"the label is missing{shown}. Fill it in, or remove the row."
-            elif not like and (is_stray_word or is_infinite or "\n" in word):
                 faults[word] = (
-                    f"the label {quoted(word)} is unlike the others. Correct it, or remove the row."
+                    tr("{place}: the label is missing ({label}). Fill it in, or remove the row.")
+                    if word
+                    else tr("{place}: the label is missing. Fill it in, or remove the row.")
+                )
+            elif not like and (is_stray_word or is_infinite or "\n" in word):
+                faults[word] = tr(
+                    "{place}: the label {label} is unlike the others. Correct it, or remove the "
+                    "row."
                 )
         sound = [group[0] for group in groups if group[0] not in faults]
         with Checks() as checks:
             for word, fault in list(faults.items())[:MAX_SKIPPED]:
                 with checks.each():
-                    message = f"{self.place(self.line_of(word))}: {fault}"
+                    message = fault.format(place=self.place(self.line_of(word)), label=quoted(word))
                     if counts[word] == 1:
                         raise bad_lines(message, [self.line_of(word)])
-                    message += f" In all, {counts[word]:,} rows are like it."
+                    more = tr("In all, {n:,} rows are like it.", n=counts[word])
+                    advice = tr("To go on without them, use --classes.")
                     remedy = {"classes": sound} if 1 < len(sound) <= 30 else {}
-                    raise problem(message, "To go on without them, use --classes.", **remedy)
+                    raise problem(sentences(message, more), advice, **remedy)
 
     def _doubt(self, column: Profile, groups: list[list[str]]) -> list[str]:
         """Ask about classes that make no sense, and give notes on those that are only unusual."""
@@ -165,22 +192,28 @@ class LabelColumn(Vocabulary):
         single = sorted((word for word, rows in sizes.items() if rows == 1), key=self.line_of)
         usual = [rows for rows in sizes.values() if rows > 1]
         if column.is_doubtful and self.guess is not None:
-            what = "the same" if len(usual) == 1 and len(single) * 2 < column.rows else "different"
-            raise problem(
-                f"The values of {self.title} are almost all {what}, so it may not be the label. "
-                "Name the label with --label.",
-                label=self.guess,
-            )
+            if len(usual) == 1 and len(single) * 2 < column.rows:
+                message = tr(
+                    "The values of {column} are almost all the same, so it may not be the label. "
+                    "Name the label with --label."
+                )
+            else:
+                message = tr(
+                    "The values of {column} are almost all different, so it may not be the label. "
+                    "Name the label with --label."
+                )
+            raise problem(message.format(column=self.title), label=self.guess)
         if not single or column.rows <= 2 * TINY or len(single) > len(usual) + 1:
             return []
-        message = self.place(self.line_of(single[0]))
-        message += f": no other row has the label {quoted(single[0])}."
+        message = tr(
+            "{place}: no other row has the label {label}.",
+            place=self.place(self.line_of(single[0])),
+            label=quoted(single[0]),
+        )
         # Beside a few large classes it is likely a typing error. Among many, some are just rare.
         if 1 < len(usual) <= TINY and min(usual) >= TINY:
-            raise bad_lines(
-                f"{message} Correct it, or confirm all the classes with --classes.",
-                map(self.line_of, single),
-            )
+            advice = tr("Correct it, or confirm all the classes with --classes.")
+            raise bad_lines(sentences(message, advice), map(self.line_of, single))
         return [message]
 
     def _merged(self, groups: list[list[str]]) -> list[str]:
@@ -188,20 +221,28 @@ class LabelColumn(Vocabulary):
         notes = []
         for first, *others in groups:
             if others and isinstance(identity(first, self.mark), str):
+                both = {"other": quoted(others[0]), "first": quoted(first)}
                 if len(groups) == 1 or (len(first) == 1 and others[0] == first.swapcase()):
                     raise InputError(
-                        f"{self.place(self.line_of(others[0]))}: the labels {quoted(others[0])} "
-                        f"and {quoted(first)} differ only in case or punctuation. Spell them "
-                        "alike if they are one class, and rename one if they are two."
+                        tr(
+                            "{place}: the labels {other} and {first} differ only in case or "
+                            "punctuation. Spell them alike if they are one class, and rename one "
+                            "if they are two.",
+                            place=self.place(self.line_of(others[0])),
+                            **both,
+                        )
                     )
-                notes.append(f"Read the label {quoted(others[0])} as {quoted(first)}.")
+                notes.append(tr("Read the label {other} as {first}.", **both))
         return notes[:5]
 
     def _find_positive(self, classes: list[str], positive: str) -> int:
         if (place := finder(classes)(positive)) is None:
             raise InputError(
-                f"No row has the label {quoted(positive)}. Give --positive one of "
-                f"{listing(classes, 12)}."
+                tr(
+                    "No row has the label {label}. Give --positive one of {labels}.",
+                    label=quoted(positive),
+                    labels=listing(classes, 12),
+                )
             )
         return place
 
@@ -223,6 +264,10 @@ def no_labels(like: Schema) -> Labels:
 
 def too_many_classes(title: str) -> InputError:
     return InputError(
-        f"The label, {title}, has more than {limits.CLASSES:,} different values, which is the "
-        "limit. It looks continuous, and a perceptron predicts classes."
+        tr(
+            "The label, {title}, has more than {limit:,} different values, which is the limit. It "
+            "looks continuous, and a perceptron predicts classes.",
+            title=title,
+            limit=limits.CLASSES,
+        )
     )

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading import limits
 from rosenblatt.reading.records import ABSENT, Records
 from rosenblatt.reading.schema import Schema
@@ -22,9 +23,15 @@ def one_hot(records: Records, schema: Schema) -> Any:
     if records.n_rows * schema.width > limits.CELLS:
         widest = sorted(schema.categories, key=lambda name: -len(schema.categories[name]))
         raise InputError(
-            f"With a column for each category, the data would have {schema.width:,} columns of "
-            f"{records.n_rows:,} rows, and the limit is {limits.CELLS:,} cells. Use fewer rows, "
-            f"or leave out the widest ({listing(widest, 3)}) with --drop."
+            tr(
+                "With a column for each category, the data would have {columns:,} columns of "
+                "{rows:,} rows, and the limit is {limit:,} cells. Use fewer rows, or leave out the "
+                "widest ({widest}) with --drop.",
+                columns=schema.width,
+                rows=records.n_rows,
+                limit=limits.CELLS,
+                widest=listing(widest, 3),
+            )
         )
     X, words = np.zeros((records.n_rows, schema.width)), records.words
     X[:, schema.number_columns] = records.numbers

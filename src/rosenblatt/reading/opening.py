@@ -13,8 +13,11 @@ from importlib import import_module
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
+from rosenblatt.atomic import cause_of
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading import limits
+from rosenblatt.reading.wording import detail
 
 BLOCK_BYTES = 1 << 20
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma"} | {
@@ -72,10 +75,13 @@ class BorrowedFile(io.RawIOBase):
             return self._file.read(size)
         except UnicodeError:
             raise InputError(
-                "It is not text in the encoding that it was opened with. Open it with mode 'rb'."
+                tr(
+                    "It is not text in the encoding that it was opened with. Open it with mode "
+                    "'rb'."
+                )
             ) from None
         except ValueError:
-            raise InputError("It is not open for reading. Open it with mode 'rb'.") from None
+            raise InputError(tr("It is not open for reading. Open it with mode 'rb'.")) from None
 
 
 class LimitedStream(io.RawIOBase):
@@ -103,8 +109,12 @@ def temporary_space() -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(
-            f"A temporary file in {tempfile.gettempdir()} cannot be written: {error.strerror}. "
-            "Free some space there, or set TMPDIR to a folder on a larger disk."
+            tr(
+                "A temporary file in {folder} cannot be written: {cause}. Free some space there, "
+                "or set TMPDIR to a folder on a larger disk.",
+                folder=tempfile.gettempdir(),
+                cause=cause_of(error),
+            )
         ) from None
 
 
@@ -126,8 +136,11 @@ def seekable_copy(stream: IO[bytes]) -> Iterator[IO[bytes]]:
 def check_expansion(packed: int, expanded: int) -> None:
     if expanded > max(limits.EXPANSION_FREE_BYTES, limits.EXPANSION * packed):
         raise InputError(
-            f"It expands to over {limits.EXPANSION} times its size, which is the limit for a "
-            "compressed file. If it really is data, save it uncompressed."
+            tr(
+                "It expands to over {limit} times its size, which is the limit for a compressed "
+                "file. If it really is data, save it uncompressed.",
+                limit=limits.EXPANSION,
+            )
         )
 
 
@@ -150,7 +163,10 @@ class _Expansion(io.RawIOBase):
             size: int = self._stream.readinto(buffer)
         except Exception as error:  # each library has its own kinds
             raise InputError(
-                f"The compressed data is damaged or cut short ({error}). Fetch the file again."
+                tr(
+                    "The compressed data is damaged or cut short{detail}. Fetch the file again.",
+                    detail=detail(error),
+                )
             ) from None
         self._expanded += size
         check_expansion(self._packed.tell(), self._expanded)
@@ -168,8 +184,11 @@ def text_blocks(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iter
         rest = text[end:]
         if len(rest) > limits.LINE_BYTES:
             raise InputError(
-                f"A line is longer than {limits.LINE_BYTES >> 20} MB, which is the limit. "
-                "Put each row on a line of its own."
+                tr(
+                    "A line is longer than {limit} MB, which is the limit. Put each row on a line "
+                    "of its own.",
+                    limit=limits.LINE_BYTES >> 20,
+                )
             )
         if len(chunk) < BLOCK_BYTES // 4:  # the last chunk: keep a small file in one block
             rest = text
@@ -220,7 +239,12 @@ def _as_utf8(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iterato
                 encoding = _find_encoding(chunk)
                 decoder = _decoder(encoding)
                 if not encoding.startswith("utf"):
-                    notes.append(f"Took the text for {encoding}; --encoding changes that.")
+                    notes.append(
+                        tr(
+                            "Took the text for {encoding}; --encoding changes that.",
+                            encoding=encoding,
+                        )
+                    )
             text = decoder.decode(chunk).encode() if decoder else chunk
             if is_first:
                 text, is_first = text.removeprefix(codecs.BOM_UTF8), False
@@ -230,7 +254,10 @@ def _as_utf8(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iterato
             decoder.decode(b"", final=True)
     except UnicodeError:
         raise InputError(
-            f"It is not all {encoding} text. Give its --encoding, or save it as UTF-8."
+            tr(
+                "It is not all {encoding} text. Give its --encoding, or save it as UTF-8.",
+                encoding=encoding,
+            )
         ) from None
 
 
@@ -239,7 +266,10 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
         "a".encode(encoding)  # This also refuses codecs that are not for text.
     except (LookupError, UnicodeError):
         raise InputError(
-            f"There is no encoding called '{encoding}'. Try utf-8, gbk, big5 or cp1252."
+            tr(
+                "There is no encoding called '{encoding}'. Try utf-8, gbk, big5 or cp1252.",
+                encoding=encoding,
+            )
         ) from None
     return codecs.getincrementaldecoder(encoding)()
 
@@ -265,6 +295,8 @@ def _refuse_binary(start: bytes) -> None:
 
 def _not_text() -> InputError:
     return InputError(
-        "It is neither text in a known encoding nor an Excel, Parquet, NumPy, MATLAB or IDX "
-        "file. Save it as CSV, or name its encoding with --encoding."
+        tr(
+            "It is neither text in a known encoding nor an Excel, Parquet, NumPy, MATLAB or IDX "
+            "file. Save it as CSV, or name its encoding with --encoding."
+        )
     )

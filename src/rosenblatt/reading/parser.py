@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rosenblatt.language import tr, trn
 from rosenblatt.reading.cells import clean, finder
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.date_column import Examples
@@ -15,7 +16,6 @@ from rosenblatt.reading.labels import LabelColumn, Labels, no_labels
 from rosenblatt.reading.records import Records
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Table
-from rosenblatt.reading.wording import count
 
 _LINE_BITS = 40
 
@@ -130,10 +130,16 @@ class Parser(ABC):
         else:
             labels = self.label.read(self.options, list(self._other_labels))
         if self._n_unwanted:
-            labels.notes.append(f"Left out {count(self._n_unwanted, 'row')} of other classes.")
-        if self.options.skip_lines:
             labels.notes.append(
-                f"Skipped {count(len(set(self.options.skip_lines)), 'line')}, as asked."
+                trn(
+                    "Left out {n:,} row of other classes.",
+                    "Left out {n:,} rows of other classes.",
+                    n=self._n_unwanted,
+                )
+            )
+        if n_lines := len(set(self.options.skip_lines)):
+            labels.notes.append(
+                trn("Skipped {n:,} line, as asked.", "Skipped {n:,} lines, as asked.", n=n_lines)
             )
         return labels
 
@@ -144,4 +150,4 @@ class Parser(ABC):
     def locate(self, mark: int) -> tuple[str, int]:
         """Undo `marks`. Return the file as messages name it, and the line number."""
         file, line = divmod(mark, 1 << _LINE_BITS)
-        return f"in {self.names[file]}, " if len(self.names) > 1 else "", line
+        return tr("in {file}, ", file=self.names[file]) if len(self.names) > 1 else "", line

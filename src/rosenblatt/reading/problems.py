@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, trn
+from rosenblatt.reading.wording import listing, sentences
 
 # Quoted text is matched too, so that an option's name inside a user's cell is left alone.
-_OPTION = re.compile(r"(?<!\w)'[^'\n]*'|(?<![\w/\\-])--([a-z][a-z0-9]*(?:-[a-z]+)*)")
+_OPTION = re.compile(r"(?<!\w)'[^'\n]*'|“[^”\n]*”|(?<![\w/\\-])--([a-z][a-z0-9]*(?:-[a-z]+)*)")
 MAX_SKIPPED = 10  # The most lines that a remedy skips for one fault.
 MAX_SHOWN = 20  # The most problems that an error lists.
 TRIAL_BYTES = 64 << 20  # The search for more problems goes this far beyond the first one.
@@ -34,9 +36,9 @@ class FileProblems(InputError):
     @property
     def lines(self) -> list[str]:
         shown = self.problems[:MAX_SHOWN]
-        lines = [f"{p.message} {p.advice}".strip() if self.remedy else p.message for p in shown]
+        lines = [sentences(p.message, p.advice) if self.remedy else p.message for p in shown]
         if n_more := len(self.problems) - len(shown):
-            lines.append(f"… and {n_more:,} more.")
+            lines.append(tr("… and {n:,} more.", n=n_more))
         return lines
 
     def __str__(self) -> str:
@@ -51,11 +53,13 @@ def bad_lines(message: str, lines: Iterable[int]) -> FileProblems:
     """Return the error for these lines. It offers to skip them only if they are few."""
     first, *others = sorted(set(lines))
     if len(others) >= MAX_SKIPPED:
-        return problem(f"{message} At least {len(others):,} more rows are like it.")
+        more = tr("At least {n:,} more rows are like it.", n=len(others))
+        return problem(sentences(message, more))
     if others:
-        noun = "line" if len(others) == 1 else "lines"
-        message += f" See also {noun} {', '.join(map(str, others))}."
-    advice = "To go on without such rows, use --skip-lines."
+        shown = listing(others, MAX_SKIPPED)
+        more = trn("See also line {lines}.", "See also lines {lines}.", n=len(others), lines=shown)
+        message = sentences(message, more)
+    advice = tr("To go on without such rows, use --skip-lines.")
     return problem(message, advice, skip_lines=[first, *others])
 
 
@@ -100,7 +104,8 @@ class BadRows:
             if not all("skip_lines" in found.remedy for found in error.problems):
                 raise FileProblems(*self.problems) from None
             if self._n_blocks > MAX_SKIPPED:
-                raise problem(f"{self.problems[0].message} Many more rows are faulty.") from None
+                more = tr("Many more rows are faulty.")
+                raise problem(sentences(self.problems[0].message, more)) from None
 
     def may_read_on(self, n_bytes: int) -> bool:
         """Count the bytes of one more block, and return whether the search should go on."""
@@ -117,7 +122,7 @@ def in_python_terms() -> Iterator[None]:
         message = as_arguments(str(error))
         if isinstance(error, FileProblems) and error.remedy:
             given = ", ".join(f"{name}={value!r}" for name, value in error.remedy.items())
-            message += f"\nIf that is what you mean, use: {given}"
+            message += "\n" + tr("If that is what you mean, use: {given}", given=given)
         raise InputError(message) from None
 
 

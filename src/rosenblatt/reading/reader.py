@@ -8,6 +8,7 @@ from itertools import chain
 from typing import IO, Any, Literal, Protocol
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import speaking, tr
 from rosenblatt.reading.cache import Cache
 from rosenblatt.reading.cells import finder
 from rosenblatt.reading.dataset import Column, Dataset, Options, check_exact_size
@@ -27,7 +28,7 @@ from rosenblatt.reading.records import Records, join
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Table
 from rosenblatt.reading.table_parser import TableParser
-from rosenblatt.reading.wording import count, quoted
+from rosenblatt.reading.wording import quoted, sentences
 
 
 class Frame(Protocol):
@@ -139,17 +140,20 @@ class Reader:
     ) -> None:
         sources = [sources] if is_frame(sources) or not isinstance(sources, list) else sources
         if not sources:
-            raise InputError("There is nothing to read. Give at least one file or record.")
+            raise InputError(tr("There is nothing to read. Give at least one file or record."))
         self.is_whole = not any(isinstance(source, Part) for source in sources)
         self.sources = [
             Part(os.fspath(s)) if isinstance(s, str | os.PathLike) else s for s in sources
         ]
-        self.names = [name] if name else list(map(_name, self.sources))
-        self.name = self.names[0] if len(sources) == 1 else count(len(sources), "file")
+        self.titles = [name] if name else list(map(_name, self.sources))  # for messages
+        with speaking("en"):  # A model stores these, so they do not follow the language.
+            self.names = [name] if name else list(map(_name, self.sources))
+        n_files = len(sources)
+        self.name = self.titles[0] if n_files == 1 else tr("{files:,} files", files=n_files)
         self.options, self.advises, self.notes = options, advises and self.is_whole, list[str]()
         self.bytes_read = 0
         if options.skip_lines and len(set(self.names)) > 1:
-            raise InputError("--skip-lines takes one file. Remove the lines from the files.")
+            raise InputError(tr("--skip-lines takes one file. Remove the lines from the files."))
 
     @property
     def size(self) -> int | None:
@@ -159,29 +163,30 @@ class Reader:
 
     def batches(self) -> Iterator[Records]:
         for file, source in enumerate(self.sources):
-            with self._explaining(self.names[file]), ExitStack() as stack:
+            with self._explaining(self.titles[file]), ExitStack() as stack:
                 _check_positive(self.options)
                 content, stored = open_source(source, self.options, self.notes, stack)
                 if not file:
                     if isinstance(content, Table):  # Other files or parts may be long.
                         content.is_short &= self.is_whole and len(self.sources) == 1
-                    self.parser = _parser(content, self.options, self.names)
+                    self.parser = _parser(content, self.options, self.titles)
                 is_empty = isinstance(source, Part) and source.stop == 0
                 before, n_rows = self.bytes_read, self.parser.n_rows
                 for records in () if is_empty else self.parser.parse(content, file):
                     self.bytes_read = before + stored.tell()
                     yield records
                 if self.is_whole and self.parser.n_rows == n_rows and not self.options.classes:
-                    raise InputError("It has no data rows. Put one example on each line.")
+                    raise InputError(tr("It has no data rows. Put one example on each line."))
         if self.is_whole and not self.parser.n_rows:
             self.finish()  # It says which classes there are.
-            raise InputError(f"{self.name}: No row has a label that --classes names.")
+            raise InputError(tr("{name}: No row has a label that --classes names.", name=self.name))
 
     def finish(self) -> Contents:
         with self._explaining(self.name):
             contents = self.parser.finish()
         headline, *notes = dict.fromkeys(contents.summary + self.notes)
-        summary = [f"Read {self.name}: {headline}", *([" ".join(notes)] if notes else [])]
+        headline = tr("Read {name}: {headline}", name=self.name, headline=headline)
+        summary = [headline, sentences(*notes)] if notes else [headline]
         return contents._replace(summary=summary)
 
     @property
@@ -240,12 +245,12 @@ class Reader:
         try:
             yield
         except FileProblems as error:
-            problems = [p._replace(message=f"{name}: {p.message}") for p in error.problems]
+            problems = [p._replace(message=_about(name, p.message)) for p in error.problems]
             if self.advises:
                 raise self._all_problems(problems) from None
             raise FileProblems(*problems) from None
         except InputError as error:
-            raise InputError(f"{name}: {error}") from None
+            raise InputError(_about(name, str(error))) from None
 
     def _all_problems(self, first: list[Problem]) -> FileProblems:
         """Return these problems and those behind them, with the options that get past them all."""
@@ -295,7 +300,7 @@ class Reader:
         sources = [s.path if isinstance(s, Part) else s for s in self.sources]
         options = replace(self.options, **_merged([vars(self.options), remedy]))
         trial = Reader(sources, options, advises=False)
-        trial.names, trial.name = self.names, self.name
+        trial.titles, trial.name = self.titles, self.name
         if options.exact:
             trial.dataset()
         elif all(trial.bytes_read <= self.bytes_read + TRIAL_BYTES for _ in trial.batches()):
@@ -306,18 +311,25 @@ def is_file(source: object) -> bool:
     return isinstance(source, str | os.PathLike) or hasattr(source, "read")
 
 
+def _about(name: str, message: str) -> str:
+    return tr("{name}: {message}", name=name, message=message)
+
+
 def _name(source: Any) -> str:
     """What messages call a source."""
     if isinstance(source, Part):
-        return "standard input" if source.path == "-" else source.path
+        return tr("standard input") if source.path == "-" else source.path
     if is_frame(source):
-        return "the table"
+        return tr("the table")
     if not is_file(source):
         raise InputError(
-            f"A {type(source).__name__} cannot be read. Give a path, an open file, a DataFrame "
-            "or a list of dicts."
+            tr(
+                "A {kind} cannot be read. Give a path, an open file, a DataFrame or a list of "
+                "dicts.",
+                kind=type(source).__name__,
+            )
         )
-    return name if isinstance(name := getattr(source, "name", None), str) else "the open file"
+    return name if isinstance(name := getattr(source, "name", None), str) else tr("the open file")
 
 
 def _merged(options: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
@@ -345,6 +357,9 @@ def _check_positive(options: Options) -> None:
         return
     if len(like.classes) != 2 or finder(like.classes)(positive) != 1:
         raise InputError(
-            f"The model was not trained with {quoted(positive)} as its positive class. "
-            "Leave out --positive, or train with it."
+            tr(
+                "The model was not trained with {label} as its positive class. Leave out "
+                "--positive, or train with it.",
+                label=quoted(positive),
+            )
         )

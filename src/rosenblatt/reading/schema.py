@@ -10,6 +10,7 @@ import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.labels import as_labels
+from rosenblatt.language import tr
 from rosenblatt.reading import limits
 from rosenblatt.reading.cells import finder
 from rosenblatt.reading.dates import CYCLES, Dates, spell_place
@@ -205,7 +206,7 @@ class Schema:
         values = [v.item() if isinstance(v, np.generic) else v for v in stored.tolist()]
         if not _are_scalars(values) or not _are_words(self.classes):
             raise InputError(
-                "These labels cannot be saved. Use text, numbers, truth values or NumPy dates."
+                tr("These labels cannot be saved. Use text, numbers, truth values or NumPy dates.")
             )
         return {
             "features": list(self.features) if self.named or self.roles else len(self.features),
@@ -273,7 +274,7 @@ def _checked_dates(day_first: Any, cycles: Any, limits: Any) -> Dates:
 
 def _require(holds: bool, part: str) -> None:
     if not holds:
-        raise ValueError(f"the description of the data has bad {part}")
+        raise ValueError(tr("the description of the data has bad {part}", part=part))
 
 
 def _are_words(items: Any) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from functools import partial
 from itertools import chain
 
+from rosenblatt.language import tr
 from rosenblatt.reading.cells import (
     WHOLE_LINES,
     clean,
@@ -82,10 +83,14 @@ def _split_quoted(
         reader = split(chain([line], more), strict=True)
         return next(reader), reader.line_num
     except csv.Error as error:
-        fault = 'opens a quote (") that is not closed. Close it or remove it.'
+        message = tr(
+            'Line {line} opens a quote (") that is not closed. Close it or remove it.', line=number
+        )
         if "field limit" in str(error):
-            fault = (
-                f"opens a quoted cell that passes the limit of {csv.field_size_limit():,} "
-                'characters. Shorten it, or close the quote (") if it was left open.'
+            message = tr(
+                "Line {line} opens a quoted cell that passes the limit of {limit:,} characters. "
+                'Shorten it, or close the quote (") if it was left open.',
+                line=number,
+                limit=csv.field_size_limit(),
             )
-        raise bad_lines(f"Line {number} {fault}", [number]) from None
+        raise bad_lines(message, [number]) from None

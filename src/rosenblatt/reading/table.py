@@ -10,13 +10,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading import limits
 from rosenblatt.reading.cells import fold, is_gap, is_number, plain_floats, plain_number
 from rosenblatt.reading.dataset import Column, split_list
 from rosenblatt.reading.gathering import Array, Coded
 from rosenblatt.reading.problems import MAX_SKIPPED, Checks, bad_lines, problem
 from rosenblatt.reading.sample import Profile, Row, Sample
-from rosenblatt.reading.wording import listing, quoted
+from rosenblatt.reading.wording import (
+    Unit,
+    cell_at,
+    column_title,
+    line_name,
+    listing,
+    quoted,
+    sentences,
+)
 
 TEXT_IN_A_BATCH = 1 << 21  # bytes or characters
 _ARROWS = ("->", "-->", "=>", "→", "|", ":")
@@ -54,7 +63,7 @@ class Table:
     sample: Sample
     batches: Callable[["Table", Request], Iterator[Batch]]  # all data rows, once
     decimal_mark: str = ""
-    unit: str = "Line"  # Messages say "Line 3" or "Row 3".
+    unit: Unit = "line"  # Messages say "Line 3" or "Row 3".
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # notes that Python gives as warnings
     label: int | None = None  # The label column, if the format declares it.
@@ -67,7 +76,7 @@ class Table:
 
     def __post_init__(self) -> None:
         if not self.sample:
-            raise InputError("It has no data rows. Put one example on each line.")
+            raise InputError(tr("It has no data rows. Put one example on each line."))
         check_width(self.width)
         self.names = _distinct_names(self.header or [""] * self.width)
         self._profiles: dict[int, Profile] = {}
@@ -100,11 +109,10 @@ class Table:
 
     def title(self, column: int) -> str:
         """The column as messages name it."""
-        name = self.given_name(column)
-        return f"column {column + 1}" + (f" ({listing([name])})" if name else "")
+        return column_title(column, self.given_name(column))
 
     def place(self, line: int, column: int) -> str:
-        return f"{self.unit} {line}, {self.title(column)}"
+        return tr("{line}, {column}", line=line_name(line, self.unit), column=self.title(column))
 
     def is_padding(self, column: int) -> bool:
         """Return whether the column has no name and no data, like the arrow in `0 1 -> 1`."""
@@ -115,7 +123,7 @@ class Table:
 
     def place_of(self, word: str, column: int) -> str:
         line = self.sample.lines[self.sample.cells(column).index(word)]
-        return f"{self.place(line, column)}: {quoted(word)}"
+        return cell_at(self.place(line, column), word)
 
     def reference(self, column: int) -> Column:
         """Return the column as an option takes it: by name if that is easy to type."""
@@ -162,13 +170,22 @@ class Table:
         return [found for found in map(self.find, self.split(columns)) if found is not None]
 
     def require(self, column: Column, option: str) -> int:
-        if (found := self.find(column)) is None:
-            names = f", or one of {listing(self.names, 12)}" if self.header else ""
-            raise InputError(
-                f"It has no column {quoted(str(column))}. "
-                f"Give {option} a number from 1 to {self.width}{names}."
+        if (found := self.find(column)) is not None:
+            return found
+        if self.header:
+            advice = tr(
+                "Give {option} a number from 1 to {width}, or one of {names}.",
+                option=option,
+                width=self.width,
+                names=listing(self.names, 12),
             )
-        return found
+        else:
+            advice = tr(
+                "Give {option} a number from 1 to {width}.", option=option, width=self.width
+            )
+        raise InputError(
+            sentences(tr("It has no column {name}.", name=quoted(str(column))), advice)
+        )
 
     def number(self, cell: str, line: int, column: int) -> float:
         """A cell of a number column: finite, or NaN if missing."""
@@ -178,12 +195,14 @@ class Table:
         if is_gap(cell) or line in self.skipped:
             return math.nan
         if text is not None:
-            fault = "is infinite or too large. Correct it, or leave it empty"
+            fault = tr("{cell} is infinite or too large. Correct it, or leave it empty.")
         elif is_number(cell):
-            fault = "may hold a decimal comma or a thousands separator. Write it with neither"
+            fault = tr(
+                "{cell} may hold a decimal comma or a thousands separator. Write it with neither."
+            )
         else:
-            fault = "is not a number. Correct it, or leave it empty"
-        raise InputError(f"{self.place(line, column)}: {quoted(cell)} {fault}.")
+            fault = tr("{cell} is not a number. Correct it, or leave it empty.")
+        raise InputError(fault.format(cell=cell_at(self.place(line, column), cell)))
 
     def parse(self, rows: Sequence[Row], request: Request) -> Batch:
         """Read rows cell by cell. The faster paths leave everything unusual to this one."""
@@ -213,17 +232,19 @@ class Table:
             except InputError as error:
                 faults[int(line)] = str(error)
             if len(faults) > MAX_SKIPPED:
-                raise self.unusable(column, f"{faults[min(faults)]} Many more rows are like it.")
+                more = tr("Many more rows are like it.")
+                raise self.unusable(column, sentences(faults[min(faults)], more))
         if faults:
             raise bad_lines(faults[min(faults)], faults)
         return values
 
     def unusable(self, column: int, message: str, *, may_keep: bool = True) -> InputError:
         """The error for a column that cannot be a feature as it is."""
-        keep = ", or use it as categories with --keep" if may_keep else ""
-        return problem(
-            message, f"Leave the column out with --drop{keep}.", drop=[self.reference(column)]
-        )
+        if may_keep:
+            advice = tr("Leave the column out with --drop, or use it as categories with --keep.")
+        else:
+            advice = tr("Leave the column out with --drop.")
+        return problem(message, advice, drop=[self.reference(column)])
 
     def parse_all(self, rows: Iterator[Row], request: Request) -> Iterator[Batch]:
         some, n_characters, max_rows = [], 0, max(100, 500_000 // self.width)
@@ -245,8 +266,12 @@ def sample_size(width: int) -> int:
 def check_width(width: int) -> None:
     if width > limits.COLUMNS:
         raise InputError(
-            f"It has {width:,} columns, and the limit for a table is {limits.COLUMNS:,}. "
-            "Put each example on its own line, and save wider data as LIBSVM."
+            tr(
+                "It has {width:,} columns, and the limit for a table is {limit:,}. Put each "
+                "example on its own line, and save wider data as LIBSVM.",
+                width=width,
+                limit=limits.COLUMNS,
+            )
         )
 
 

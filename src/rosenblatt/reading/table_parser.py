@@ -9,6 +9,7 @@ import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.exact import as_typed
+from rosenblatt.language import tr
 from rosenblatt.reading import limits
 from rosenblatt.reading.category_columns import NUMBER, CategoryColumns
 from rosenblatt.reading.cells import is_gap, plain_number
@@ -18,7 +19,7 @@ from rosenblatt.reading.dates import Dates
 from rosenblatt.reading.doubts import refuse_totals
 from rosenblatt.reading.gathering import Array, Coded, Vocabulary, in_order
 from rosenblatt.reading.guessing.matching import match_roles
-from rosenblatt.reading.guessing.roles import Roles, find_roles
+from rosenblatt.reading.guessing.roles import COPY, IDENTIFIER, Roles, find_roles, no_feature_left
 from rosenblatt.reading.labels import LabelColumn, Labels
 from rosenblatt.reading.parser import Contents, Parser, Tally
 from rosenblatt.reading.problems import Checks, bad_lines
@@ -26,7 +27,7 @@ from rosenblatt.reading.records import ABSENT, Records, file_rows
 from rosenblatt.reading.sample import Sample
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Batch, Request, Table
-from rosenblatt.reading.wording import count, listing
+from rosenblatt.reading.wording import bracketed, listing, rows_and_features, sentences
 
 TERMS = -1  # It stands for the text columns, among the lexicons of columns.
 
@@ -88,7 +89,9 @@ class TableParser(Parser):
 
     def parse(self, content: Any, file: int) -> Iterator[Records]:
         if not isinstance(content, Table):
-            raise InputError(f"It is LIBSVM, but {self.names[0]} is a table. Give one kind.")
+            raise InputError(
+                tr("It is LIBSVM, but {first} is a table. Give one kind.", first=self.names[0])
+            )
         roles, known_last = self.roles, content.last_row
         own = self._columns(content)
         # The steps that change nothing run on threads, if there is enough work for them.
@@ -187,7 +190,8 @@ class TableParser(Parser):
         weights = batch.numbers[:, -1].copy()
         if len(bad := batch.lines[~(weights >= 0)].tolist()):
             place = table.place(bad[0], own[self.weight[0]])
-            raise bad_lines(f"{place}: the weight is missing or negative. Correct it.", bad)
+            message = tr("{place}: the weight is missing or negative. Correct it.", place=place)
+            raise bad_lines(message, bad)
         weights *= 1 if batch.weights is None else batch.weights
         return batch._replace(numbers=batch.numbers[:, :-1], weights=weights)
 
@@ -200,8 +204,13 @@ class TableParser(Parser):
         places = {name: column for column, name in enumerate(table.names)}
         if table.width != first.width or (by_name and places.keys() != set(first.names)):
             raise InputError(
-                f"Its columns ({listing(table.names)}) are not those of {self.names[0]} "
-                f"({listing(first.names)}). Give every file the same columns."
+                tr(
+                    "Its columns ({own}) are not those of {first} ({others}). Give every file the "
+                    "same columns.",
+                    own=listing(table.names),
+                    first=self.names[0],
+                    others=listing(first.names),
+                )
             )
         return [places[name] for name in first.names] if by_name else range(first.width)
 
@@ -275,11 +284,9 @@ class TableParser(Parser):
     ) -> Schema:
         table, features, label = self.table, self.roles.features, self.roles.label
         if not features:
-            if "identifier" in self.roles.left_out.values():
-                raise InputError(
-                    "No feature is left beside the label. Use an identifier with --keep."
-                )
-            raise InputError("Every feature column is empty. Fill in the values.")
+            if IDENTIFIER in self.roles.left_out.values():
+                raise no_feature_left(self.roles.left_out)
+            raise InputError(tr("Every feature column is empty. Fill in the values."))
         assert label is not None
         roles = dict.fromkeys(range(table.width), "-") | dict.fromkeys(features, "x") | {label: "y"}
         return Schema(
@@ -333,8 +340,12 @@ class TableParser(Parser):
                         row = file_rows(self.unwanted, [int(gaps.argmax())])[0]
                         raise self.table.unusable(
                             column,
-                            f"Data row {row + 1} has a missing value in "
-                            f"column {self.table.names[column]}. Fill it in, or remove the row.",
+                            tr(
+                                "Data row {row} has a missing value in column {name}. Fill it in, "
+                                "or remove the row.",
+                                row=row + 1,
+                                name=self.table.names[column],
+                            ),
                             may_keep=False,
                         )
 
@@ -353,18 +364,27 @@ class TableParser(Parser):
 
 
 def _headline(table: Table, roles: Roles, schema: Schema, n_rows: int) -> str:
-    parts = [count(n_rows, "row"), count(len(schema.features), "feature")]
-    kinds = [f"{len(schema.categorical)} of categories"] * bool(schema.categorical)
-    kinds += [
-        f"{kind} in {listing([*some], 3)}"
-        for kind, some in (("text", schema.texts), ("dates", schema.dates))
-        if some
-    ]
-    parts[1] += f" ({'; '.join(kinds)})" * bool(kinds)
-    parts.append("no label" if roles.label is None else f"label in {table.title(roles.label)}")
+    kinds = []
+    if schema.categorical:
+        kinds.append(tr("{n} of categories", n=len(schema.categorical)))
+    if schema.texts:
+        kinds.append(tr("text in {columns}", columns=listing(schema.texts, 3)))
+    if schema.dates:
+        kinds.append(tr("dates in {columns}", columns=listing([*schema.dates], 3)))
+    size = rows_and_features(n_rows, len(schema.features))
+    size = bracketed(size, tr("; ").join(kinds)) if kinds else size
+    if roles.label is None:
+        headline = tr("{size}, no label.", size=size)
+    else:
+        headline = tr("{size}, label in {column}.", size=size, column=table.title(roles.label))
+    return sentences(headline, _left_out(table, roles))
+
+
+def _left_out(table: Table, roles: Roles) -> str:
     reasons: dict[str, list[str]] = {}
     for column, reason in sorted(roles.left_out.items()):
         reasons.setdefault(reason, []).append(table.given_name(column) or table.title(column))
-    left_out = "; ".join(f"{listing(names)} ({reason})" for reason, names in reasons.items())
-    undo = "; --keep undoes that" if reasons.keys() & {"identifier", "a copy of the label"} else ""
-    return f"{', '.join(parts)}." + (f" Left out: {left_out}{undo}." if left_out else "")
+    columns = tr("; ").join(bracketed(listing(names), tr(why)) for why, names in reasons.items())
+    if reasons.keys() & {IDENTIFIER, COPY}:
+        return tr("Left out: {columns}; --keep undoes that.", columns=columns)
+    return tr("Left out: {columns}.", columns=columns) if columns else ""

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, trn
 from rosenblatt.reading.cells import is_number, plain_floats
 from rosenblatt.reading.sample import Row, Sample
 from rosenblatt.reading.table import Batch, Request, Table, sample_size
-from rosenblatt.reading.wording import count, listing, quoted
+from rosenblatt.reading.wording import listing, quoted
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _ATTRIBUTE = re.compile(
@@ -92,8 +93,11 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> Iterator[_Attribute]:
                 yield _Attribute(name, "string" if is_text else "numeric", [])
         elif not line.startswith("@") or line.lower().startswith("@attribute"):
             raise InputError(
-                f"Line {number} should be '@attribute NAME TYPE' or '@data'. The types that can "
-                "be read are numeric, string, date and a list such as {a,b}."
+                tr(
+                    "Line {line} should be '@attribute NAME TYPE' or '@data'. The types that can "
+                    "be read are numeric, string, date and a list such as {{a,b}}.",
+                    line=number,
+                )
             )
 
 
@@ -125,9 +129,15 @@ def _wrong_values(attribute: _Attribute, cells: Iterable[str]) -> set[str]:
 def _wrong_value_error(attribute: _Attribute, row: Row, column: int) -> InputError:
     declared = f"{{{listing(attribute.values)}}}" if attribute.kind == "nominal" else "numeric"
     return InputError(
-        f"Line {row.line}, column {column + 1} ({listing([attribute.name])}): "
-        f"{quoted(row.cells[column])} does not fit the declared type, {declared}. "
-        "Correct the value or the @attribute line, or write ? for a missing value."
+        tr(
+            "Line {line}, column {column} ({name}): {cell} does not fit the declared type, "
+            "{declared}. Correct the value or the @attribute line, or write ? for a missing value.",
+            line=row.line,
+            column=column + 1,
+            name=listing([attribute.name]),
+            cell=quoted(row.cells[column]),
+            declared=declared,
+        )
     )
 
 
@@ -147,7 +157,11 @@ def _weight(text: str, number: int) -> float:
     values = plain_floats([text], ".")
     if not values or not 0 <= values[0] < math.inf:
         raise InputError(
-            f"Line {number} has the weight {quoted(text)}. Write a number that is 0 or more."
+            tr(
+                "Line {line} has the weight {weight}. Write a number that is 0 or more.",
+                line=number,
+                weight=quoted(text),
+            )
         )
     return values[0]
 
@@ -158,8 +172,12 @@ def _sparse_cells(text: str, number: int, zeros: list[str]) -> list[str]:
         found = re.fullmatch(r"(\d{1,9})\s+(.+)", pair.strip())
         if not found or (index := int(found[1])) >= len(cells) or index in seen:
             raise InputError(
-                f"Line {number} should hold pairs of an index below {len(cells)} and a value, "
-                "with no index twice."
+                tr(
+                    "Line {line} should hold pairs of an index below {width} and a value, with no "
+                    "index twice.",
+                    line=number,
+                    width=len(cells),
+                )
             )
         cells[index] = _unquoted(found[2])
         seen.add(index)
@@ -171,10 +189,16 @@ def _dense_cells(line: str, number: int, width: int) -> list[str]:
     if len(cells) != width:  # Weka takes any run of commas and spaces as one separator
         tokens = _TOKEN.findall(line)
         if len(tokens) != width:
-            found = count(len(cells if "," in line else tokens), "column")
             raise InputError(
-                f"Line {number} has {found}, but the header declares {width}. "
-                "Give every row the same columns, with ? for a missing value."
+                trn(
+                    "Line {line} has {n:,} column, but the header declares {width}. Give every row "
+                    "the same columns, with ? for a missing value.",
+                    "Line {line} has {n:,} columns, but the header declares {width}. Give every "
+                    "row the same columns, with ? for a missing value.",
+                    n=len(cells if "," in line else tokens),
+                    line=number,
+                    width=width,
+                )
             )
         cells = tokens
     return list(map(_unquoted if "'" in line or '"' in line else str.strip, cells))

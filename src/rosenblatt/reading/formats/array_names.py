@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, translatable
 from rosenblatt.reading.dataset import Options
-from rosenblatt.reading.wording import listing, quoted
+from rosenblatt.reading.wording import listing, quoted, sentences
 
 _SPLIT = re.compile(
     r"(?P<train>train(?:ing)?|trn|tr$)|(?P<test>test(?:ing)?|tst|te$)"
@@ -34,36 +35,64 @@ def choose_arrays(names: Sequence[str], options: Options, remedy: str) -> Choice
         return Choice(names[0], None, [])
     splits = _splits(names)
     if not splits:
-        raise InputError(
-            f"It holds {'the arrays ' + listing(names) if names else 'no arrays'}, and no X and y. "
-            f"If it is a model, give it before the data file. If it is data, save it with {remedy}."
+        if names:
+            message = tr("It holds the arrays {names}, and no X and y.", names=listing(names))
+        else:
+            message = tr("It holds no arrays, and no X and y.")
+        advice = tr(
+            "If it is a model, give it before the data file. If it is data, save it with {code}.",
+            code=remedy,
         )
+        raise InputError(sentences(message, advice))
     features, labels = splits[_choose_split(splits, options)]
-    for found, meaning in ((features, "features"), (labels, "labels")):
+    for found, doubt in (
+        (features, translatable("Either {first} or {second} may hold the features.")),
+        (labels, translatable("Either {first} or {second} may hold the labels.")),
+    ):
         if len(found) > 1:
-            raise InputError(
-                f"Either {found[0]} or {found[1]} may hold the {meaning}. "
-                f"Save only the right arrays, with {remedy}."
-            )
+            advice = tr("Save only the right arrays, with {code}.", code=remedy)
+            raise InputError(sentences(tr(doubt, first=found[0], second=found[1]), advice))
     with_labels = {split: pair for split, pair in splits.items() if pair.labels}
     are_whole_tables = all(_split_and_role(name)[1] in ("", "data") for name in names)
     if options.for_training and not (labels or with_labels or are_whole_tables):
         raise InputError(
-            f"It holds the arrays {listing(names)}, and none is named as the labels of "
-            f"{features[0]}. Save the features and their labels with {remedy}."
+            tr(
+                "It holds the arrays {names}, and none is named as the labels of {X}. Save the "
+                "features and their labels with {code}.",
+                names=listing(names),
+                X=features[0],
+                code=remedy,
+            )
         )
     if options.labelled and not labels and with_labels:
         raise InputError(
-            f"It has no labels for {features[0]}. For arrays with labels, give --sheet "
-            f"{_sheets(with_labels)[0]}."
+            tr(
+                "It has no labels for {X}. For arrays with labels, give --sheet {sheet}.",
+                X=features[0],
+                sheet=_sheets(with_labels)[0],
+            )
         )
     used, notes = features + labels, []
     if others := [name for name in names if name not in used]:
-        choices = f"; --sheet picks from {listing(_sheets(splits))}" if len(splits) > 1 else ""
-        notes.append(
-            f"Read the array{'s' * len(labels)} {' and '.join(used)}, and not "
-            f"{listing(others)}{choices}."
-        )
+        if labels:
+            read = tr(
+                "Read the arrays {X} and {y}, and not {others}",
+                X=features[0],
+                y=labels[0],
+                others=listing(others),
+            )
+        else:
+            read = tr("Read the array {X}, and not {others}", X=features[0], others=listing(others))
+        if len(splits) > 1:
+            notes.append(
+                tr(
+                    "{read}; --sheet picks from {sheets}.",
+                    read=read,
+                    sheets=listing(_sheets(splits)),
+                )
+            )
+        else:
+            notes.append(tr("{read}.", read=read))
     return Choice(features[0], labels[0] if labels else None, notes)
 
 
@@ -108,7 +137,10 @@ def _choose_split(splits: dict[str, _Candidates], options: Options) -> str:
         return ""
     if split not in splits or (not split and role != _split_and_role(splits[""].features[0])[1]):
         raise InputError(
-            f"It has no arrays for {quoted(str(options.sheet))}. "
-            f"Give --sheet one of {listing(_sheets(splits))}."
+            tr(
+                "It has no arrays for {sheet}. Give --sheet one of {sheets}.",
+                sheet=quoted(str(options.sheet)),
+                sheets=listing(_sheets(splits)),
+            )
         )
     return split

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.gathering import Array, Coded
@@ -17,20 +18,22 @@ from rosenblatt.reading.table import Batch, Request, Table, check_width, sample_
 def table_of_arrays(X: Any, y: Array | None, notes: list[str], options: Options) -> Table:
     """X is an array or a SciPy sparse matrix. Without y, it may hold a whole table."""
     if any(a is not None and (a.dtype.kind not in "biufUS" or not a.ndim) for a in (X, y)):
-        raise InputError("Its arrays should hold rows of real numbers or strings. Save them so.")
+        raise InputError(
+            tr("Its arrays should hold rows of real numbers or strings. Save them so.")
+        )
     if 0 in X.shape:
-        raise InputError("It has no data rows. Put one example in each row.")
+        raise InputError(tr("It has no data rows. Put one example in each row."))
     if y is not None:
         X, y = _one_label_for_each_row(X, y, notes)
     elif X.ndim > 2 and options.for_training:
-        raise InputError("It holds pictures and no labels. Save them in one file, as X and y.")
+        raise InputError(tr("It holds pictures and no labels. Save them in one file, as X and y."))
     X = X.reshape(len(X), -1) if isinstance(X, np.ndarray) else X.tocsr()  # pictures become rows
     X = X.astype(np.uint8) if X.dtype.kind == "b" else X
     check_width(X.shape[1])
     width, label = (X.shape[1], None) if y is None else (X.shape[1] + 1, X.shape[1])
     sample = _rows(_columns(X, y, 0, sample_size(width))[1], 0)
     batches = partial(_batches, X, y)
-    return Table(width, None, Sample(sample), batches, unit="Row", notes=notes, label=label)
+    return Table(width, None, Sample(sample), batches, unit="row", notes=notes, label=label)
 
 
 def _one_label_for_each_row(X: Any, y: Array, notes: list[str]) -> tuple[Any, Array]:
@@ -38,19 +41,23 @@ def _one_label_for_each_row(X: Any, y: Array, notes: list[str]) -> tuple[Any, Ar
     is_vector = y.size == max(y.shape)
     if is_vector and y.size == X.shape[0]:
         return X, y.reshape(-1)
-    one_hot = "Read the labels as one-hot, and numbered their classes from 0."
+    one_hot = tr("Read the labels as one-hot, and numbered their classes from 0.")
     if len(y) == X.shape[0] and (labels := _from_one_hot(y)) is not None:
         notes.append(one_hot)
         return X, labels
     labels = y.reshape(-1) if is_vector else _from_one_hot(y.T)
     # A vector in which nothing repeats is more likely to hold the names of the columns.
     if labels is not None and len(np.unique(labels)) < len(labels) == X.shape[-1]:
-        notes.append("Took the examples from the last axis of X, as it has one for each label.")
+        notes.append(tr("Took the examples from the last axis of X, as it has one for each label."))
         notes += [] if is_vector else [one_hot]
         return X.T if X.ndim == 2 else np.moveaxis(X, -1, 0), labels
     raise InputError(
-        f"X has the shape {X.shape}, but y has the shape {y.shape}. Give each row of X one "
-        "label, or one row of a one-hot matrix."
+        tr(
+            "X has the shape {X}, but y has the shape {y}. Give each row of X one label, or one "
+            "row of a one-hot matrix.",
+            X=X.shape,
+            y=y.shape,
+        )
     )
 
 

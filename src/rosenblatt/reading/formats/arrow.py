@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from rosenblatt.language import tr
 from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.gathering import Array, Coded
 from rosenblatt.reading.sample import NumberProfile, Profile, Row, Sample, middle
@@ -29,7 +30,7 @@ def table_of_arrow(schema: Any, head: Iterable[Any], read: Callable[[int], Itera
         schema.names,
         _TypedSample(next(iter(head), None)),
         partial(_batches, read),
-        unit="Row",
+        unit="row",
         nominal=frozenset(
             column
             for column, field in enumerate(schema)
@@ -99,8 +100,11 @@ def _batches(
         for column in (*request.numbers, *request.texts):
             values = columns[column]
             if not _is_number(values) and pa.types.is_nested(_stored_type(values.type)):
-                fault = f"Each cell of {table.title(column)} holds several values."
-                raise table.unusable(column, f"{fault} Give each its own column.", may_keep=False)
+                message = tr(
+                    "Each cell of {column} holds several values. Give each its own column.",
+                    column=table.title(column),
+                )
+                raise table.unusable(column, message, may_keep=False)
         numbers, typed = np.full((len(lines), len(request.numbers)), np.inf, order="F"), []
         for place, column in enumerate(request.numbers):
             if _is_number(columns[column]) and not request.exact:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
+from rosenblatt.language import tr
 from rosenblatt.reading import opening
 from rosenblatt.reading.cells import (
     WHOLE_LINES,
@@ -114,4 +115,4 @@ def _batches(
     if part_line is None:
         table.notes += lines.finish(rows)
     if table.decimal_mark == ",":
-        table.notes.append("Read commas in numbers as decimal marks.")
+        table.notes.append(tr("Read commas in numbers as decimal marks."))

@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading import limits, opening
 from rosenblatt.reading.cells import in_ascii
 from rosenblatt.reading.dataset import Options
@@ -98,13 +99,13 @@ def _open_binary(file: IO[bytes], start: bytes, part: Part, options: Options) ->
             return open_numpy(file, options)
         if names and not any(name.startswith("xl/") or name == "content.xml" for name in names):
             raise InputError(
-                "It is a zip archive, not a workbook. Unpack it, and give the data file."
+                tr("It is a zip archive, not a workbook. Unpack it, and give the data file.")
             )
         from rosenblatt.reading.formats.excel import open_workbook
 
         return open_workbook(file, options)
     except (zipfile.BadZipFile, zlib.error):
-        raise InputError("It is damaged or cut short. Save or fetch it again.") from None
+        raise InputError(tr("It is damaged or cut short. Save or fetch it again.")) from None
 
 
 def _open_text(
@@ -123,8 +124,10 @@ def _open_text(
         return replace(open_json_lines(head, blocks, options, part_line), is_short=not following)
     if re.match(rb'\s*(<[?!a-zA-Z][^>,\n]*>\s*<|\[\s*[\[{]|\{\s*"|%PDF-)', head):
         raise InputError(
-            "It is a web page, JSON or another document, not a table. Save it as CSV, or as JSON "
-            "Lines, which has one object on each line."
+            tr(
+                "It is a web page, JSON or another document, not a table. Save it as CSV, or as "
+                "JSON Lines, which has one object on each line."
+            )
         )
     if options.label is None and options.like is None:
         refuse_sequence_corpus(head)

@@ -5,7 +5,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from rosenblatt.errors import InputError
-from rosenblatt.reading.wording import quoted
+from rosenblatt.language import tr
+from rosenblatt.reading.wording import listing, quoted
 
 _TYPED = {
     "book": "3,3,+1\n4,3,+1\n1,1,-1\n",  # Li Hang, example 2.1
@@ -43,11 +44,17 @@ def example_text(name: str) -> str:
     if key in _TYPED:
         return "x1,x2,y\n" + _TYPED[key]
     if key not in _SHIPPED:
-        raise InputError(f"There is no example {quoted(name)}. Choose from {', '.join(EXAMPLES)}.")
+        raise InputError(
+            tr(
+                "There is no example {name}. Choose from {names}.",
+                name=quoted(name),
+                names=listing(EXAMPLES, len(EXAMPLES)),
+            )
+        )
     file, header = _SHIPPED[key]
     package = find_spec("sklearn")  # finds it without the slow import
     if package is None or package.origin is None:
-        raise InputError("This example comes with scikit-learn. Install that first.")
+        raise InputError(tr("This example comes with scikit-learn. Install that first."))
     path = Path(package.origin).parent / "datasets" / "data" / file
     if path.suffix == ".gz":
         return f"{header}\n{gzip.decompress(path.read_bytes()).decode()}"

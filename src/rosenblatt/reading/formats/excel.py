@@ -7,13 +7,14 @@ from typing import IO, Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading.cells import clean
 from rosenblatt.reading.dataset import Column, Options
 from rosenblatt.reading.formats.xlsx_extent import refuse_vast_sheet
 from rosenblatt.reading.lines import table_of_sheet
 from rosenblatt.reading.sample import Row
 from rosenblatt.reading.table import Table
-from rosenblatt.reading.wording import listing, quoted
+from rosenblatt.reading.wording import detail, listing, quoted
 
 _Range = tuple[tuple[int, int], tuple[int, int]]  # the first and last (row, column), from 0
 
@@ -37,13 +38,20 @@ def open_workbook(file: IO[bytes], options: Options) -> Table:
             _fill_merged_cells(values, sheet.merged_cell_ranges)
     except CalamineError as error:
         raise InputError(
-            f"It cannot be read as a workbook ({error}). Save it again as xlsx or CSV, "
-            "with no password."
+            tr(
+                "It cannot be read as a workbook{detail}. Save it again as xlsx or CSV, with no "
+                "password.",
+                detail=detail(error),
+            )
         ) from None
     table = table_of_sheet(list(_rows(values)), options)
     if options.sheet is None and len(book.sheet_names) > 1:
         table.notes.append(
-            f"Read the sheet {sheet.name}; --sheet picks from {listing(book.sheet_names)}."
+            tr(
+                "Read the sheet {sheet}; --sheet picks from {sheets}.",
+                sheet=sheet.name,
+                sheets=listing(book.sheet_names),
+            )
         )
     return table
 
@@ -56,13 +64,17 @@ def _choose_sheet(book: Any, wanted: Column | None, load: Callable[[str], Any]) 
             for sheet in map(load, shown):
                 if sheet.width >= least_width:
                     return sheet
-        raise InputError("It is empty. Put one example on each row.")
+        raise InputError(tr("It is empty. Put one example on each row."))
     places = {str(place + 1): place for place in range(len(names))}
     if isinstance(wanted, str):
         places |= {name.casefold(): place for place, name in enumerate(names)}
     if (key := str(wanted).casefold()) not in places:
         raise InputError(
-            f"It has no sheet {quoted(str(wanted))}. Choose from {listing(names, 12)}."
+            tr(
+                "It has no sheet {sheet}. Choose from {sheets}.",
+                sheet=quoted(str(wanted)),
+                sheets=listing(names, 12),
+            )
         )
     return load(names[places[key]])
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.sample import Row, Sample
@@ -64,7 +65,11 @@ def _table_of_records(records: Sequence[Mapping[Any, Any]]) -> Table:
     for number, record in enumerate(records, 1):
         if not isinstance(record, Mapping):
             raise InputError(
-                f"Row {number} is of type {type(record).__name__}. Give every row as a dict."
+                tr(
+                    "Row {row} is of type {kind}. Give every row as a dict.",
+                    row=number,
+                    kind=type(record).__name__,
+                )
             )
     keys = list(dict.fromkeys(chain.from_iterable(records)))
     check_width(len(keys))
@@ -78,7 +83,7 @@ def _table_of_records(records: Sequence[Mapping[Any, Any]]) -> Table:
         list(map(cell_text, keys)),
         Sample(sample),
         lambda table, request: table.parse_all(chain(sample, rows), request),
-        unit="Row",
+        unit="row",
         is_short=len(records) <= SHORT_ROWS,
     )
 

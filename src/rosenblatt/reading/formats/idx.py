@@ -8,6 +8,7 @@ from typing import IO
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.formats.arrays import table_of_arrays
 from rosenblatt.reading.gathering import Array
@@ -25,32 +26,47 @@ def open_idx(file: IO[bytes], path: str | None, options: Options) -> Table:
     """`path` is None if the file has no name, as standard input has none."""
     X = _read_array(file)
     if X.ndim == 1:
-        images = _partner(path, _IMAGES_NAME)
-        name = f", {images}" if images else ""
+        if images := _partner(path, _IMAGES_NAME):
+            raise InputError(
+                tr(
+                    "It holds only labels. Give the images file, {file}, and keep the labels "
+                    "beside it.",
+                    file=images,
+                )
+            )
         raise InputError(
-            f"It holds only labels. Give the images file{name}, and keep the labels beside it."
+            tr("It holds only labels. Give the images file, and keep the labels beside it.")
         )
     if not options.labelled:
         return table_of_arrays(X, None, [], options)
     labels = _partner(path, _LABELS_NAME)
     if labels is None:
         raise InputError(
-            "It holds images, whose labels are found by the file's name. Give the path of a file "
-            "named like train-images-idx3-ubyte, with train-labels-idx1-ubyte beside it."
+            tr(
+                "It holds images, whose labels are found by the file's name. Give the path of a "
+                "file named like train-images-idx3-ubyte, with train-labels-idx1-ubyte beside it."
+            )
         )
     if not labels.is_file():
-        raise InputError(f"It holds images and no labels. Put {labels.name} in the same folder.")
+        raise InputError(
+            tr("It holds images and no labels. Put {file} in the same folder.", file=labels.name)
+        )
     try:
         with opened(str(labels)) as (stream, _):
             y = _read_array(stream)
     except InputError as error:
-        raise InputError(f"Its labels file, {labels}: {error}") from None
+        raise InputError(tr("Its labels file, {file}: {error}", file=labels, error=error)) from None
     if y.shape != (len(X),):
         raise InputError(
-            f"It holds {len(X):,} images, but {labels.name} holds {y.size:,} values. "
-            "Put the labels of these images beside it."
+            tr(
+                "It holds {images:,} images, but {file} holds {values:,} values. Put the labels of "
+                "these images beside it.",
+                images=len(X),
+                file=labels.name,
+                values=y.size,
+            )
         )
-    return table_of_arrays(X, y, [f"Read the labels from {labels.name}."], options)
+    return table_of_arrays(X, y, [tr("Read the labels from {file}.", file=labels.name)], options)
 
 
 def _read_array(file: IO[bytes]) -> Array:
@@ -61,7 +77,7 @@ def _read_array(file: IO[bytes]) -> Array:
         if values and len(values) == math.prod(shape) * dtype.itemsize:
             array = np.frombuffer(values, dtype).reshape(shape)
             return array.astype(dtype.newbyteorder("="), copy=False)
-    raise InputError("It is not a whole IDX file. Fetch it again.")
+    raise InputError(tr("It is not a whole IDX file. Fetch it again."))
 
 
 def _partner(path: str | None, renames: dict[str, str]) -> Path | None:

@@ -6,12 +6,13 @@ from collections.abc import Container, Iterator
 from itertools import chain
 from typing import Any
 
+from rosenblatt.language import current, tr
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.problems import bad_lines
 from rosenblatt.reading.sample import Row, Sample
 from rosenblatt.reading.table import Batch, Request, Table, check_width, sample_size
-from rosenblatt.reading.wording import listing
+from rosenblatt.reading.wording import listing, sentences
 
 MAX_LATE_KEYS = 100
 CELLS_IN_A_BATCH = 500_000
@@ -48,7 +49,9 @@ def open_json_lines(
                 columns = [_cells(records[rows], key) for key in keys]
                 yield table.parse_columns(columns, lines[rows], request)
         if late:
-            table.notes.append(f"Left out keys that the first rows lack: {listing(late)}.")
+            table.notes.append(
+                tr("Left out keys that the first rows lack: {keys}.", keys=listing(late))
+            )
 
     columns = [_cells(records[: sample_size(len(keys))], key) for key in keys]
     sample = [Row(line, cells) for line, *cells in zip(lines, *columns, strict=False)]
@@ -75,12 +78,21 @@ def _record(line: str, number: int) -> Record:
         if type(record) is dict and end == len(line):
             is_flat = line.count("{") == 1 and "[" not in line and not _HALF_PAIR.search(line)
             return record if is_flat else dict(_flattened(record, ""))
-        fault = "is not a JSON object"
+        fault = tr("Line {line} is not a JSON object.", line=number)
     except json.JSONDecodeError as error:
-        fault = f"is not valid JSON ({error.msg.removesuffix(' at')} at character {error.colno})"
+        cause = error.msg.removesuffix(" at") + " " if current() == "en" else ""
+        fault = tr(
+            "Line {line} is not valid JSON ({cause}at character {place}).",
+            line=number,
+            cause=cause,
+            place=error.colno,
+        )
     except (RecursionError, ValueError):
-        fault = "is nested too deeply, or has a number with thousands of digits"
-    raise bad_lines(f"Line {number} {fault}. Put one whole object on each line.", [number])
+        fault = tr(
+            "Line {line} is nested too deeply, or has a number with thousands of digits.",
+            line=number,
+        )
+    raise bad_lines(sentences(fault, tr("Put one whole object on each line.")), [number])
 
 
 def _flattened(record: Record, prefix: str) -> Iterator[tuple[str, Any]]:

@@ -13,6 +13,7 @@ from scipy.sparse import csr_matrix
 
 from rosenblatt.errors import InputError
 from rosenblatt.exact import as_typed
+from rosenblatt.language import tr, translatable
 from rosenblatt.reading import limits
 from rosenblatt.reading.cells import in_ascii
 from rosenblatt.reading.dataset import Options, check_exact_size
@@ -24,9 +25,9 @@ from rosenblatt.reading.records import Records, sparse_rows
 from rosenblatt.reading.scanning.pairs import HUGE_INDEX, TOO_MANY_LABELS, Parsed, parse
 from rosenblatt.reading.schema import Schema, numbered
 from rosenblatt.reading.table import Table
-from rosenblatt.reading.wording import count, quoted
+from rosenblatt.reading.wording import cell_at, line_name, quoted, rows_and_features
 
-_LABEL = "the first word of each line"
+_LABEL = translatable("the first word of each line")
 _WORD = re.compile(rb"[^\x00- #]*")
 _PAIR = re.compile(rb"(?<![^\x00- ])0*(\d+):([^\x00- ]+)")
 
@@ -45,7 +46,7 @@ class LibsvmParser(Parser):
         super().__init__(options, names)
         _check_options(options)
         if options.labelled:
-            self.label = LabelColumn(_LABEL, lambda mark: "{}Line {}".format(*self.locate(mark)))
+            self.label = LabelColumn(tr(_LABEL), self._place)
         self.greatest, self.n_values = -1, 0
         self.zero_line: int | None = None
         self.texts: list[bytes] = []
@@ -67,7 +68,9 @@ class LibsvmParser(Parser):
 
     def parse(self, content: Any, file: int) -> Iterator[Records]:
         if isinstance(content, Table):
-            raise InputError(f"It is a table, but {self.names[0]} is LIBSVM. Give one kind.")
+            raise InputError(
+                tr("It is a table, but {first} is LIBSVM. Give one kind.", first=self.names[0])
+            )
         for batch in batches(content):
             if not len(batch.ends):
                 continue
@@ -91,17 +94,25 @@ class LibsvmParser(Parser):
             if len(lines):
                 yield Records(X, np.empty((len(lines), 0), np.int32), codes)
 
+    def _place(self, mark: int) -> str:
+        file, line = self.locate(mark)
+        return file + line_name(line)
+
     def _note_zero(self, line: int) -> None:
         self.zero_line = line
         if self.base and self.options.index_base is not None:
             raise problem(
-                f"Line {line} has the index 0, so --index-base cannot be 1.", index_base=0
+                tr("Line {line} has the index 0, so --index-base cannot be 1.", line=line),
+                index_base=0,
             )
         if self.base:
             raise InputError(
-                f"Line {line} has the index 0, but the model's indices start at 1. If the training "
-                "file counts from 0 too, train with --index-base 0. If only this file does, give "
-                "that option here."
+                tr(
+                    "Line {line} has the index 0, but the model's indices start at 1. If the "
+                    "training file counts from 0 too, train with --index-base 0. If only this file "
+                    "does, give that option here.",
+                    line=line,
+                )
             )
 
     def blank(self) -> Records:
@@ -124,12 +135,16 @@ class LibsvmParser(Parser):
         like, base, width = self.options.like, self.base, self.width
         labels = self.read_labels()
         if width < 1:
-            raise InputError("It has labels, but no features. Add pairs such as 3:0.5.")
+            raise InputError(tr("It has labels, but no features. Add pairs such as 3:0.5."))
         # Only an index of 0, or one of the model's last feature, shows where the indices start.
         if like and self.stated_base is None and base and self.greatest not in (-1, width):
             raise problem(
-                f"Its indices go up to {self.greatest:,} and the model has {width:,} features, "
-                "so they may start at 0 or at 1. Say which with --index-base.",
+                tr(
+                    "Its indices go up to {greatest:,} and the model has {width:,} features, so "
+                    "they may start at 0 or at 1. Say which with --index-base.",
+                    greatest=self.greatest,
+                    width=width,
+                ),
                 index_base=int(self.greatest != width - 1),
             )
         schema = like or Schema(
@@ -139,10 +154,13 @@ class LibsvmParser(Parser):
             index_base=base,
             against_rest=labels.against_rest,
         )
-        sizes = f"{count(self.n_rows, 'row')}, {count(width, 'feature')}"
-        summary = [f"{sizes}, LIBSVM with indices from {base}.", *labels.notes]
+        size = rows_and_features(self.n_rows, width)
+        headline = tr("{size}, LIBSVM with indices from {base}.", size=size, base=base)
+        summary = [headline, *labels.notes]
         if self.greatest >= width + base:
-            summary.append(f"Left out the indices above {width - 1 + base}: not in the model.")
+            summary.append(
+                tr("Left out the indices above {last}: not in the model.", last=width - 1 + base)
+            )
         return Contents(schema, labels, summary, self.n_rows, self.unwanted)
 
     def decode(self, records: Records) -> Records:
@@ -168,16 +186,24 @@ def batches(blocks: Iterable[bytes]) -> Iterator[SparseBatch]:
         for number, word in enumerate(words):
             if "," in word:
                 raise InputError(
-                    f"Line {lines[np.argmax(parsed.rows[:, 1] == number)]} has several labels "
-                    f"({quoted(word)}). Multi-label data is not supported: give each row one."
+                    tr(
+                        "Line {line} has several labels ({labels}). Multi-label data is not "
+                        "supported: give each row one.",
+                        line=lines[np.argmax(parsed.rows[:, 1] == number)],
+                        labels=quoted(word),
+                    )
                 )
         for place, start in parsed.undecided.tolist():
             pair = _word_at(text, start)
             parsed.values[place] = value = _float(pair.partition(":")[2])
             if not math.isfinite(value):
                 raise InputError(
-                    f"Line {_line_of(place, ends, lines)}: the value in {quoted(pair)} is not a "
-                    "finite number. Correct it, or remove the pair to make it 0."
+                    tr(
+                        "Line {line}: the value in {pair} is not a finite number. Correct it, or "
+                        "remove the pair to make it 0.",
+                        line=_line_of(place, ends, lines),
+                        pair=quoted(pair),
+                    )
                 )
         values, indices = parsed.values, parsed.indices
         if not parsed.is_sorted:
@@ -195,8 +221,10 @@ def _parse_block(text: bytes) -> tuple[bytes, Parsed]:
 def _check_options(options: Options) -> None:
     if options.like and (options.like.has_words or options.like.dates):
         raise InputError(
-            "It is a LIBSVM file, but the model was trained on a table with text columns. "
-            "Give a table with the same columns."
+            tr(
+                "It is a LIBSVM file, but the model was trained on a table with text columns. Give "
+                "a table with the same columns."
+            )
         )
     has_columns = (
         options.label not in (None, 1, "1") or options.drop or options.keep or options.features
@@ -204,22 +232,31 @@ def _check_options(options: Options) -> None:
     has_weights = options.weight is not None and options.for_training
     if options.carry or has_weights or (has_columns and not options.like):
         raise InputError(
-            "It is a LIBSVM file, which has no columns to pick. Leave out --label, --drop, "
-            "--keep, --features, --weight and --id."
+            tr(
+                "It is a LIBSVM file, which has no columns to pick. Leave out --label, --drop, "
+                "--keep, --features, --weight and --id."
+            )
         )
 
 
 def _fault(parsed: Parsed, text: bytes, first_line: int) -> InputError:
     if parsed.fault == TOO_MANY_LABELS:
-        return too_many_classes(_LABEL)
-    place = f"Line {first_line + parsed.n_lines}: {quoted(_word_at(text, parsed.stop))}"
+        return too_many_classes(tr(_LABEL))
+    cell = cell_at(line_name(first_line + parsed.n_lines), _word_at(text, parsed.stop))
     if parsed.fault == HUGE_INDEX:
         return InputError(
-            f"{place} has an index above {limits.FEATURE_INDEX:,}, which is the limit. "
-            "Number the features from 1, or hash them into fewer."
+            tr(
+                "{cell} has an index above {limit:,}, which is the limit. Number the features from "
+                "1, or hash them into fewer.",
+                cell=cell,
+                limit=limits.FEATURE_INDEX,
+            )
         )
     return InputError(
-        f"{place} is not a pair such as 3:0.5. Write each line as 'label index:value …'."
+        tr(
+            "{cell} is not a pair such as 3:0.5. Write each line as 'label index:value …'.",
+            cell=cell,
+        )
     )
 
 
@@ -246,8 +283,11 @@ def _sorted(values: Array, indices: Array, ends: Array, lines: Array) -> tuple[A
     repeats = repeats[~np.isin(repeats, ends)]
     if len(repeats):
         raise InputError(
-            f"Line {_line_of(repeats[0], ends, lines)} has the index {rows.indices[repeats[0]]} "
-            "twice. Give each feature one value."
+            tr(
+                "Line {line} has the index {index} twice. Give each feature one value.",
+                line=_line_of(repeats[0], ends, lines),
+                index=rows.indices[repeats[0]],
+            )
         )
     return rows.data, rows.indices
 

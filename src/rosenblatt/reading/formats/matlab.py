@@ -11,6 +11,7 @@ from scipy.io import loadmat, whosmat
 from scipy.sparse import issparse
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading import limits
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.formats.array_names import choose_arrays
@@ -26,7 +27,9 @@ _COMPRESSED = 15  # the type of a data element that holds a zlib stream
 def open_matlab(file: IO[bytes], options: Options) -> Table:
     header = file.read(_HEADER_BYTES)
     if header.startswith(b"MATLAB 7.3"):
-        raise InputError(f"MATLAB's version 7.3 files cannot be read. Save it with {_SAVE}.")
+        raise InputError(
+            tr("MATLAB's version 7.3 files cannot be read. Save it with {code}.", code=_SAVE)
+        )
     try:
         _check_compressed_elements(file, "<" if header.endswith(b"IM") else ">")
         # SciPy only warns of a variable that it cannot read.
@@ -36,13 +39,18 @@ def open_matlab(file: IO[bytes], options: Options) -> Table:
         raise
     except Exception:  # SciPy raises many kinds
         raise InputError(
-            "It is damaged, or holds objects such as tables. Fetch it again, or save plain "
-            f"matrices with {_SAVE}."
+            tr(
+                "It is damaged, or holds objects such as tables. Fetch it again, or save plain "
+                "matrices with {code}.",
+                code=_SAVE,
+            )
         ) from None
     if y is not None and y.shape == (1, X.shape[0]) and X.shape[0] == X.shape[-1] > 1:
         raise InputError(
-            "X is square and y is a row, so the examples may be X's rows or its columns. "
-            "Save X with an example in each row, and y as a column."
+            tr(
+                "X is square and y is a row, so the examples may be X's rows or its columns. Save "
+                "X with an example in each row, and y as a column."
+            )
         )
     return table_of_arrays(X, y, notes, options)
 
@@ -71,11 +79,22 @@ def _load(file: IO[bytes], options: Options) -> tuple[Any, Any, list[str]]:
         # A sparse matrix is read as a dense table, so its zeros count too.
         if math.prod(shape) > max(limits.EXPANSION_FREE_BYTES, limits.EXPANSION * size_of(file)):
             raise InputError(
-                f"As a table, {name} would have {math.prod(shape):,} cells, which is over "
-                f"{limits.EXPANSION} times the size of the file. Save sparse data as LIBSVM."
+                tr(
+                    "As a table, {name} would have {cells:,} cells, which is over {limit} times "
+                    "the size of the file. Save sparse data as LIBSVM.",
+                    name=name,
+                    cells=math.prod(shape),
+                    limit=limits.EXPANSION,
+                )
             )
         if kind in ("struct", "object", "function", "opaque"):
-            raise InputError(f"{name} is not a matrix. Save plain matrices with {_SAVE}.")
+            raise InputError(
+                tr(
+                    "{name} is not a matrix. Save plain matrices with {code}.",
+                    name=name,
+                    code=_SAVE,
+                )
+            )
     loaded = loadmat(file, variable_names=names, spmatrix=False)
     X, y = _plain(loaded[features]), _labels(_plain(loaded[labels])) if labels else None
     return X, y, notes

@@ -7,6 +7,7 @@ from typing import IO
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.formats.array_names import choose_arrays
 from rosenblatt.reading.formats.arrays import table_of_arrays
@@ -21,7 +22,7 @@ def open_numpy(file: IO[bytes], options: Options) -> Table:
         raise
     except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
         raise InputError(
-            "Its arrays are damaged or hold Python objects. Save arrays of numbers or strings."
+            tr("Its arrays are damaged or hold Python objects. Save arrays of numbers or strings.")
         ) from None
     return table_of_arrays(X, y, notes, options)
 

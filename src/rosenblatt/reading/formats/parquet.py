@@ -9,9 +9,11 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetFile, read_metadata
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading.formats.arrow import table_of_arrow
 from rosenblatt.reading.opening import check_expansion, size_of
 from rosenblatt.reading.table import Table, check_width, sample_size
+from rosenblatt.reading.wording import detail
 
 
 def row_group_cuts(file: IO[bytes], size: int) -> list[int]:
@@ -50,5 +52,8 @@ def _explain_damage() -> Iterator[None]:
         yield
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(
-            f"It cannot be read as a Parquet table ({error}). Save or fetch it again."
+            tr(
+                "It cannot be read as a Parquet table{detail}. Save or fetch it again.",
+                detail=detail(error),
+            )
         ) from None

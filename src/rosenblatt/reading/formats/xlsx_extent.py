@@ -7,6 +7,7 @@ from typing import IO
 from xml.etree import ElementTree
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading import limits
 from rosenblatt.reading.opening import BLOCK_BYTES
 from rosenblatt.reading.wording import quoted
@@ -27,8 +28,14 @@ def refuse_vast_sheet(archive: zipfile.ZipFile, name: str) -> None:
             return
         if corner := _corner_past_limit(start, sheet):
             raise InputError(
-                f"The values in the sheet {quoted(name)} reach to {corner}, past the limit of "
-                f"{limits.CELLS:,} cells. Copy the table to a new workbook."
+                tr(
+                    "The values in the sheet {sheet} reach to column {column} and row {row}, past "
+                    "the limit of {limit:,} cells. Copy the table to a new workbook.",
+                    sheet=quoted(name),
+                    column=corner[0],
+                    row=corner[1],
+                    limit=limits.CELLS,
+                )
             )
 
 
@@ -48,7 +55,7 @@ def _member_of(archive: zipfile.ZipFile, name: str) -> str | None:
         raise zipfile.BadZipFile from None
 
 
-def _corner_past_limit(text: bytes, rest: IO[bytes]) -> str | None:
+def _corner_past_limit(text: bytes, rest: IO[bytes]) -> tuple[str, int] | None:
     """The last column and row with values, as soon as their rectangle is too large."""
     last_column, last_row = b"A", 1
     while True:
@@ -58,7 +65,7 @@ def _corner_past_limit(text: bytes, rest: IO[bytes]) -> str | None:
             last_column = max(last_column, *columns, key=_column_number)
             last_row = max(last_row, *map(int, rows))
         if _column_number(last_column) * last_row > limits.CELLS:
-            return f"column {last_column.decode()} and row {last_row}"
+            return last_column.decode(), last_row
         if not block:
             return None
         text = block[-1024:]  # a cell may lie across two blocks

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from rosenblatt.language import tr
 from rosenblatt.reading import dates
 from rosenblatt.reading.cells import UNSPACED, is_number
 from rosenblatt.reading.sample import TINY, Profile
@@ -38,8 +39,11 @@ def doubt_short_years(table: Table, column: int) -> None:
     found = [_SHORT_YEAR.match(word) for word in table.profile(column).words]
     firsts, lasts = ({int(date[k]) for date in found if date} for k in (1, 2))
     if len(lasts) > len(firsts) and min(lasts) >= 1 and 28 <= max(lasts) <= 31:
-        message = f"The dates in {table.title(column)} seem to begin with a year of two digits."
-        raise table.unusable(column, f"{message} Write it with four.", may_keep=False)
+        message = tr(
+            "The dates in {column} seem to begin with a year of two digits. Write it with four.",
+            column=table.title(column),
+        )
+        raise table.unusable(column, message, may_keep=False)
 
 
 def holds_text(values: Profile, *, is_alone: bool) -> bool:
@@ -71,8 +75,9 @@ def holds_categories(table: Table, column: int, is_kept: bool) -> bool:
     if values.numbers and not (is_text and len(values.values) <= 20):
         return False
     if are_amounts(values) and not is_number(values.words[0]):
-        fault = "is not a plain number. Remove the units and symbols."
-        raise table.unusable(column, f"{table.place_of(values.words[0], column)} {fault}")
+        cell = table.place_of(values.words[0], column)
+        message = tr("{cell} is not a plain number. Remove the units and symbols.", cell=cell)
+        raise table.unusable(column, message)
     # A number with an unclear comma is refused later.
     return not are_amounts(values)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rosenblatt.language import tr
 from rosenblatt.reading.cells import finder, fold
 from rosenblatt.reading.guessing import names
 from rosenblatt.reading.problems import problem
@@ -46,10 +47,21 @@ def guess_label(table: Table, columns: list[int], classes: Sequence[str] = ()) -
     rivals.sort(key=lambda c: (-points[c], c in unlikely, len(table.profile(c).counts)))
     if not sure and last not in rivals[:8] and table.profile(last).can_be_classes:
         rivals = list(dict.fromkeys([*rivals[:7], last, *rivals[7:]]))
-    shown = [f"{table.title(c)}, with {listing([*table.profile(c).counts], 3)}" for c in rivals[:8]]
-    more = f"; and {len(rivals) - 8:,} more" if len(rivals) > 8 else ""
-    message = "It is unclear which column is the label. Name it with --label. Candidates: "
-    raise problem(f"{message}{'; '.join(shown)}{more}.", label=table.reference(rivals[0]))
+    shown = [
+        tr(
+            "{column}, with {values}",
+            column=table.title(c),
+            values=listing([*table.profile(c).counts], 3),
+        )
+        for c in rivals[:8]
+    ]
+    if len(rivals) > 8:
+        shown.append(tr("and {columns:,} more", columns=len(rivals) - 8))
+    message = tr(
+        "It is unclear which column is the label. Name it with --label. Candidates: {columns}.",
+        columns=tr("; ").join(shown),
+    )
+    raise problem(message, label=table.reference(rivals[0]))
 
 
 def evidence(table: Table, column: int, columns: list[int]) -> int:

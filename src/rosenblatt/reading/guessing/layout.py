@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.reading.cells import fold, is_gap, is_number
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.guessing.header import Body
@@ -13,7 +14,7 @@ from rosenblatt.reading.guessing.names import is_label_name
 from rosenblatt.reading.problems import problem
 from rosenblatt.reading.sample import SIGNS, Row
 from rosenblatt.reading.table import check_width
-from rosenblatt.reading.wording import listing, quoted
+from rosenblatt.reading.wording import Unit, line_name, listing, quoted
 
 HEAD_ROWS = 200  # The layout is judged by this many rows.
 COMMENT_MARK = re.compile(r"\s*((?:#+|%+|//)\s?)")
@@ -40,14 +41,14 @@ def usual_width(rows: Sequence[Row]) -> tuple[int, float]:
 class Layout:
     """The width, the header and the first data line, as the first rows show them."""
 
-    def __init__(self, all_rows: Iterable[Row], options: Options, unit: str = "Line") -> None:
+    def __init__(self, all_rows: Iterable[Row], options: Options, unit: Unit = "line") -> None:
         self.options, self.unit, self.skipped = options, unit, set(options.skip_lines)
         self.header: list[str] | None = None
         self.promised_rows: int | None = None  # From a first line "dimension count".
         self.titles: list[int] = []
         all_rows = (row for row in all_rows if row.line not in self.skipped)
         if not (head := list(head_of(all_rows))):
-            raise InputError("It is empty. Put one example on each line.")
+            raise InputError(tr("It is empty. Put one example on each line."))
         check_width(width := usual_width(head)[0])
         full = [row.cells for row in head if len(row.cells) >= width]
         self.n_features = len(options.like.features) if options.like else 0
@@ -63,7 +64,7 @@ class Layout:
         body = (row.cells[:width] for row in judged if self.fits(row.cells) and not row.is_spaced)
         self.body = Body(list(filter(any, body)), width, options.like)
         if not (rows := [row for row in head if not self.is_comment(row)]):
-            raise InputError("It has only comments. Put one example on each line.")
+            raise InputError(tr("It has only comments. Put one example on each line."))
         start = self._read_counts(rows) or self._find_header(rows)
         self.first_line = rows[start - 1].line + 1 if start else rows[0].line
         above = [row for row in head if row.line < self.first_line and row not in rows[:start]]
@@ -95,8 +96,12 @@ class Layout:
         if was_a_row == row.is_spaced:
             return was_a_row
         raise problem(
-            f"{self.unit} {row.line} begins with {quoted(first)}, so it may be a comment or a row. "
-            "Say which with --comments or --no-comments.",
+            tr(
+                "{line} begins with {cell}, so it may be a comment or a row. Say which with "
+                "--comments or --no-comments.",
+                line=line_name(row.line, self.unit),
+                cell=quoted(first),
+            ),
             comments=was_a_row,
         )
 
@@ -111,8 +116,10 @@ class Layout:
         if self.width == 2 and n_lines == 1:  # It looks like any other row, so it must fit exactly.
             if self.n_features == dimension == 2 <= promised == len(below):
                 raise InputError(
-                    "The first row may be a point, or the dimension and the count. Remove it if it "
-                    "is the count, and otherwise put a header above it."
+                    tr(
+                        "The first row may be a point, or the dimension and the count. Remove it "
+                        "if it is the count, and otherwise put a header above it."
+                    )
                 )
             labels = {row.cells[-1] for row in below} if self.n_features < 2 else set()
             if labels not in [*SIGNS, {"0", "1"}] or not dimension == 1 < promised == len(below):
@@ -142,8 +149,12 @@ class Layout:
         elif first is not None and wanted is None and verdicts[first] == "unclear":
             cells = top[first]
             raise problem(
-                f"{self.unit} {rows[first].line} ({listing(cells, 4)}) may be a header or a row. "
-                "Say which with --header or --no-header.",
+                tr(
+                    "{line} ({cells}) may be a header or a row. Say which with --header or "
+                    "--no-header.",
+                    line=line_name(rows[first].line, self.unit),
+                    cells=listing(cells, 4),
+                ),
                 header=not is_number(cells[0]) and not is_number(cells[-1]),
             )
         else:

@@ -1,16 +1,17 @@
 """Finding a model's columns in another file."""
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, trn
 from rosenblatt.reading.cells import finder, fold, is_gap
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.doubts import doubt_far_columns
 from rosenblatt.reading.guessing.label import guess_label, is_picture_corner
 from rosenblatt.reading.guessing.names import is_label_name
-from rosenblatt.reading.guessing.roles import Roles, find_identifiers, given_label
+from rosenblatt.reading.guessing.roles import NOT_IN_MODEL, Roles, find_identifiers, given_label
 from rosenblatt.reading.problems import problem
 from rosenblatt.reading.schema import Schema
 from rosenblatt.reading.table import Table
-from rosenblatt.reading.wording import count, listing
+from rosenblatt.reading.wording import listing
 
 Placement = tuple[list[int], int | None]  # The feature columns, and the label column.
 
@@ -31,11 +32,13 @@ def match_roles(table: Table, like: Schema, options: Options) -> Roles:
         if like.order and table.width > needed + (label is not None):
             features = [features[place] for place in like.order]
         if table.header:
-            table.notes.append("The model has no column names, so the header's order was used.")
+            table.notes.append(tr("The model has no column names, so the header's order was used."))
     if label is not None and label in features:
         raise InputError(
-            f"The model uses {table.title(label)} as a feature, so it cannot be the label. "
-            "Check --label."
+            tr(
+                "The model uses {column} as a feature, so it cannot be the label. Check --label.",
+                column=table.title(label),
+            )
         )
     doubt_far_columns(table, like, features, is_guess=not is_sure)
     columns = (
@@ -45,7 +48,7 @@ def match_roles(table: Table, like: Schema, options: Options) -> Roles:
         [columns[name] for name in some] for some in (like.categorical, like.texts, like.dates)
     )
     unused = set(range(table.width)) - {*features, label}
-    left_out = {column: "not in the model" for column in unused if not table.is_padding(column)}
+    left_out = {column: NOT_IN_MODEL for column in unused if not table.is_padding(column)}
     return Roles(features, label, left_out, *kinds)
 
 
@@ -60,7 +63,9 @@ def _by_name(table: Table, like: Schema) -> list[int]:
         twin = spelled.get(f"{name}.2") if f"{name}.2" not in wanted else None
         is_repeated = twin is not None and table.given_name(twin) == name
         if len(columns) > 1 or (is_repeated and table.width != len(like.roles)):
-            raise InputError(f"More than one column is called {name}. Rename or remove the others.")
+            raise InputError(
+                tr("More than one column is called {name}. Rename or remove the others.", name=name)
+            )
         found += columns
         absent += [] if columns else [name]
     if absent:
@@ -68,9 +73,16 @@ def _by_name(table: Table, like: Schema) -> list[int]:
         garbled = {n.encode("gb18030", "replace").decode("cp1252", "replace") for n in table.names}
         remedy = {"encoding": "cp1252"} if garbled.issuperset(absent) else {}
         raise problem(
-            f"It lacks {count(len(absent), 'column')} that the model needs: {listing(absent)}. "
-            f"Its own columns are {listing(table.names)}. Add or rename them.",
-            "The model has these names in another encoding, which --encoding can match.",
+            trn(
+                "It lacks {n:,} column that the model needs: {absent}. Its own columns are {own}. "
+                "Add or rename them.",
+                "It lacks {n:,} columns that the model needs: {absent}. Its own columns are {own}. "
+                "Add or rename them.",
+                n=len(absent),
+                absent=listing(absent),
+                own=listing(table.names),
+            ),
+            tr("The model has these names in another encoding, which --encoding can match."),
             **remedy,
         )
     return found
@@ -113,9 +125,12 @@ def _by_position(table: Table, like: Schema, options: Options, label: int | None
     layouts = [_placement(some, roles) for some, roles in trials if len(some) == len(roles)]
     if not layouts:
         raise InputError(
-            f"It has {count(len(columns), 'column')}, but the model needs "
-            f"{count(needed, 'feature')}, with or without the label. Lay the file out as the "
-            "training file was, or pick the columns with --features."
+            tr(
+                "It has {columns}, but the model needs {features}, with or without the label. Lay "
+                "the file out as the training file was, or pick the columns with --features.",
+                columns=trn("{n:,} column", "{n:,} columns", n=len(columns)),
+                features=trn("{n:,} feature", "{n:,} features", n=needed),
+            )
         )
     return _likeliest(table, like, layouts, options.labelled)
 
@@ -132,8 +147,10 @@ def _likeliest(table: Table, like: Schema, layouts: list[Placement], is_scored: 
     unlabelled = [p for p, rest in spare if all(table.profile(c).is_distinct for c in rest)]
     if labelled and unlabelled and labelled[0][0] != unlabelled[0][0]:
         raise InputError(
-            "It has one column fewer than the training file, and that may be the label or the "
-            "identifier. Name the label with --label, or the identifier with --drop."
+            tr(
+                "It has one column fewer than the training file, and that may be the label or the "
+                "identifier. Name the label with --label, or the identifier with --drop."
+            )
         )
     features, label = (labelled or unlabelled or layouts)[0]
     if labelled or label is None:
@@ -146,9 +163,12 @@ def _likeliest(table: Table, like: Schema, layouts: list[Placement], is_scored: 
         return features, label
     others = [c for c in (features[0], features[-1]) if _holds_labels(table, c, like)]
     raise problem(
-        f"The label should be in {table.title(label)}, but that does not hold the model's classes "
-        f"({listing(like.classes)}). Name the label with --label, or remove an extra column "
-        "with --drop.",
+        tr(
+            "The label should be in {column}, but that does not hold the model's classes "
+            "({classes}). Name the label with --label, or remove an extra column with --drop.",
+            column=table.title(label),
+            classes=listing(like.classes),
+        ),
         **({"label": table.reference(others[0])} if others else {}),
     )
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr, translatable
 from rosenblatt.reading import doubts
 from rosenblatt.reading.cells import fold
 from rosenblatt.reading.dataset import Options
@@ -12,6 +13,15 @@ from rosenblatt.reading.guessing.label import CLEAR_LEAD, evidence, guess_label
 from rosenblatt.reading.problems import Checks, bad_lines, problem
 from rosenblatt.reading.sample import TINY, Profile
 from rosenblatt.reading.table import Table
+from rosenblatt.reading.wording import line_name, sentences
+
+# The reasons to leave a column out.
+IDENTIFIER = translatable("identifier")
+COPY = translatable("a copy of the label")
+EMPTY = translatable("empty")
+REMARKS = translatable("remarks")
+WEIGHTS = translatable("the weights")
+NOT_IN_MODEL = translatable("not in the model")
 
 
 @dataclass
@@ -35,20 +45,24 @@ def find_roles(table: Table, options: Options) -> Roles:
     kept = {*table.require_all(options.keep, "--keep"), *chosen, *texts, *codes, *dates}
     left_out = dict.fromkeys(table.require_all(options.drop, "--drop"), "--drop")
     if options.weight is not None:
-        left_out[table.require(options.weight, "--weight")] = "the weights"
+        left_out[table.require(options.weight, "--weight")] = WEIGHTS
     clash = [
         c
         for c in (*left_out, *chosen, *texts, *dates)
         if c == label or (c in left_out and c in kept)
     ]
     if clash := clash or [c for c in (*texts, *codes) if (*texts, *codes, *dates).count(c) > 1]:
-        raise InputError(f"You gave {table.title(clash[0])} two roles. Choose one.")
+        raise InputError(
+            tr("You gave {column} two roles. Choose one.", column=table.title(clash[0]))
+        )
     columns = [c for c in range(table.width) if c not in left_out and not table.is_padding(c)]
     if len(columns) < 2 and not left_out:
         raise InputError(
-            "It needs a label column and at least one feature, but it has only one column to "
-            "use. Give each value its own cell, or separate them with commas, tabs or spaces "
-            "and no quotes around the row."
+            tr(
+                "It needs a label column and at least one feature, but it has only one column to "
+                "use. Give each value its own cell, or separate them with commas, tabs or spaces "
+                "and no quotes around the row."
+            )
         )
     settled = {label, *texts, *codes, *dates, *table.row_names}
     found_dates, found = _dates_and_texts(
@@ -57,22 +71,23 @@ def find_roles(table: Table, options: Options) -> Roles:
     dates += found_dates
     texts += [] if options.exact else found
     if texts and options.exact:
-        message = f"Exact arithmetic cannot take the text in {table.title(texts[0])}."
+        message = tr(
+            "Exact arithmetic cannot take the text in {column}.", column=table.title(texts[0])
+        )
         raise table.unusable(texts[0], message, may_keep=False)
     if table.label is None:
         others = [c for c in columns if c not in dates and c not in texts]
         doubts.refuse_other_layouts(table, [c for c in others if c not in kept and not chosen])
         others = [column for column in others if column != label]
-        unused = dict.fromkeys(_remarks(table, columns), "remarks")
+        unused = dict.fromkeys(_remarks(table, columns), REMARKS)
         others = [column for column in others if column not in unused]
-        unused |= dict.fromkeys(find_identifiers(table, others, len(columns) > 2), "identifier")
+        unused |= dict.fromkeys(find_identifiers(table, others, len(columns) > 2), IDENTIFIER)
         unused = {c: reason for c, reason in unused.items() if c not in kept and c != label}
         is_needed = len(columns) - len(unused) < 2  # Remarks may be all the text that there is.
         left_out |= {c: reason for c, reason in unused.items() if not (is_needed and c in texts)}
     columns = [column for column in columns if column not in left_out]
     if len(columns) < max(2, len(chosen) + 1):
-        undo = " Use an identifier with --keep." if "identifier" in left_out.values() else ""
-        raise InputError(f"No feature is left beside the label.{undo}")
+        raise no_feature_left(left_out)
     if label is None:
         unfit = {c for c in dates if c in kept or not table.has_few_values(c)}
         unfit |= {
@@ -101,6 +116,11 @@ def find_roles(table: Table, options: Options) -> Roles:
     with_words = [column for column in plain if column in categorical or column in copies]
     left_out = {column: reason for column, reason in left_out.items() if column not in suspects}
     return Roles(features, label, left_out, with_words, texts, dates, copies, suspects)
+
+
+def no_feature_left(left_out: dict[int, str]) -> InputError:
+    undo = tr("Use an identifier with --keep.") if IDENTIFIER in left_out.values() else ""
+    return InputError(sentences(tr("No feature is left beside the label."), undo))
 
 
 def _dates_and_texts(
@@ -138,16 +158,23 @@ def _guessed_label(
         if rivals:
             likeliest = max(rivals, key=lambda column: evidence(table, column, columns))
             raise problem(
-                f"It is unclear which column is the label: {table.title(label)} is often empty, "
-                f"and {table.title(likeliest)} is not. Name it with --label.",
+                tr(
+                    "It is unclear which column is the label: {column} is often empty, and {other} "
+                    "is not. Name it with --label.",
+                    column=table.title(label),
+                    other=table.title(likeliest),
+                ),
                 label=table.reference(likeliest),
             )
     # The user may have listed the label among the features.
     enough = evidence(table, label, columns) + CLEAR_LEAD
     if likelier := [c for c in chosen if c in columns and evidence(table, c, columns) >= enough]:
         raise InputError(
-            f"--features has {table.title(likelier[0])}, which looks like the label. Take it "
-            "out of the list, or name another label with --label."
+            tr(
+                "--features has {column}, which looks like the label. Take it out of the list, or "
+                "name another label with --label.",
+                column=table.title(likelier[0]),
+            )
         )
     return label
 
@@ -160,7 +187,7 @@ def _is_often_empty(table: Table, column: int, share: float) -> bool:
 
 def _suspects(table: Table, left_out: dict[int, str]) -> list[int]:
     """A million users each have many rows in a log, but few of those rows are in the sample."""
-    found = [c for c, reason in left_out.items() if reason == "identifier"]
+    found = [c for c, reason in left_out.items() if reason == IDENTIFIER]
     found = [c for c in found if not names.is_sure_identifier(table.given_name(c))]
     found = [c for c in found if c not in table.row_names and table.profile(c).is_text]
     return [] if table.is_all_sampled or table.is_short else found
@@ -171,7 +198,8 @@ def _refuse_repeated_header(table: Table, columns: list[int]) -> None:
     if columns and all(table.given_name(c) in table.profile(c).counts for c in columns):
         lines = [row.line for row in table.sample.rows if row.cells == table.header]
         if lines:
-            raise bad_lines(f"{table.unit} {lines[0]} repeats the header. Remove it.", lines)
+            line = line_name(lines[0], table.unit)
+            raise bad_lines(tr("{line} repeats the header. Remove it.", line=line), lines)
 
 
 def given_label(table: Table, options: Options) -> int | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 
 HEAD_BYTES = 32_000
 _CONLLU = re.compile(r"\d+([-.]\d+)?(\t[^\t]+){5}\t(\d+|_)\t[A-Za-z_][^\t]*(\t[^\t]+){2}")
@@ -22,8 +23,11 @@ def refuse_sequence_corpus(head: bytes) -> None:
     lines = head[:HEAD_BYTES].decode(errors="ignore").split("\n")[:-1]
     if is_sequence_corpus(lines):
         raise InputError(
-            "It holds sentences of tagged or separated words, not a table. Use rosenblatt "
-            "train-tagger, with --segment to learn where words end. If it is a table, give --label."
+            tr(
+                "It holds sentences of tagged or separated words, not a table. Use rosenblatt "
+                "train-tagger, with --segment to learn where words end. If it is a table, give "
+                "--label."
+            )
         )
 
 
