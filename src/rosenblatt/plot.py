@@ -9,10 +9,11 @@ from matplotlib.axes import Axes
 
 from rosenblatt.errors import InputError
 from rosenblatt.labels import as_labels
-from rosenblatt.language import Lang, speaking
+from rosenblatt.language import Lang, in_this_language, speaking, tr
 from rosenblatt.layouts import Labels, MatrixLike, column_names
 from rosenblatt.textbook.result import Trace
 from rosenblatt.views import training_plot
+from rosenblatt.views.figure import legible
 from rosenblatt.views.trace.plot import Drawing, save_plot
 
 __all__ = ["plot_confusion", "plot_learning_curve", "plot_regions", "plot_trace", "save_plot"]
@@ -42,20 +43,28 @@ def plot_trace(
     -------
     Axes
     """
-    if step is not None and not (isinstance(step, Integral) and 0 <= int(step) <= result.n_updates):
-        raise InputError(f"There is no step {step}. Choose one from 0 to {result.n_updates}.")
     with speaking(lang):
-        drawing, ax = Drawing(result), ax or _new_axes()
-        if step is None:
-            drawing.overview(ax)
-        else:
-            drawing.step(ax, step)
-        drawing.legend(ax, earlier=step is None)
+        last = result.n_updates
+        if step is not None and not (isinstance(step, Integral) and 0 <= int(step) <= last):
+            raise InputError(
+                tr("There is no step {step}. Choose one from 0 to {last}.", step=step, last=last)
+            )
+        with legible():
+            drawing, ax = Drawing(result), ax or _new_axes()
+            if step is None:
+                drawing.overview(ax)
+            else:
+                drawing.step(ax, step)
+            drawing.legend(ax, earlier=step is None)
     return ax
 
 
 def plot_learning_curve(
-    fitted: Trace | Classifier, measure: Measure = "mistakes", *, ax: Axes | None = None
+    fitted: Trace | Classifier,
+    measure: Measure = "mistakes",
+    *,
+    ax: Axes | None = None,
+    lang: Lang | None = None,
 ) -> Axes:
     """Draw the mistakes or the loss during training.
 
@@ -65,18 +74,24 @@ def plot_learning_curve(
         A trace gives a point for each update, and an estimator a point for each pass.
     measure : {"mistakes", "loss"}, default="mistakes"
     ax : Axes, optional
+    lang : {"en", "zh"}, optional
 
     Returns
     -------
     Axes
     """
-    if measure not in ("mistakes", "loss"):
-        raise InputError(f"There is no measure '{measure}'. Choose mistakes or loss.")
-    ax = ax or _new_axes()
-    if isinstance(fitted, Trace):
-        Drawing(fitted).learning_curve(ax, measure)
-    else:
-        training_plot.draw_curve(ax, _learned(fitted, "history_"), measure)
+    with speaking(lang):
+        if measure not in ("mistakes", "loss"):
+            raise InputError(
+                tr("There is no measure '{measure}'. Choose mistakes or loss.", measure=measure)
+            )
+        history = [] if isinstance(fitted, Trace) else _learned(fitted, "history_")
+        ax = ax or _new_axes()
+        with legible():
+            if isinstance(fitted, Trace):
+                Drawing(fitted).learning_curve(ax, measure)
+            else:
+                training_plot.draw_curve(ax, history, measure)
     return ax
 
 
@@ -87,6 +102,7 @@ def plot_regions(
     *,
     names: Sequence[str] = (),
     ax: Axes | None = None,
+    lang: Lang | None = None,
 ) -> Axes:
     """Colour the plane by the predicted class, and draw the rows on top.
 
@@ -98,32 +114,42 @@ def plot_regions(
     names : sequence of str, optional
         The labels of the axes. By default, a data frame's column names.
     ax : Axes, optional
+    lang : {"en", "zh"}, optional
 
     Returns
     -------
     Axes
     """
-    rows = X.tocsr() if hasattr(X, "tocsr") else np.asarray(X, float)
-    columns, y = column_names(X), as_labels(y)
-    if rows.ndim != 2 or rows.shape[1] > 2 or rows.shape[0] != len(y):
-        raise InputError(
-            f"Decision regions need {len(y)} rows of one or two features, but X has shape "
-            f"{rows.shape}. With more features, plot the learning curve."
-        )
-    codes, true = _codes(estimator, y)
-    frame: Any = getattr(X, "from_pydict", type(X))  # Arrow has no constructor from a dict
+    with speaking(lang):
+        rows = X.tocsr() if hasattr(X, "tocsr") else np.asarray(X, float)
+        columns, y = column_names(X), as_labels(y)
+        if rows.ndim != 2 or rows.shape[1] > 2 or rows.shape[0] != len(y):
+            message = tr(
+                "Decision regions need {n} rows of one or two features, but X has shape {shape}. "
+                "With more features, plot the learning curve."
+            )
+            raise InputError(message.format(n=len(y), shape=rows.shape))
+        codes, true = _codes(estimator, y)
+        frame: Any = getattr(X, "from_pydict", type(X))  # Arrow has no constructor from a dict
 
-    def predict_codes(grid: Any) -> Any:
-        places = frame(dict(zip(columns, grid.T, strict=True))) if columns else grid
-        return [codes[label] for label in estimator.predict(places).tolist()]
+        @in_this_language
+        def predict_codes(grid: Any) -> Any:
+            places = frame(dict(zip(columns, grid.T, strict=True))) if columns else grid
+            return [codes[label] for label in estimator.predict(places).tolist()]
 
-    ax = ax or _new_axes()
-    training_plot.draw_regions(ax, rows, true, list(names) or columns, list(codes), predict_codes)
+        ax, names = ax or _new_axes(), list(names) or columns
+        with legible():
+            training_plot.draw_regions(ax, rows, true, names, list(codes), predict_codes)
     return ax
 
 
 def plot_confusion(
-    estimator: Classifier, X: MatrixLike, y: Labels, *, ax: Axes | None = None
+    estimator: Classifier,
+    X: MatrixLike,
+    y: Labels,
+    *,
+    ax: Axes | None = None,
+    lang: Lang | None = None,
 ) -> Axes:
     """Draw the confusion matrix of a classifier on these rows.
 
@@ -133,21 +159,23 @@ def plot_confusion(
     X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
     y : array-like of shape (n_samples,)
     ax : Axes, optional
+    lang : {"en", "zh"}, optional
 
     Returns
     -------
     Axes
     """
-    codes, true = _codes(estimator, y)
-    predicted = [codes[label] for label in estimator.predict(X).tolist()]
-    if len(true) != len(predicted):
-        raise InputError(
-            f"X has {len(predicted)} rows, but y has {len(true)}. Give one label each."
-        )
-    counts = np.zeros((len(codes), len(codes)), int)
-    np.add.at(counts, (true, predicted), 1)
-    ax = ax or _new_axes()
-    training_plot.draw_confusion(ax, counts, list(codes))
+    with speaking(lang):
+        codes, true = _codes(estimator, y)
+        predicted = [codes[label] for label in estimator.predict(X).tolist()]
+        if len(true) != len(predicted):
+            message = tr("X has {n_rows} rows, but y has {n_labels}. Give one label each.")
+            raise InputError(message.format(n_rows=len(predicted), n_labels=len(true)))
+        counts = np.zeros((len(codes), len(codes)), int)
+        np.add.at(counts, (true, predicted), 1)
+        ax = ax or _new_axes()
+        with legible():
+            training_plot.draw_confusion(ax, counts, list(codes))
     return ax
 
 
@@ -161,7 +189,8 @@ def _codes(estimator: Any, y: Any) -> tuple[dict[Any, int], list[int]]:
 
 def _learned(estimator: Any, attribute: str) -> Any:
     if not hasattr(estimator, attribute):
-        raise InputError(f"This {type(estimator).__name__} has no {attribute}. Fit it first.")
+        message = tr("This {estimator} has no {attribute}. Fit it first.")
+        raise InputError(message.format(estimator=type(estimator).__name__, attribute=attribute))
     return getattr(estimator, attribute)
 
 

@@ -184,3 +184,17 @@ def test_the_test_rows_can_be_on_another_sheet(cli):
     book.save("a.xlsx")
     result = cli("train", "a.xlsx", "--test", "a.xlsx", "--test-sheet", "new", "--json").json
     assert (result["n_train"], result["n_test"], "names" in result) == (2, 3, False)
+
+
+def test_the_model_is_the_same_in_both_languages(cli):
+    for lang in ("en", "zh"):
+        words = "--split", 0.6, "--cv", 2, "--json", "--lang", lang, "-o", f"{lang}.npz"
+        assert cli("train", "example:wine", *words).json["measured_on"] == "test"
+    with np.load("en.npz") as english, np.load("zh.npz") as chinese:
+        assert {k: bytes(v) for k, v in english.items()} == {
+            k: bytes(v) for k, v in chinese.items()
+        }
+    assert "平均感知机" in cli("train", "example:wine", "--lang", "zh").out
+    assert (
+        "--cv 的值应为：不小于 2 的整数" in cli("train", "example:wine", "--cv=1", "--lang=zh").err
+    )

@@ -64,7 +64,7 @@ def test_it_takes_every_option_of_the_command():
 
     add_arguments(parser := argparse.ArgumentParser())
     options = set(vars(parser.parse_args(["file"]))) - {"files", "json"}
-    assert options == set(inspect.signature(train).parameters) - {"data", "no_header"}
+    assert options == set(inspect.signature(train).parameters) - {"data", "no_header", "lang"}
 
 
 @wide_or_narrow

@@ -15,7 +15,7 @@ from scipy import sparse
 from sklearn.neighbors import KNeighborsClassifier
 
 from rosenblatt import InputError, check_separable, plot, trace, train
-from rosenblatt.views import figure, verdict_plot
+from rosenblatt.views import figure, training_plot, verdict_plot
 from rosenblatt.views.plane import cut
 
 BOOK = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
@@ -120,14 +120,16 @@ def test_users_words_stay_text_and_settings_stay_put(tmp_path, ax):
     assert [text.get_text() for text in ax.get_legend().get_texts()][:2] == ["_yes", "$^$"]
 
 
-def test_chinese_is_drawn_or_one_remark_says_why_not(tmp_path, caplog, monkeypatch):
-    result = trace(*BOOK, max_updates=1)
-    plot.save_plot(result, tmp_path / "t.pdf", "zh")
-    assert bool(caplog.records) == (len(figure._fonts()) == 1)
-    caplog.clear()
-    monkeypatch.setattr(figure, "_fonts", lambda: ["DejaVu Sans"])
-    plot.save_plot(result, tmp_path / "t.png", "zh")
-    assert ["no installed font" in record.message for record in caplog.records] == [True]
+def test_a_run_shorter_than_a_pass_has_a_point_for_each_update(monkeypatch, tmp_path):
+    drawn = []
+    monkeypatch.setattr(training_plot, "_draw_errors", lambda ax, *curves: drawn.extend(curves))
+    options = {"algorithm": "pocket", "order": "random", "classes": ["versicolor", "virginica"]}
+    train("example:iris", max_updates=50, plot=tmp_path / "t.png", **options)
+    unit, places, errors = drawn
+    assert (unit, places) == ("update", tuple(range(1, 51)))
+    for cap in (1, 5, 50):
+        accuracy = train("example:iris", max_updates=cap, **options).report["train_accuracy"]
+        assert next(iter(errors.values()))[cap - 1] == pytest.approx(1 - accuracy)
 
 
 def test_an_animation_has_a_frame_for_each_state_and_fills_it(tmp_path):

@@ -11,6 +11,7 @@ from rosenblatt.cli import status
 from rosenblatt.cli.console import remark
 from rosenblatt.cli.reading import watched
 from rosenblatt.engine.learner import Learner, PassRecord, Progress
+from rosenblatt.language import tr
 from rosenblatt.pipeline.observer import Observer
 from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.records import Records
@@ -20,7 +21,7 @@ class Training(status.Step):
     """It counts in passes. Where a stall may end training, the bar spans one pass at a time."""
 
     def __init__(self, learner: Learner, n_rows: int) -> None:
-        super().__init__("Training")
+        super().__init__(tr("Training"))
         self.learner, self.n_rows = learner, n_rows
         self.passes = self.updates = 0  # before this pass
         self.mistake_rate: float | None = None
@@ -48,10 +49,10 @@ class Training(status.Step):
         current = min(math.floor(self.last[0]) + 1, last_pass)
         left = self.time_left(current if self.is_open_ended else last_pass)
         return [
-            f"pass {current}",
-            left and left + " in it" * self.is_open_ended,
-            "" if self.mistake_rate is None else f"{self.mistake_rate:.1%} mistakes",
-            f"{pace * self.n_rows:,.0f} rows/s" if pace else "",
+            tr("pass {n}", n=current),
+            tr("{time_left} in it", time_left=left) if left and self.is_open_ended else left,
+            "" if self.mistake_rate is None else tr("{rate:.1%} mistakes", rate=self.mistake_rate),
+            tr("{n:,.0f} rows/s", n=pace * self.n_rows) if pace else "",
         ]
 
 
@@ -64,7 +65,7 @@ class _Compiling(event.Listener):
     def on_start(self, _: event.Event) -> None:
         self.depth += 1
         if self.depth == 1:
-            self.stack.enter_context(status.working("Compiling"))
+            self.stack.enter_context(status.working(tr("Compiling")))
 
     def on_end(self, _: event.Event) -> None:
         self.depth -= 1

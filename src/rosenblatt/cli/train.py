@@ -9,6 +9,7 @@ from rosenblatt.cli.reading import file_options
 from rosenblatt.pipeline.fit import fit
 from rosenblatt.pipeline.options import TrainOptions
 from rosenblatt.pipeline.placement import cluster_client
+from rosenblatt.views.repeat_report import repeat_report
 from rosenblatt.views.training_report import training_report
 
 
@@ -19,6 +20,9 @@ def run(args: argparse.Namespace) -> None:
     result = fit(args.files, file_options(args, weight=args.weight), options, Console())
     if args.json:
         print_json(result.model.report)
+        return
+    if options.repeat:
+        print(repeat_report(result.model))
         return
     goes_on = options.from_ is not None
     can_fold = not (goes_on or options.stream or options.uses_cluster)

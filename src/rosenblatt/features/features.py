@@ -39,14 +39,21 @@ class Features:
     text_length: float = 1.0
 
     @classmethod
-    def learn(cls, schema: Schema, statistics: Statistics, *, standardise: bool = True) -> Self:
+    def learn(
+        cls,
+        schema: Schema,
+        statistics: Statistics,
+        *,
+        standardise: bool = True,
+        centre: bool = True,
+    ) -> Self:
         """`schema` is the file's. Its categories that no training row has are dropped."""
         counts = dict(zip(schema.categorical, statistics.category_counts, strict=True))
         seen = {
             name: list(compress(words, counts[name])) or words[:1]
             for name, words in schema.categories.items()
         }
-        scaling, spreads = Scaling.of(statistics, standardise=standardise), {}
+        scaling, spreads = Scaling.of(statistics, standardise=standardise, centre=centre), {}
         if not statistics.is_sparse:
             figures = zip(scaling.fill.tolist(), statistics.deviation.tolist(), strict=True)
             spreads = dict(zip(schema.numeric, figures, strict=True))

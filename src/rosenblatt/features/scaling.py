@@ -20,19 +20,26 @@ class Scaling:
     scale: Floats
 
     @classmethod
-    def of(cls, statistics: Statistics, *, standardise: bool = True) -> Self:
+    def of(cls, statistics: Statistics, *, standardise: bool = True, centre: bool = True) -> Self:
         """Dense columns get mean 0 and deviation 1, and are filled with their mean.
 
         Sparse ones are divided by their greatest magnitude. That keeps the zeros, and does not
         blow up rare features as dividing by the deviation would.
+
+        Without `centre`, the origin stays where it is. Each column is then divided by a power of
+        two near its size. That rounds nothing, so rows on a ray from the origin stay on one.
         """
         mean, spread = np.zeros(len(statistics.largest)), statistics.largest
         if not statistics.is_sparse:
             mean = statistics.mean * statistics.unit
-            spread = statistics.deviation
+            spread = statistics.deviation if centre else np.hypot(mean, statistics.deviation)
         if not standardise:
             return cls(mean, np.zeros(len(mean)), np.ones(len(mean)))
-        return cls(mean, mean, np.where(spread > 0, spread, 1.0))
+        spread = np.where(spread > 0, spread, 1.0)
+        if centre:
+            return cls(mean, mean, spread)
+        powers = np.frexp(spread * np.sqrt(0.5))[1].clip(-1022, 1023)
+        return cls(mean, np.zeros(len(mean)), np.ldexp(1.0, powers))
 
     def of_columns(self, columns: Any) -> "Scaling":
         return Scaling(self.fill[columns], self.centre[columns], self.scale[columns])

@@ -10,10 +10,11 @@ import numpy as np
 
 from rosenblatt.atomic import FileInUseError
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.model.file import read_model, write_model
 from rosenblatt.model.model import Model
 from rosenblatt.pipeline.observer import Observer
-from rosenblatt.pipeline.options import DECISIVE, TrainOptions
+from rosenblatt.pipeline.options import DECISIVE, TrainOptions, option
 from rosenblatt.reading.dataset import Options
 from rosenblatt.training.outcome import Outcome
 from rosenblatt.training.rows import TrainingRows
@@ -34,22 +35,24 @@ class Checkpoint:
         self.saved: Model | None = None  # The run to go on with, if there is one.
         if not os.path.exists(self.path):
             if options.resume:
-                observer.remark(
-                    f"There is no checkpoint at {self.path} yet, so training starts afresh."
-                )
+                message = tr("There is no checkpoint at {path} yet, so training starts afresh.")
+                observer.remark(message.format(path=self.path))
             return
         saved = read_model(self.path)
         if (state := saved.checkpoint) is None:
-            raise InputError(f"{self.path} is a model, not a checkpoint. Choose another name.")
-        if not options.resume and not state["finished"]:
             raise InputError(
-                f"{self.path} holds an unfinished run. Add --resume to go on with it, or delete it."
+                tr("{path} is a model, not a checkpoint. Choose another name.", path=self.path)
             )
+        if not options.resume and not state["finished"]:
+            message = tr(
+                "{path} holds an unfinished run. Add --resume to go on with it, or delete it."
+            )
+            raise InputError(message.format(path=self.path))
         if options.resume:
             self.saved = saved
             for name, value in self._options.items():
                 if state["options"].get(name, getattr(TrainOptions, name)) != value:
-                    raise self._mismatch(f"another --{name.replace('_', '-')}")
+                    raise self._mismatch(tr("another {option}", option=option(name)))
 
     def with_same_classes(self, reading: Options) -> Options:
         """Options that give the positive class that the saved run had."""
@@ -75,7 +78,7 @@ class Checkpoint:
                 n for n in tried if _fingerprint(cache.checksums, n, codes, schema) == state["data"]
             )
             if (n_chunks := next(fits, None)) is None:
-                raise self._mismatch("other data")
+                raise self._mismatch(tr("other data"))
             model = replace(
                 model,
                 features=saved.features,
@@ -109,7 +112,8 @@ class Checkpoint:
         try:
             write_model(model, self.path)
         except FileInUseError:  # The earlier checkpoint is whole, and the run is worth more.
-            self._observer.remark(f"{self.path} is open in another program, so it was not updated.")
+            message = tr("{path} is open in another program, so it was not updated.")
+            self._observer.remark(message.format(path=self.path))
 
     def keep_calibration(self, model: Model) -> None:
         """Let the finished checkpoint predict as the model does."""
@@ -124,10 +128,11 @@ class Checkpoint:
             self._due = end + max(MIN_INTERVAL, WORK_PER_SAVE * (end - start))
 
     def _mismatch(self, difference: str) -> InputError:
-        return InputError(
-            f"{self.path} is the checkpoint of a run with {difference}. Repeat that run's command "
+        message = tr(
+            "{path} is the checkpoint of a run with {difference}. Repeat that run's command "
             "with --resume, or delete the checkpoint to start afresh."
         )
+        return InputError(message.format(path=self.path, difference=difference))
 
 
 def _fingerprint(checksums: object, n_chunks: int, codes: list[int], schema: object) -> int:

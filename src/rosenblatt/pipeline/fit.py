@@ -14,14 +14,22 @@ import numpy as np
 from rosenblatt.atomic import check_output, is_replaceable
 from rosenblatt.engine.learner import Progress
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.model.evaluation import Evaluation, evaluate, measure, require_labels
 from rosenblatt.model.file import read_model, write_model
 from rosenblatt.model.model import Model
 from rosenblatt.pipeline import learning
 from rosenblatt.pipeline.checkpoint import Checkpoint
 from rosenblatt.pipeline.observer import Observer
-from rosenblatt.pipeline.options import DECISIVE, KERNEL_OPTIONS, TrainOptions, given_options
+from rosenblatt.pipeline.options import (
+    DECISIVE,
+    KERNEL_OPTIONS,
+    TrainOptions,
+    given_options,
+    option,
+)
 from rosenblatt.pipeline.placement import open_source
+from rosenblatt.pipeline.repeat import Runs
 from rosenblatt.pipeline.rule import chosen_rule, continued_model, new_model
 from rosenblatt.reading.dataset import FILE_OPTIONS, Options
 from rosenblatt.reading.opening import Part
@@ -57,6 +65,7 @@ def fit(data: Any, reading: Options, options: TrainOptions, observer: Observer) 
     base = _base_model(options)
     if base:
         reading = replace(reading, like=base.schema)
+        _keep_one_order(base, options)
     checkpoint = Checkpoint(options, observer) if options.checkpoint else None
     if checkpoint and checkpoint.saved and not base:
         reading = checkpoint.with_same_classes(reading)
@@ -67,39 +76,55 @@ def fit(data: Any, reading: Options, options: TrainOptions, observer: Observer) 
         observer.remark(*source.contents.summary)
         model = continued_model(base, source, options) if base else new_model(source, options)
         if base and (new := model.schema.classes[len(base.classes_) :]):
-            observer.remark(f"Added the new labels as classes: {listing(new)}.")
+            observer.remark(tr("Added the new labels as classes: {labels}.", labels=listing(new)))
         model.origin = _origin(reader, options, model.origin)
         if model.threshold is None:  # That of a saved model may no longer apply.
             model.origin["options"].pop("threshold", None)
+        if options.no_shuffle:
+            model.origin["options"].pop("shuffle", None)
         test_reader = partial(_test_reader, model, reader, options)
         if test and test.size is not None:  # Wrong columns in it should cost no training.
             next((trial := test_reader()).batches())
             require_labels(trial)
         picture = None
-        if options.plot:
+        if options.plot and not options.repeat:
             from rosenblatt.pipeline.picture import Picture
 
             picture = Picture(source, test_reader() if test else None, options)
         validated = _cross_validate(model, source, options, observer) if options.cv else None
+        runs = Runs(model, options) if options.repeat else None
         model, rows = _learn(model, source, options, observer, checkpoint, picture, explains=True)
         try:
             result = Result(model, *_evaluate(model, rows, source, options, observer), validated)
             _add_figures(result, source)
             if test:
-                result.tested, summary = evaluate(
-                    model, reader := test_reader(), observer.reading(reader)
-                )
+                batches = observer.reading(reader := test_reader())
+                batches = runs.keeping(reader, batches) if runs else batches
+                result.tested, summary = evaluate(model, reader, batches)
                 observer.remark(*summary)
                 _add_figures(result, source)
+            if runs:
+                with observer.working(tr("Repeating")) as progress:
+                    model.figures["repeat"] = runs.figures(rows, source, progress)
         finally:
             if options.output:  # It now has its figures.
-                with observer.working("Saving"):
+                with observer.working(tr("Saving")):
                     write_model(model, options.output)
-                observer.remark(f"Saved the model to {options.output}")
-        if picture:
-            with observer.working("Drawing"):
-                picture.save(model, rows, *result.shown)
-            observer.remark(f"Saved the picture to {options.plot}")
+                saved = (
+                    tr("Saved the first run's model to {path}")
+                    if runs
+                    else tr("Saved the model to {path}")
+                )
+                observer.remark(saved.format(path=options.output))
+        if options.plot:
+            with observer.working(tr("Drawing")):
+                if picture:
+                    picture.save(model, rows, *result.shown)
+                else:
+                    from rosenblatt.views.repeat_plot import plot_runs
+
+                    plot_runs(options.plot, model)
+            observer.remark(tr("Saved the picture to {path}", path=options.plot))
     return result
 
 
@@ -112,8 +137,11 @@ def _learn(
         model = checkpoint.with_same_features(model, source)
     transform = model.features.transformer(source.contents.schema)
     rows = source.training_rows(transform, model.class_weight)
+    if options.shuffle == "once":
+        assert isinstance(rows, InMemory)
+        learning.shuffle_once(rows.examples, options.seed)
     tuned = learning.tune(model, rows, options, observer) if options.tune else None
-    scorer = (lambda: tuned) if tuned else learning.fold_scorer(model, rows, source, options.seed)
+    scorer = (lambda: tuned) if tuned else learning.fold_scorer(model, rows, source, options)
     if checkpoint:
         checkpoint.follow(model, rows)
     with observer.training(model.learner, rows.n_rows) as callbacks:
@@ -125,9 +153,9 @@ def _learn(
     if options.output and is_replaceable(options.output):  # Now nothing can lose the work.
         write_model(model, options.output)
     if explains:  # Meanwhile, calibration's folds are being fitted.
-        with observer.working("Looking for a proof"):
+        with observer.working(tr("Looking for a proof")):
             _explain(model, rows, source, options)
-    with observer.working("Calibrating"):
+    with observer.working(tr("Calibrating")):
         learning.add_probabilities(model, scorer, rows.n_rows, source)
     if checkpoint:
         checkpoint.keep_calibration(model)
@@ -141,13 +169,12 @@ def _cross_validate(
     assert isinstance(source, MemorySource) and options.cv
     n_folds, records = options.cv, source.sample()
     if n_folds > records.n_rows:
-        raise InputError(
-            f"--cv is {n_folds}, but there are {records.n_rows} training rows. Use fewer folds."
-        )
+        message = tr("--cv is {k}, but there are {n} training rows. Use fewer folds.")
+        raise InputError(message.format(k=n_folds, n=records.n_rows))
     options = copy.copy(options)
     options.output = None
     folds, results = assign_folds(records.labels, n_folds, options.seed), []
-    with observer.working("Cross-validating") as progress:
+    with observer.working(tr("Cross-validating")) as progress:
         for fold in range(n_folds):
             part = MemorySource(source.contents, records, np.flatnonzero(folds != fold))
             own = _learn(new_model(part, options), part, options, Observer())[0]
@@ -184,7 +211,7 @@ def _check_files(reader: Reader, options: TrainOptions) -> Reader | None:
     sources = reader.sources + (test.sources if test else [])
     paths = [source.path for source in sources if isinstance(source, Part)]
     if paths.count("-") > 1:
-        raise InputError("Standard input can be read only once. Give the other data as a file.")
+        raise InputError(tr("Standard input can be read only once. Give the other data as a file."))
     for path in paths:
         if path != "-" and not path.startswith("example:"):
             os.stat(path)
@@ -204,19 +231,26 @@ def _base_model(options: TrainOptions) -> Model | None:
     if (given := options.from_) is None:
         return None
     if not isinstance(given, Model | str | os.PathLike):
-        raise InputError("--from should be a Model, or the path of a saved one.")
-    fixed = ("init", "no_scale", "multiclass", "tune", "cv", *KERNEL_OPTIONS[:-1])
+        raise InputError(tr("--from should be a Model, or the path of a saved one."))
+    fixed = ("init", "scale", "no_scale", "multiclass", "tune", "cv", *KERNEL_OPTIONS[:-1])
     if name := next(iter(given_options(options, fixed)), None):
-        option = name.replace("_", "-")
-        raise InputError(f"--{option} does not go with --from. Leave it out, or train afresh.")
+        message = tr("{option} does not go with --from. Leave it out, or train afresh.")
+        raise InputError(message.format(option=option(name)))
     return copy.deepcopy(given) if isinstance(given, Model) else read_model(given)
+
+
+def _keep_one_order(base: Model, options: TrainOptions) -> None:
+    """The settings of a model of --shuffle once say only that its passes did not shuffle."""
+    had_one_order = base.origin.get("options", {}).get("shuffle") == "once"
+    if had_one_order and not (options.shuffle or options.no_shuffle):
+        options.shuffle = "always" if options.stream or options.uses_cluster else "once"
 
 
 def _origin(reader: Reader, options: TrainOptions, earlier: dict[str, Any]) -> dict[str, Any]:
     """How the model was made. Folders are left out, since a model may be passed on."""
     given = given_options(reader.options, (*FILE_OPTIONS, "weight"))
     given |= given_options(
-        options, (*DECISIVE, "order", *KERNEL_OPTIONS, "cv", "stream", "workers")
+        options, (*DECISIVE, "order", "shuffle", *KERNEL_OPTIONS, "cv", "stream", "workers")
     )
     names = earlier.get("source", []) + [os.path.basename(name) for name in reader.names]
     return {"source": names, "options": earlier.get("options", {}) | given}
@@ -238,7 +272,7 @@ def _evaluate(
     """On the training rows, and on those that `split` held out."""
     are_shown = not (options.split or options.cv or options.test is not None)
     done = [0]
-    with observer.working("Measuring") as progress:
+    with observer.working(tr("Measuring")) as progress:
         jobs: list[Any] = [partial(measure, model, in_full) for in_full in (are_shown, True)]
         if not options.uses_cluster:
             jobs = [partial(_in_steps, job, source.contents.n_rows, progress, done) for job in jobs]

@@ -9,11 +9,14 @@ from threading import Thread
 
 import numpy as np
 
+from rosenblatt.engine import seeds
+from rosenblatt.engine.examples import Examples
 from rosenblatt.engine.kernel.settings import TOY_ROWS
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.linear import PlainLearner
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
+from rosenblatt.language import in_this_language, tr
 from rosenblatt.model.calibration import calibrate
 from rosenblatt.model.model import Model
 from rosenblatt.pipeline.observer import Observer
@@ -42,12 +45,15 @@ def tune(
     """Replace the model's untrained learner by the best of the candidates."""
     learner = model.learner
     kernels = isinstance(rows, InMemory) and tuning.can_try_kernels(rows.n_rows, rows.n_values)
+    if kernels and options.no_bias:
+        observer.remark(tr("With --no-bias, --tune tries only hyperplanes, and no kernel."))
+        kernels = False
     n_rows = tuning.MAX_ROWS if kernels else min(tuning.MAX_LINEAR_ROWS, _max_sample_rows(rows))
     if model.class_weight is None:
         sample = sample_of(rows, n_rows, options.seed)
     else:
         sample = sample_with_rare_classes(rows, n_rows, learner.n_classes, options.seed)
-    with observer.working("Tuning") as progress:
+    with observer.working(tr("Tuning")) as progress:
         tried, scores = tuning.tune(
             sample, model.class_weight, learner.settings, learner.n_classes, rows.n_rows,
             options.seed, progress, kernels=kernels,
@@ -69,6 +75,20 @@ def learner_like(learner: Learner) -> Callable[[], Learner]:
     return partial(copy.deepcopy, copy.deepcopy(learner))
 
 
+def reordered(rows: TrainingRows, visits: Array) -> InMemory:
+    """The same rows in memory, for a new run that starts with this order."""
+    assert isinstance(rows, InMemory)
+    again = copy.copy(rows)
+    again.examples = copy.copy(rows.examples)
+    again.examples.visits = visits.copy()
+    return again
+
+
+def shuffle_once(examples: Examples, seed: int) -> None:
+    """Put the rows in the order that this seed gives to a first pass."""
+    seeds.shuffle(examples.visits, seeds.generator(seed))
+
+
 def separate_if_small(model: Model, rows: TrainingRows, options: TrainOptions) -> None:
     """A few rows are an exercise, so `auto` gives way to the plain rule if that gets all right."""
     learner = model.learner
@@ -87,10 +107,13 @@ def separate_if_small(model: Model, rows: TrainingRows, options: TrainOptions) -
 
 
 def fold_scorer(
-    model: Model, rows: TrainingRows, source: Source, seed: int
+    model: Model, rows: TrainingRows, source: Source, options: TrainOptions
 ) -> Callable[[], FoldScores]:
     """Call it before training. Quick learners are fitted on another core while that goes on."""
     totals, untrained = source.statistics.class_weights, copy.deepcopy(model.learner)
+    seed = options.seed
+    if options.shuffle == "once":  # The sample comes in the file's order, which may be sorted.
+        untrained.settings = replace(untrained.settings, shuffle=True)
     draw = partial(_calibration_sample, model, rows, totals / totals.sum(), seed)
     score = partial(score_folds, untrained, class_weight=model.class_weight, seed=seed)
     if model.calibration or not untrained.can_stream or not isinstance(rows, InMemory):
@@ -103,7 +126,8 @@ def fold_scorer(
         except Exception as error:
             scores.set_exception(error)
 
-    Thread(target=work, daemon=True).start()  # After Ctrl-C, the exit would wait for an executor.
+    # After Ctrl-C, the exit would wait for an executor.
+    Thread(target=in_this_language(work), daemon=True).start()
     return scores.result
 
 

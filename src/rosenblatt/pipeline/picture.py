@@ -1,6 +1,6 @@
 """What `train --plot` gathers while a model is trained."""
 
-import copy
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
-from rosenblatt.pipeline.learning import learner_like
+from rosenblatt.pipeline.learning import learner_like, reordered
 from rosenblatt.pipeline.options import TrainOptions
 from rosenblatt.reading.one_hot import one_hot
 from rosenblatt.reading.reader import Reader
@@ -40,6 +40,7 @@ class Picture:
         self.learner, self.new_learner = model.learner, learner_like(model.learner)
         seed = self.options.seed
         self._first_update = model.learner.n_updates
+        self._restarted = _restarter(rows)
         self.samples["training"] = sample_of(rows, SAMPLE_ROWS, seed)
         if self.options.split:
             share = SAMPLE_ROWS / max(self.source.contents.n_rows - rows.n_rows, 1)
@@ -77,8 +78,8 @@ class Picture:
         passes, updates, errors = zip(*self.points, strict=True)
         totals = {"training": rows.n_rows, "test": model.figures.get("n_test", 0)}
         names = [
-            training_plot.rows_named(name, len(s.codes), totals[name])
-            for name, s in self.samples.items()
+            training_plot.Rows(kind, len(sample.codes), totals[kind])
+            for kind, sample in self.samples.items()
         ]
         curves = dict(zip(names, zip(*errors, strict=True), strict=True))
         points, schema = None, self.source.contents.schema
@@ -104,18 +105,15 @@ class Picture:
         for cap in np.unique(np.linspace(1, n_updates, n_points).astype(int))[:-1].tolist():
             learner = self.new_learner()
             learner.settings = replace(learner.settings, max_updates=cap, tol=None)
-            loop.train(learner, _restarted(rows))
+            loop.train(learner, self._restarted())
             self._add(learner, 0)
 
 
-def _restarted(rows: TrainingRows) -> TrainingRows:
-    """The rows as they were before the first pass."""
-    if isinstance(rows, Chunks):
-        return rows.restarted()
-    assert isinstance(rows, InMemory)
-    examples = copy.copy(rows.examples)
-    examples.visits = np.sort(examples.visits)
-    return InMemory(examples)
+def _restarter(rows: TrainingRows) -> Callable[[], TrainingRows]:
+    """Call it before the first pass, to get a function that gives the rows as they are now."""
+    if isinstance(rows, InMemory):
+        return partial(reordered, rows, rows.examples.visits.copy())
+    return rows.restarted if isinstance(rows, Chunks) else lambda: rows
 
 
 def _sample_of_file(reader: Reader, model: Model) -> RowBlock:

@@ -9,6 +9,7 @@ from types import ModuleType
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.pipeline.observer import Observer
 from rosenblatt.pipeline.options import TrainOptions
 from rosenblatt.reading.opening import Part
@@ -31,13 +32,14 @@ def open_source(
     """Rows stay in memory for as long as they fit: a pipe or a .gz does not tell its size."""
     if options.uses_cluster:
         return _on_cluster(reader, options, kind, settings, observer, stack)
-    may_stream = kind.can_stream and settings.order == "cyclic" and not options.cv
-    if options.stream and not may_stream:
-        option = f"--order {settings.order}" if kind.can_stream else f"--algorithm {kind.name}"
-        raise InputError(
-            f"{option} needs all the rows in memory, so it cannot stream. Use the plain or "
+    option = _option_that_needs_memory(options, kind, settings)
+    if options.stream and option:
+        message = tr(
+            "{option} needs all the rows in memory, so it cannot stream. Use the plain or "
             "averaged rule in cyclic order, or leave out --stream and --checkpoint."
         )
+        raise InputError(message.format(option=option))
+    may_stream = not (option or options.cv or options.repeat)
     batches = observer.reading(reader)
     if options.stream or (may_stream and not free_memory.fits(reader.size or 0)):
         held = next(batches)
@@ -53,12 +55,22 @@ def open_source(
             )
             return MemorySource(contents, held, rows)
     if not options.stream:
-        observer.remark("The data is too large to keep in memory, so it is streamed.")
+        observer.remark(tr("The data is too large to keep in memory, so it is streamed."))
     batches = chain(held.slices(held.n_rows if options.stream else ROWS_AT_ONCE), batches)
     del held
     return StreamSource(
         reader, batches, stack, options.split, options.seed, checksums=bool(options.checkpoint)
     )
+
+
+def _option_that_needs_memory(
+    options: TrainOptions, kind: type[Learner], settings: Settings
+) -> str:
+    if not kind.can_stream:
+        return f"--algorithm {kind.name}"
+    if settings.order != "cyclic":
+        return f"--order {settings.order}"
+    return "--shuffle once" if options.shuffle == "once" else ""
 
 
 def _while_they_fit(reader: Reader, batches: Iterator[Records]) -> Iterator[Records]:
@@ -95,11 +107,11 @@ def _on_cluster(
 
     require_mixable(kind, settings)
     paths = [_for_workers(source, is_remote=bool(address)) for source in reader.sources]
-    with observer.working("Joining the cluster" if address else "Starting the workers"):
+    with observer.working(tr("Joining the cluster") if address else tr("Starting the workers")):
         stack.enter_context(
             client.joined_client(address) if address else client.local_client(options.workers)
         )
-    with observer.working("Reading") as progress:
+    with observer.working(tr("Reading")) as progress:
         return ClusterSource(
             paths, reader.options, options.split, options.seed, observer.remark, progress
         )
@@ -112,6 +124,9 @@ def _for_workers(source: object, *, is_remote: bool) -> str:
         return path
     if path == "-" or (os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))):
         raise InputError(
-            "Workers cannot read from a pipe or from memory. Save it as a file, or use --stream."
+            tr(
+                "Workers cannot read from a pipe or from memory. Save it as a file, or use "
+                "--stream."
+            )
         )
     return os.path.abspath(path) if is_remote else path

@@ -12,8 +12,9 @@ from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
 from rosenblatt.features.features import Features
 from rosenblatt.features.statistics import Statistics
+from rosenblatt.language import tr
 from rosenblatt.model.model import Model
-from rosenblatt.pipeline.options import TrainOptions
+from rosenblatt.pipeline.options import TrainOptions, threshold_is_a_bias
 from rosenblatt.reading.schema import Schema
 from rosenblatt.training.margin import typical_update
 from rosenblatt.training.sources.source import Source
@@ -32,10 +33,17 @@ def chosen_rule(options: TrainOptions, base: Model | None) -> tuple[type[Learner
     if base:
         kind = type(base.learner)
         if options.algorithm not in ("auto", kind.name):
-            raise InputError(
-                f"The model of --from is {kind.name}, not {options.algorithm}. Leave out "
-                "--algorithm, or train afresh."
+            message = tr(
+                "The model of --from is {saved}, not {given}. Leave out --algorithm, or train "
+                "afresh."
             )
+            raise InputError(message.format(saved=kind.name, given=options.algorithm))
+        if options.no_bias and _has_bias(base):
+            raise InputError(
+                tr("The model of --from has a bias. Leave out --no-bias, or train afresh.")
+            )
+        if options.threshold and "no_bias" in base.origin.get("options", {}):
+            raise threshold_is_a_bias()
         return kind, replace(base.learner.settings, **options.settings())
     kind = AveragedLearner if options.algorithm == "auto" else LEARNERS[options.algorithm]
     return kind, kind.settings_type(**options.settings())
@@ -46,14 +54,18 @@ def new_model(source: Source, options: TrainOptions) -> Model:
     statistics, (kind, settings) = source.statistics, chosen_rule(options, None)
     schema = source.contents.schema
     check_size(len(schema.classes), schema.width)  # The features would already fill the memory.
-    features = Features.learn(schema, statistics, standardise=not options.no_scale)
+    features = Features.learn(
+        schema, statistics, standardise=not options.no_scale, centre=not options.no_bias
+    )
     n_classes, width = len(features.schema.classes), features.schema.width
     if not width:
-        raise InputError("The training rows have no text. Fill in the values.")
+        raise InputError(tr("The training rows have no text. Fill in the values."))
     if not statistics.class_weights.sum():
-        raise InputError("Every training row has a weight of zero. Give some a positive one.")
+        raise InputError(tr("Every training row has a weight of zero. Give some a positive one."))
     counts = _class_totals(statistics, n_classes)
-    is_rare = options.algorithm == "auto" and _has_rare_class(counts, statistics.n_rows)
+    # The weights of a rare class need the threshold below, and that is a bias.
+    may_weight = options.algorithm == "auto" and not options.no_bias
+    is_rare = may_weight and _has_rare_class(counts, statistics.n_rows)
     class_weight = class_weights(
         "balanced" if is_rare else options.class_weight, features.schema.class_values, counts
     )
@@ -64,12 +76,8 @@ def new_model(source: Source, options: TrainOptions) -> Model:
     learner = kind(settings.planned(statistics.n_rows), n_classes, width, options.seed)
     if options.init is not None:
         if learner.n_vectors > 1:
-            raise InputError("--init needs two classes. Choose one against the rest: --positive.")
-        if len(start := np.array(options.init, float)) != width + 1:
-            raise InputError(
-                f"--init has {len(start)} numbers. Give {width + 1}: a weight for each feature, "
-                "then b."
-            )
+            raise _needs_two_classes("--init")
+        start = _start(np.array(options.init, float), width, has_bias=not options.no_bias)
         learner.start_from(*features.from_file_units(start[None, :-1], start[-1:]))
     # Class weights that nobody asked for must not move the decision, so it is made at 0.5.
     threshold = 0.5 if is_rare and not options.class_weight else None
@@ -82,7 +90,7 @@ def continued_model(base: Model, source: Source, options: TrainOptions) -> Model
     """The saved model, with the new settings and any new classes. Its features stay."""
     labels, learner = source.contents.labels, base.learner
     if labels.codes is None:
-        raise InputError("The new rows have no label column. Name it with --label.")
+        raise InputError(tr("The new rows have no label column. Name it with --label."))
     settings = chosen_rule(options, base)[1]
     is_auto = "options" in base.origin and "algorithm" not in base.origin["options"]
     if is_auto and type(learner) is PlainLearner:  # It separated its rows. It may not the new ones.
@@ -108,6 +116,30 @@ def continued_model(base: Model, source: Source, options: TrainOptions) -> Model
     if options.class_weight or options.eta or options.margin is not None:
         model.calibration = None  # The scores will have another size or centre.
     return _with_threshold(model, options)
+
+
+def _has_bias(model: Model) -> bool:
+    """Whether anything in it, the scaling and the threshold too, moves it off the origin."""
+    learner, scaling, planes = model.learner, model.features.scaling, model.learner.hyperplanes()
+    # Other learners keep further biases, beside those that they predict with.
+    may_hide_one = learner.settings.fit_intercept and type(learner) is not PlainLearner
+    is_centred = scaling and scaling.centre.any()
+    return bool(may_hide_one or is_centred or model.threshold or (planes and planes[1].any()))
+
+
+def _start(given: Array, width: int, *, has_bias: bool) -> Array:
+    """The numbers of --init: the weights, and then b. Without a bias, b may be left out."""
+    if has_bias:
+        if len(given) != width + 1:
+            message = tr(
+                "--init has {n} numbers. Give {wanted}: a weight for each feature, then b."
+            )
+            raise InputError(message.format(n=len(given), wanted=width + 1))
+        return given
+    if len(given) not in (width, width + 1) or given[width:].any():
+        message = tr("With --no-bias, b is 0. Give --init a weight for each feature, {n} in all.")
+        raise InputError(message.format(n=width))
+    return np.append(given[:width], 0.0)
 
 
 def _planned_passes(schema: Schema, n_rows: int) -> int:
@@ -151,8 +183,12 @@ def _with_auto_margin(
 def _with_threshold(model: Model, options: TrainOptions) -> Model:
     if options.threshold is not None:
         if len(model.classes_) > 2:
-            raise InputError(
-                "--threshold needs two classes. Choose one against the rest: --positive."
-            )
+            raise _needs_two_classes("--threshold")
         model.threshold = options.threshold
     return model
+
+
+def _needs_two_classes(option: str) -> InputError:
+    return InputError(
+        tr("{option} needs two classes. Choose one against the rest: --positive.", option=option)
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Literal
 
+from rosenblatt.language import Lang, speaking
 from rosenblatt.model.model import Model
 from rosenblatt.pipeline.fit import fit
 from rosenblatt.pipeline.observer import Observer
@@ -38,6 +39,7 @@ def train(
     threshold: float | None = None,
     tune: bool = False,
     cv: int | None = None,
+    repeat: int | None = None,
     split: float | None = None,
     test: Source | None = None,
     test_sheet: Column | None = None,
@@ -51,7 +53,10 @@ def train(
     margin: float | Sequence[float] | Literal["auto"] | None = None,
     multiclass: Literal["joint", "ovr"] | None = None,
     seed: int = 0,
+    no_bias: bool = False,
+    scale: bool = False,
     no_scale: bool = False,
+    shuffle: Literal["always", "once"] | None = None,
     no_shuffle: bool = False,
     kernel: Literal["linear", "poly", "rbf"] | None = None,
     gamma: float | None = None,
@@ -65,6 +70,7 @@ def train(
     scheduler: str | None = None,
     output: Path | None = None,
     plot: Path | None = None,
+    lang: Lang | None = None,
 ) -> Model:
     """Fit a model to raw records. It is the model that `rosenblatt train` makes, to the bit.
 
@@ -87,6 +93,10 @@ encoding, sheet, text, categorical, dates, day_first : optional
         Choose among linear margins and kernels, by cross-validation on the training rows.
     cv : int, optional
         Also measure the whole procedure, by cross-validation in so many folds.
+    repeat : int, optional
+        Train so many times, in random orders. `report["repeat"]` has the figures of all runs, and
+        the model is the first run's. By default it is the plain rule on the raw numbers, with
+        `shuffle="once"`.
     split : float, optional
         Train on this share of each class, and test on the rest.
     test, test_sheet : optional
@@ -108,6 +118,12 @@ encoding, sheet, text, categorical, dates, day_first : optional
     multiclass : {"joint", "ovr"}, optional
     seed : int
         For the split and the order.
+    no_bias : bool
+        Keep b at 0, so that the hyperplane goes through the origin of the data's own units.
+    scale : bool
+        Standardise the numbers. That is the default, except with `repeat`.
+    shuffle : {"always", "once"}, optional
+        Draw a new order of the rows for each pass, or one for all passes.
     no_scale, no_shuffle : bool
         Use the numbers, or the order of the rows, as they are.
     kernel, gamma, degree, coef0, device : optional
@@ -124,6 +140,8 @@ encoding, sheet, text, categorical, dates, day_first : optional
         Train on the Dask cluster at this address.
     output, plot : path, optional
         Where to save the model, and a picture of the result.
+    lang : {"en", "zh"}, optional
+        The language of errors, remarks and the picture.
 
     Returns
     -------
@@ -138,6 +156,6 @@ encoding, sheet, text, categorical, dates, day_first : optional
     """
     given = {name: value for name, value in locals().items() if name not in ("data", "no_header")}
     given["header"] = False if no_header else header
-    with in_python_terms():
+    with speaking(given.pop("lang")), in_python_terms():
         options = TrainOptions(**{f.name: given.pop(f.name) for f in fields(TrainOptions)})
         return fit(data, Options.of(**given), options, Observer()).model

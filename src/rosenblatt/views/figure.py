@@ -2,15 +2,16 @@
 
 import logging
 import os
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from contextvars import ContextVar
+from itertools import count, product
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager, rc_context, rcParamsDefault
+from matplotlib import rc_context, rcParamsDefault
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -20,6 +21,8 @@ from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.atomic import replacing
 from rosenblatt.errors import InputError
+from rosenblatt.language import current, speaking, tr
+from rosenblatt.views import fonts
 from rosenblatt.views.plane import cut, drawable, limits
 from rosenblatt.views.terminal import escape_control_characters
 
@@ -30,19 +33,7 @@ INK = "#222222"
 MAX_POINTS = 5000
 MIN_SPAN = 1e-298  # An axis cannot be fitted to values that differ by less.
 _STEPS = (1, 2, 5, 10)  # between ticks
-_CJK_FONTS = (
-    "Noto Sans CJK SC",
-    "Noto Sans SC",
-    "Source Han Sans SC",
-    "Microsoft YaHei",
-    "PingFang SC",
-    "Hiragino Sans GB",
-    "SimHei",
-    "Noto Sans CJK JP",
-    "WenQuanYi Micro Hei",
-    "WenQuanYi Zen Hei",
-    "Arial Unicode MS",
-)
+_MAX_EXPLAINED = 6  # of the stand-ins, in the remark
 _STYLE: dict[Any, Any] = {
     "font.size": 12,
     "axes.titlesize": 13,
@@ -56,6 +47,8 @@ _STYLE: dict[Any, Any] = {
     "savefig.dpi": 150,
     "svg.hashsalt": "rosenblatt",
 }
+# In the current picture: each text of the user's that no font can show, and what is shown for it.
+_stand_ins: ContextVar[dict[str, str]] = ContextVar("stand_ins")
 
 
 def check_picture_path(path: str | os.PathLike[str], *, animated: bool = False) -> str:
@@ -63,28 +56,66 @@ def check_picture_path(path: str | os.PathLike[str], *, animated: bool = False) 
     kinds = ["png", "svg", "pdf", *["gif"] * animated]
     kind = Path(path).suffix[1:].lower()
     if kind not in kinds:
-        raise InputError(f"Cannot draw {path}. End its name with .{', .'.join(kinds)}.")
+        suffixes = tr(", ").join(f".{kind}" for kind in kinds)
+        raise InputError(
+            tr("Cannot draw {path}. End its name with {suffixes}.", path=path, suffixes=suffixes)
+        )
     return kind
 
 
 @contextmanager
+def legible() -> Iterator[None]:
+    """Draw inside this block, so that no text becomes boxes for want of a font.
+
+    Without a Chinese font, the language inside is English. `shorten` gives stand-ins for names that
+    cannot be shown. One remark at the end says so.
+    """
+    falls_back, stand_ins = current() == "zh" and not fonts.chinese_font(), dict[str, str]()
+    token = _stand_ins.set(stand_ins)
+    try:
+        with speaking("en" if falls_back else None):
+            yield
+    except InputError as error:
+        if not falls_back:
+            raise
+        raise InputError(tr(str(error))) from None  # An error needs no font, so translate it.
+    finally:
+        _stand_ins.reset(token)
+    if falls_back or stand_ins:
+        logging.getLogger(__name__).warning("%s", _font_remark(stand_ins, falls_back=falls_back))
+
+
+def _font_remark(stand_ins: dict[str, str], *, falls_back: bool) -> str:
+    pairs = [f"{shown} = {name}" for name, shown in stand_ins.items()]
+    key = tr(", ").join(pairs[:_MAX_EXPLAINED] + ["…"] * (len(pairs) > _MAX_EXPLAINED))
+    if not falls_back:
+        remark = tr("No font has some names in the picture, so it has stand-ins: {key}. {remedy}")
+    elif stand_ins:
+        remark = tr("No Chinese font was found, so the picture is in English, with {key}. {remedy}")
+    else:
+        remark = tr("No Chinese font was found, so the picture is in English. {remedy}")
+    remedy = tr("For Chinese, install a font such as Noto Sans CJK.")
+    return remark.format(key=key, remedy="" if fonts.chinese_font() else remedy).strip()
+
+
+@contextmanager
 def styled_figure(size: tuple[float, float]) -> Iterator[Figure]:
-    """Yield a figure of `size` inches in our style, whatever matplotlib's settings are."""
+    """Yield a figure of `size` inches in our style, whatever matplotlib's settings are.
+
+    Write its messages inside the block, since that is a `legible` one.
+    """
     defaults = {key: rcParamsDefault[key] for key in rcParamsDefault if key != "backend"}
-    with (
-        rc_context(defaults | _STYLE | {"font.family": _fonts()}),
-        warnings.catch_warnings(record=True) as caught,
-    ):
-        warnings.filterwarnings("always", "Glyph .* missing")
-        yield Figure(size, layout="constrained")
-    others = [warning for warning in caught if not str(warning.message).startswith("Glyph")]
-    if len(others) < len(caught):
-        logging.getLogger(__name__).warning(
-            "Some characters of the picture are in no installed font. For Chinese, install "
-            "Noto Sans CJK and delete matplotlib's font cache."
-        )
-    for warning in others:
-        warnings.warn(warning.message, stacklevel=3)
+    font_log = logging.getLogger("matplotlib.font_manager")
+
+    def is_news(record: logging.LogRecord) -> bool:  # Some Chinese fonts have no normal weight.
+        return "font weight" not in str(record.msg)
+
+    font_log.addFilter(is_news)
+    try:
+        with legible(), rc_context(defaults | _STYLE | {"font.family": fonts.families()}):
+            yield Figure(size, layout="constrained")
+    finally:
+        font_log.removeFilter(is_news)
 
 
 @contextmanager
@@ -93,21 +124,37 @@ def picture(
 ) -> Iterator[Figure]:
     """Yield a styled figure, and then save it to `path` unless there was an error."""
     kind = check_picture_path(path)
+    lang = current()
     with styled_figure(size) as figure:
         yield figure
-        with replacing(path) as file:
+        with speaking(lang), replacing(path) as file:
             figure.savefig(file, format=kind)
 
 
 def plain_text() -> dict[str, Any]:
     """Return the keywords that make matplotlib show the user's text as it is, in Chinese too."""
-    return {"parse_math": False, "usetex": False, "fontfamily": _fonts()}
+    return {"parse_math": False, "usetex": False, "fontfamily": fonts.families()}
 
 
-def shorten(text: object, limit: int = 32) -> str:
-    """Return the user's text as one line that is short enough for a plot."""
-    line = escape_control_characters(text)
-    return line if len(line) <= limit else line[: limit - 1] + "…"
+def shorten(text: object, limit: int = 32, *, stand_in: str = "") -> str:
+    """Return the user's text as one line that is short enough for a plot.
+
+    If no font can show it, `stand_in` takes its place. The default is a class: class A, class B, …
+    """
+    line, stand_ins = escape_control_characters(text), _stand_ins.get({})
+    if fonts.can_draw(line):
+        return line if len(line) <= limit else line[: limit - 1] + "…"
+    if line not in stand_ins:
+        names = (tr("class {letters}", letters=letters) for letters in _letters())
+        taken = set(stand_ins.values())
+        stand_ins[line] = stand_in or next(name for name in names if name not in taken)
+    return stand_ins[line]
+
+
+def _letters() -> Iterator[str]:
+    """Yield A to Z, AA, AB and so on. A number could be taken for a label of the data."""
+    for length in count(1):
+        yield from map("".join, product(ascii_uppercase, repeat=length))
 
 
 def whole_ticks(*axes: Any) -> None:
@@ -156,7 +203,7 @@ def draw_points(
     """
     X, codes = drawable(X), np.asarray(codes)
     if any(0 < span < MIN_SPAN for span in np.ptp(X, axis=0)):
-        raise InputError("The numbers are too small to draw. Rescale the data.")
+        raise InputError(tr("The numbers are too small to draw. Rescale the data."))
     heights = X[:, 1] if X.shape[1] > 1 else np.zeros(len(X))
     hollow = np.zeros(len(X), bool) if hollow is None else np.asarray(hollow)
     for code in np.unique(codes):
@@ -173,8 +220,8 @@ def draw_points(
             zorder=3,
         )
     ax.set(xlim=limits(X[:, 0], origin=origin), ylim=limits(heights, origin=origin))
-    for name, axis in zip(names, [ax.xaxis, ax.yaxis], strict=False):
-        axis.set_label_text(shorten(name), **plain_text())
+    for name, axis, number in zip(names, [ax.xaxis, ax.yaxis], (1, 2), strict=False):
+        axis.set_label_text(shorten(name, stand_in=tr("feature {n}", n=number)), **plain_text())
     if X.shape[1] == 1:
         ax.set_yticks([])
         ax.spines["left"].set_visible(False)
@@ -196,9 +243,3 @@ def draw_boundary(
     line.set(**style)
     ax.add_line(line)
     return line
-
-
-@cache
-def _fonts() -> list[str]:
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    return ["DejaVu Sans", *[name for name in _CJK_FONTS if name in installed][:1]]

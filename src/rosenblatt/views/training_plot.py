@@ -3,12 +3,14 @@
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
+from wcwidth import wcswidth
 
+from rosenblatt.language import tr, translatable, trc
 from rosenblatt.layouts import as_dense, is_sparse
 from rosenblatt.model.evaluation import MAX_CLASSES_IN_MATRIX, Evaluation
 from rosenblatt.model.model import Model
@@ -21,17 +23,31 @@ _RARE_SHARE = 0.2
 _GRID = 500  # cells along each side
 _MAX_NAMED_CLASSES = 30
 _MAX_COUNTED_CLASSES = 15
+_ROWS = {
+    "training": translatable("{n:,} training rows"),
+    "test": translatable("{n:,} test rows"),
+    "cross-validation": translatable("{n:,} cross-validation rows"),
+}
 
 History = Sequence[Mapping[str, Any]]
 
 
-def rows_named(name: str, n_shown: int, n_rows: int) -> str:
-    return f"{n_shown:,} of " * (n_shown < n_rows) + f"{max(n_rows, n_shown):,} {name} rows"
+class Rows(NamedTuple):
+    """Which rows a panel shows. It is put into words in the picture's own language."""
+
+    kind: str  # a key of _ROWS
+    n_shown: int
+    n_rows: int
+
+    def __str__(self) -> str:
+        rows = tr(_ROWS[self.kind], n=max(self.n_rows, self.n_shown))
+        is_sample = self.n_shown < self.n_rows
+        return tr("{shown:,} of {rows}", shown=self.n_shown, rows=rows) if is_sample else rows
 
 
 def plot_training(
     path: str | os.PathLike[str], model: Model, points: tuple[Any, Any, int] | None,
-    axis: tuple[str, Sequence[float]], errors: Mapping[str, Sequence[float]], shown_rows: str,
+    axis: tuple[str, Sequence[float]], errors: Mapping[Rows, Sequence[float]], shown_rows: str,
     shown: Evaluation,
 ) -> None:  # fmt: skip
     """Draw the result of `train`. Each panel's title names its rows.
@@ -39,7 +55,7 @@ def plot_training(
     `points` are training rows of one or two features, their classes, and how many there are in all.
     `errors` has a curve for each set of rows, along `axis`. `shown` is of the `shown_rows`.
     """
-    pictures, rows = as_pictures(model), rows_named(shown_rows, shown.n_rows, shown.n_rows)
+    pictures, rows = as_pictures(model), Rows(shown_rows, shown.n_rows, shown.n_rows)
     has_ranking = shown.ranking is not None and shown.ranking.rates() is not None
     n_panels = 2 + has_ranking + (points is not None or pictures is not None)
     n_down, n_across = (2, 2) if n_panels == 4 else (1, n_panels)
@@ -59,23 +75,27 @@ def plot_training(
                 model.schema.classes,
                 predict_codes,
             )
-            drawn = rows_named("training", min(len(codes), style.MAX_POINTS), n_rows)
-            ax.set_title(f"Decision regions, with {drawn}")
+            drawn = Rows("training", min(len(codes), style.MAX_POINTS), n_rows)
+            ax.set_title(tr("Decision regions, with {rows}", rows=drawn))
         elif pictures is not None:
             _draw_weights(next(panels), pictures[:20], model.schema.classes[-len(pictures) :])
         _draw_errors(ax := next(panels), *axis, errors)
-        ax.set_title("Error as training goes" + ", before the threshold" * bool(model.threshold))
+        ax.set_title(
+            tr("Error as training goes, before the threshold")
+            if model.threshold
+            else tr("Error as training goes")
+        )
         n_classes = min(len(shown.classes), MAX_CLASSES_IN_MATRIX)
         draw_confusion(
             ax := next(panels), shown.confusion(np.arange(n_classes)), shown.classes[:n_classes]
         )
-        ax.set_title(f"Confusion matrix of {rows}")
+        ax.set_title(tr("Confusion matrix of {rows}", rows=rows))
         if shown.ranking and has_ranking:
             _draw_ranking(next(panels), shown.ranking, shown.classes, rows)
 
 
 def _draw_errors(
-    ax: Axes, unit: str, places: Sequence[float], errors: Mapping[str, Sequence[float]]
+    ax: Axes, unit: str, places: Sequence[float], errors: Mapping[Rows, Sequence[float]]
 ) -> None:
     for (rows, shares), colour, line in zip(
         errors.items(), COLOURS[1::4], ("-", "--"), strict=False
@@ -88,16 +108,17 @@ def _draw_errors(
             color=colour,
             marker=marker,
             markersize=4,
-            label=rows,
+            label=str(rows),
             clip_on=False,
         )
-    ax.set(xlabel=unit, ylabel="rows wrong (%)")
+    ax.set_xlabel(trc("axis", "update") if unit == "update" else trc("axis", "pass"))
+    ax.set_ylabel(tr("rows wrong (%)"))
     ax.set_ylim(0, 110 * max(map(max, errors.values())) or 1)
     style.whole_ticks(ax.xaxis)
     ax.legend(frameon=False)
 
 
-def _draw_ranking(ax: Axes, ranking: Ranking, classes: Sequence[str], rows: str) -> None:
+def _draw_ranking(ax: Axes, ranking: Ranking, classes: Sequence[str], rows: Rows) -> None:
     """The ROC curve. It would flatter a rare class, so that gets its precision and recall."""
     shares = ranking.counts.sum(axis=1) / ranking.counts.sum()
     rare = int(shares.argmin())
@@ -106,16 +127,19 @@ def _draw_ranking(ax: Axes, ranking: Ranking, classes: Sequence[str], rows: str)
         taken = (ranking.counts if rare == 1 else ranking.counts[:, ::-1]).cumsum(axis=1)
         curve = taken[rare] / taken[rare, -1], taken[rare] / np.maximum(taken.sum(axis=0), 1)
         chance, name = (shares[rare], shares[rare]), shorten(classes[rare], 18)
-        ax.set_title(f"Precision and recall on {rows}")
-        ax.set_xlabel(f"recall of {name}", **plain_text())
-        ax.set_ylabel(f"precision of {name}", **plain_text())
+        ax.set_title(tr("Precision and recall on {rows}", rows=rows))
+        ax.set_xlabel(tr("recall of {label}", label=name), **plain_text())
+        ax.set_ylabel(tr("precision of {label}", label=name), **plain_text())
     else:
         curve, chance = tuple(np.asarray(ranking.rates())), (0, 1)
         ax.set(
-            title=f"ROC curve of {rows}", xlabel="false positive rate", ylabel="true positive rate"
+            title=tr("ROC curve of {rows}", rows=rows),
+            xlabel=tr("false positive rate"),
+            ylabel=tr("true positive rate"),
         )
-    ax.plot(*curve, color=COLOURS[1], clip_on=False, label=f"the model (AUC {ranking.auc():.3f})")
-    ax.plot((0, 1), chance, ":", color=COLOURS[6], label="guessing")
+    label = tr("the model (AUC {auc:.3f})", auc=ranking.auc())
+    ax.plot(*curve, color=COLOURS[1], clip_on=False, label=label)
+    ax.plot((0, 1), chance, ":", color=COLOURS[6], label=tr("guessing"))
     ax.set(xlim=(0, 1), ylim=(0, 1))
     ax.legend(frameon=False, loc="best" if is_rare else "lower right")
 
@@ -129,7 +153,7 @@ def _draw_weights(ax: Axes, pictures: Any, names: Sequence[str]) -> None:
         tile = ax.inset_axes(box, xticks=[], yticks=[])
         tile.imshow(picture, cmap="RdBu", vmin=-limit, vmax=limit)
         tile.set_title(shorten(name, 12), size=9, pad=2, **plain_text())
-    ax.set_title("Weights: blue pixels speak for a class, red against")
+    ax.set_title(tr("Weights: blue pixels speak for a class, red against"))
     ax.set_axis_off()
 
 
@@ -147,8 +171,10 @@ def draw_regions(
     shown = as_dense(X[rows])
     complete = np.isfinite(shown).all(axis=1)
     shown, rows = shown[complete], rows[complete]
-    part = f" ({len(rows):,} of {n_rows:,} rows shown)" if len(rows) < n_rows else ""
-    ax.set_title("Decision regions" + part, **plain_text())
+    title = tr("Decision regions")
+    if len(rows) < n_rows:
+        title = tr("Decision regions ({shown:,} of {n:,} rows shown)", shown=len(rows), n=n_rows)
+    ax.set_title(title, **plain_text())
     if not len(rows):
         return
     style.draw_points(ax, shown, np.asarray(codes)[rows], names)
@@ -174,7 +200,8 @@ def draw_curve(ax: Axes, history: History, measure: str) -> None:
     colour = COLOURS[1] if measure == "mistakes" else COLOURS[5]
     passes = range(1, len(values) + 1)
     ax.plot(passes, values, color=colour, marker=marker, markersize=4, clip_on=False)
-    ax.set(xlabel="pass", ylabel=measure)
+    ax.set_xlabel(trc("axis", "pass"), **plain_text())
+    ax.set_ylabel(tr("loss") if measure == "loss" else trc("in a pass", "mistakes"), **plain_text())
     ax.set_ylim(bottom=0)
     style.whole_ticks(ax.xaxis, *[ax.yaxis] * (measure == "mistakes"))
 
@@ -184,12 +211,15 @@ def draw_confusion(ax: Axes, confusion: Any, classes: Sequence[object]) -> None:
     counts, k = np.asarray(confusion), len(classes)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1.15)
-    ax.set(title="Confusion matrix", xlabel="predicted", ylabel="true", xticks=[], yticks=[])
+    ax.set(xticks=[], yticks=[])
+    ax.set_title(tr("Confusion matrix"), **plain_text())
+    ax.set_xlabel(trc("axis", "predicted"), **plain_text())
+    ax.set_ylabel(trc("axis", "true"), **plain_text())
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
     if k <= _MAX_NAMED_CLASSES:
         labels = [shorten(name, 18) for name in classes]
-        crowded = max(map(len, labels)) * k > 36
+        crowded = max(map(wcswidth, labels)) * k > 36
         slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
         ax.set_xticks(range(k), labels, **(slant if crowded else {}), **plain_text())
         ax.set_yticks(range(k), labels, **plain_text())

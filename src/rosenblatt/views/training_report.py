@@ -3,11 +3,21 @@
 from typing import Any
 
 from rosenblatt.engine.kernel.settings import TOY_ROWS
+from rosenblatt.language import tr, translatable, trc, trn
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
-from rosenblatt.reading.wording import count
 from rosenblatt.views import report, weights
 from rosenblatt.views.terminal import escape_control_characters
+
+# For each set of rows that figures are measured on: its name in a heading, and in a sentence.
+_ROWS = {
+    "training": (translatable("training rows"), translatable("the training rows")),
+    "test": (translatable("test rows"), translatable("the test rows")),
+    "cross-validation": (
+        translatable("cross-validation rows"),
+        translatable("the cross-validation rows"),
+    ),
+}
 
 
 def training_report(
@@ -18,11 +28,11 @@ def training_report(
     `goes_on` says that --from was given, and `can_fold` that --cv could be.
     """
     figures = model.figures
-    quality, making = _quality(figures, trained, shown, can_fold), _making(model, trained)
+    quality, making = _quality(figures, trained, shown, can_fold), _making(model)
     lines = report.facts(quality | making).splitlines()
-    rows = f"{figures['measured_on']} rows"
+    rows, the_rows = map(tr, _ROWS[figures["measured_on"]])
     parts = [
-        escape_control_characters(report.warning(model, figures, f"the {rows}", goes_on=goes_on)),
+        escape_control_characters(report.warning(model, figures, the_rows, goes_on=goes_on)),
         "\n".join(lines[: len(quality)]),
         report.by_class(shown, rows),
         "\n".join(lines[len(quality) :]),
@@ -36,44 +46,76 @@ def _quality(
 ) -> dict[str, str]:
     lines = {}
     if "test_accuracy" in figures:
-        lines["Test accuracy"] = report.accuracy(shown)
+        lines[tr("Test accuracy")] = report.accuracy(shown)
     if "cv_accuracy" in figures:
-        lines["Cross-validation"] = report.cross_validation(figures)
-    lines["Training accuracy"] = report.accuracy(trained)
+        lines[tr("Cross-validation")] = report.cross_validation(figures)
+    lines[tr("Training accuracy")] = report.accuracy(trained)
     lines[next(iter(lines))] += report.baseline(figures)
     if figures["measured_on"] == "training" and trained.n_rows > TOY_ROWS:
-        lines["On new rows"] = "not measured: add --split 0.8" + (" or --cv 5" if can_fold else "")
+        lines[tr("On new rows")] = (
+            tr("not measured: add --split 0.8 or --cv 5")
+            if can_fold
+            else tr("not measured: add --split 0.8")
+        )
     return lines | report.other_measures(figures)
 
 
-def _making(model: Model, trained: Evaluation) -> dict[str, str]:
-    figures, options = model.figures, model.origin["options"]
-    lines = {"Rows": f"{figures['n_rows']:,}", "Classes": report.classes(model.schema.classes)}
-    if n_tested := figures["n_rows"] - trained.n_rows:
-        share = trained.n_rows / figures["n_rows"]
-        lines["Rows"] += f": {trained.n_rows:,} to train on ({share:.0%}), {n_tested:,} to test on"
-    if n_filled := figures["n_filled"]:
-        lines["Filled"] = f"{count(n_filled, 'missing value')}, with the mean of the training rows"
-        lines["Filled"] += " or with no category" * bool(model.schema.categories)
-    is_scaled = model.features.scaling and not options.get("no_scale")
-    lines["Algorithm"] = model.learner.name + (", on scaled features" if is_scaled else "")
+def _making(model: Model) -> dict[str, str]:
+    lines = training_data(model) | {tr("Algorithm"): algorithm(model)}
     lines |= report.decisions(model) | report.tuning(model)
-    lines["Stopped"] = report.why_it_stopped(model)
-    lines["Converged"] = report.convergence(model)
-    if verdict := _separability(model, trained.n_rows):
-        lines["Training rows"] = verdict
+    lines[tr("Stopped")] = report.why_it_stopped(model)
+    lines[tr("Converged")] = report.convergence(model)
+    return lines | separability(model)
+
+
+def training_data(model: Model) -> dict[str, str]:
+    n_rows, n_train, n_filled = (model.figures[name] for name in ("n_rows", "n_train", "n_filled"))
+    rows = f"{n_rows:,}"
+    if n_test := n_rows - n_train:
+        rows = tr("{n:,}: {n_train:,} to train on ({share:.0%}), {n_test:,} to test on").format(
+            n=n_rows, n_train=n_train, share=n_train / n_rows, n_test=n_test
+        )
+    lines = {tr("Rows"): rows, tr("Classes"): report.classes(model.schema.classes)}
+    if n_filled:
+        filled = (
+            tr("{values}, with the mean of the training rows or with no category")
+            if model.schema.categories
+            else tr("{values}, with the mean of the training rows")
+        )
+        values = trn("{n:,} missing value", "{n:,} missing values", n=n_filled)
+        lines[tr("Filled")] = filled.format(values=values)
     return lines
 
 
-def _separability(model: Model, n_rows: int) -> str:
-    """What is proven about training rows that the model does not get all right."""
-    finding, algorithm = model.outcome.finding, model.origin["options"].get("algorithm", "auto")
-    if not finding or model.converged_ or (algorithm == "auto" and finding.verdict == "undecided"):
-        return ""
-    if finding.verdict == "separable" and not finding.by_rounding and algorithm != "plain":
-        is_slow = (finding.mistake_bound or 0) > 1000 * n_rows
-        more = " (give it more --epochs)" if is_slow else ""
-        return f"separable: --algorithm plain will separate them{more}"
-    from rosenblatt.views.verdict import one_line
+def algorithm(model: Model) -> str:
+    names = {
+        "plain": trc("algorithm", "plain"),
+        "averaged": trc("algorithm", "averaged"),
+        "pocket": trc("algorithm", "pocket"),
+        "voted": trc("algorithm", "voted"),
+        "kernel": trc("algorithm", "kernel"),
+    }
+    text = names.get(model.learner.name, model.learner.name)
+    if not model.learner.settings.fit_intercept:
+        text = tr("{algorithm}, with no bias", algorithm=text)
+    if model.features.scaling and not model.origin["options"].get("no_scale"):
+        text = tr("{algorithm}, on scaled features", algorithm=text)
+    return text
 
-    return one_line(finding)
+
+def separability(model: Model) -> dict[str, str]:
+    """What is proven about training rows that the model does not get all right."""
+    finding, asked = model.outcome.finding, model.origin["options"].get("algorithm", "auto")
+    if not finding or model.converged_ or (asked == "auto" and finding.verdict == "undecided"):
+        return {}
+    if finding.verdict != "separable" or finding.by_rounding or asked == "plain":
+        from rosenblatt.views.verdict import one_line
+
+        verdict = one_line(finding)
+    elif (finding.mistake_bound or 0) > 1000 * model.figures["n_train"]:
+        verdict = tr("separable: --algorithm plain will separate them (give it more --epochs)")
+    else:
+        verdict = tr("separable: --algorithm plain will separate them")
+    if not model.learner.settings.fit_intercept:
+        verdict = tr("for hyperplanes through the origin, {verdict}", verdict=verdict)
+    return {tr("Training rows"): verdict}
