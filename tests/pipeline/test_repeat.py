@@ -99,6 +99,12 @@ def test_a_test_set_from_a_pipe_and_the_first_model(cli, noisy, monkeypatch):
     assert load_model("m.npz").n_updates_ == from_file["repeat"]["n_updates"]["values"][0]
 
 
+def test_a_sparse_test_file(tmp_path):
+    (rows := tmp_path / "a.libsvm").write_text("1 2:1\n-1 3:1\n1 1:1 2:1\n-1 1:1 3:2\n")
+    runs = train(rows, test=rows, repeat=5).report["repeat"]
+    assert runs["test_error"]["values"] == [0] * 5
+
+
 def test_the_report_and_the_picture(cli):
     out = cli("train", "example:and", "--repeat", 50, "--plot", "runs.svg").out
     assert "plain, on the raw numbers" in out and "50 of 50 runs" in out and "#" * 40 in out

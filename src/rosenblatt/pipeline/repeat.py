@@ -1,5 +1,6 @@
 """`train --repeat`: the same training in many random orders, and how much its result varies."""
 
+import copy
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -38,7 +39,7 @@ class Runs:
         """Pass on the batches of the test file, and keep them, since a pipe is read only once."""
         batches, kept = itertools.tee(batches)
         self._test_file = reader, kept
-        return batches
+        return map(copy.deepcopy, batches)  # Decoding may change a batch in place.
 
     def figures(self, rows: TrainingRows, source: Source, progress: Progress) -> dict[str, Any]:
         """Make the other runs, and return the figures of all."""

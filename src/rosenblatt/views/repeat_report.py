@@ -56,20 +56,15 @@ def rule(model: Model) -> str:
     return algorithm(model)
 
 
-def convergence(runs: dict[str, Any]) -> str:
-    return tr("{converged:,} of {n:,} runs", converged=runs["n_converged"], n=runs["n_runs"])
-
-
 def _facts(model: Model) -> dict[str, str]:
-    settings, figures = model.learner.settings, model.figures
+    runs = model.figures["repeat"]
     lines = {tr("Algorithm"): rule(model), tr("Order"): _order(model)}
-    if settings.max_updates:
-        lines[tr("Most updates")] = f"{settings.max_updates:,}"
-    lines[tr("Converged")] = convergence(figures["repeat"])
-    lines |= training_data(model)
-    if figures.get("verdict") == "not separable":
-        lines |= separability(model)
-    return lines
+    lines[tr("Converged")] = tr(
+        "{converged:,} of {n:,} runs", converged=runs["n_converged"], n=runs["n_runs"]
+    )
+    if runs["n_converged"] < runs["n_runs"]:
+        lines[tr("First run stopped")] = report.why_it_stopped(model)
+    return lines | training_data(model) | separability(model)
 
 
 def _order(model: Model) -> str:
