@@ -25,7 +25,34 @@ def test_the_book(cli):
     assert "1 and 3" in text and "at most 117" in text
 
 
+def test_the_bound_can_be_checked_by_hand(cli):
+    result = cli("check", "example:book", "--json").json
+    radius, gamma = result["radius"], result["gamma"]
+    assert (radius**2, gamma**-2) == pytest.approx((26, 4.5), rel=1e-14)
+    assert math.floor((radius / gamma) ** 2) == math.floor(radius**2 / gamma**2) == 117
+    assert result["w_hat"] == pytest.approx(np.array([1, 1, -4]) / math.sqrt(18))
+    text = cli("check", "example:book").out
+    assert "= 26 × 4.5 = 117" in text and "(0.5, 0.5, -2) / sqrt(4.5)" in text
+
+
+@pytest.mark.parametrize("words", ["book", "xor", "book --no-bias", "wine", "iris"])
+@pytest.mark.parametrize(("lang", "hull"), [("en", "convex hull"), ("zh", "凸壳")])
+def test_each_verdict_speaks_of_convex_hulls(cli, words, lang, hull):
+    assert hull in cli("check", *f"example:{words}".split(), "--lang", lang).out
+
+
+def test_without_a_bias(cli):
+    file = written("x1,x2,y\n-2,-1,1\n2,0,-1\n-1,3,1\n")
+    result = cli("check", file, "--no-bias", "--json", "-o", "m.npz", "--plot", "p.png").json
+    assert result["w"] == pytest.approx([-4 / 7, 1 / 7]) and result["b"] == 0
+    assert result["margin"] == result["gamma"] == pytest.approx(7 / math.sqrt(17))
+    assert cli("evaluate", "m.npz", file, "--json").json["accuracy"] == 1
+    outcome = cli("check", "example:book", "--no-bias", "--plot", "p.png")
+    assert outcome.out.startswith("Not separable through the origin") and outcome.code == 0
+
+
 def test_xor(cli):
+    assert "curved boundary" in cli("check", "example:xor").out
     witness = cli("check", "example:xor", "--json").json["witness"]
     assert (witness["rows"], witness["weights"]) == ([1, 2, 3, 4], [0.5] * 4)
 

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,16 +8,16 @@ import pytest
 
 TABLE_2_1 = """
 update  misclassified  w        b  w·x+b
-------  -------------  ------  --  ---------
+------  -------------  ------  --  -------------
      0                 (0, 0)   0  0
-     1  x1             (3, 3)   1  3x1+3x2+1
-     2  x3             (2, 2)   0  2x1+2x2
-     3  x3             (1, 1)  -1  x1+x2-1
+     1  x1             (3, 3)   1  3x(1)+3x(2)+1
+     2  x3             (2, 2)   0  2x(1)+2x(2)
+     3  x3             (1, 1)  -1  x(1)+x(2)-1
      4  x3             (0, 0)  -2  -2
-     5  x1             (3, 3)  -1  3x1+3x2-1
-     6  x3             (2, 2)  -2  2x1+2x2-2
-     7  x3             (1, 1)  -3  x1+x2-3
-     8  none           (1, 1)  -3  x1+x2-3
+     5  x1             (3, 3)  -1  3x(1)+3x(2)-1
+     6  x3             (2, 2)  -2  2x(1)+2x(2)-2
+     7  x3             (1, 1)  -3  x(1)+x(2)-3
+     8  none           (1, 1)  -3  x(1)+x(2)-3
 
 Converged after 7 updates: w = (1, 1), b = -3.
 """
@@ -99,6 +100,34 @@ def test_not_converging_is_a_result_with_a_reason(cli, words, lines):
     assert [line for line in lines if line not in outcome.out] == []
 
 
+@pytest.mark.parametrize(("name", "could_converge"), [("xor", False), ("and", True)])
+def test_more_updates_are_advised_only_if_they_could_help(cli, name, could_converge):
+    for format in ("text", "csv"):
+        words = "--order", "random", "--max-updates", 3, "--format", format
+        assert ("--max-updates" in cli("trace", f"example:{name}", *words).err) == could_converge
+
+
+HOMEWORK = "x1,x2,y\n-2,-1,+\n2,0,-\n-1,3,+\n"
+
+
+@pytest.mark.parametrize("form", ["primal", "dual"])
+def test_without_a_bias(cli, form):
+    Path("p.csv").write_text(HOMEWORK)
+    words = "trace", "p.csv", "--no-bias", "--form", form, "--explain"
+    found = cli(*words, "--json").json
+    assert (found["w"], found["b"], found["n_updates"]) == ([-3, 2], 0, 2)
+    for format in ("text", "csv"):
+        assert not re.search(r"\bb\b", cli(*words, "--format", format).out)
+    assert cli(*words, "--init", "1,1", "--json").json["steps"][0]["w"] == [-1, 0]
+    assert "needs 2 numbers" in cli(*words, "--init", "1,1,0").err
+
+
+def test_a_stalled_run_without_a_bias_gets_the_proof_for_that_rule(cli):
+    found = cli("trace", "example:book", "--no-bias", "--json").json
+    assert found["stop_reason"] == "loop"
+    assert found["separability"]["witness"] == {"rows": [1, 3], "weights": [0.25, 0.75]}
+
+
 def test_only_a_terminal_gets_it_shortened(cli, monkeypatch):
     Path("p.csv").write_text("x,y\n10,-1\n11,1\n")
     assert cli("trace", "p.csv").out.count("\n") > 445
@@ -133,6 +162,9 @@ def test_a_picture(cli):
         (["example:book", "--init", "1,,2"], "not a finite number"),
         (["example:book", "--init", "1,2"], "needs 3 numbers"),
         (["example:book", "--json", "--format", "csv"], "Keep one"),
+        (["example:book", "--step", "1"], "--plot slide.png"),
+        (["example:book", "--step", "1", "--plot", "t.gif"], ".pdf."),
+        (["example:book", "--step", "8", "--plot", "t.png", "-o", "t.md"], "from 0 to 7"),
         (["example:iris"], "--positive setosa"),
         (["absent.csv", "-o", "t.docx"], ".md, .tex"),
         (["absent.csv", "--plot", "t.jpg"], ".png"),
@@ -153,7 +185,7 @@ def test_the_books_example_loads_no_heavy_library():
         "if m in sys.modules])"
     )
     out = subprocess.check_output([sys.executable, "-c", script], stderr=subprocess.DEVNULL)
-    assert b"x1+x2-3" in out and out.splitlines()[-1] == b"[]"
+    assert b"x(1)+x(2)-3" in out and out.splitlines()[-1] == b"[]"
 
 
 @pytest.mark.parametrize(

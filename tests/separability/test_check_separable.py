@@ -105,6 +105,11 @@ def test_everything_agrees_with_the_exact_oracle(data, as_sparse, is_compiled):
     v = oracle.shortest(rows, free_bias=False)
     bound = max(oracle.dot(a, a) for a in rows) * oracle.dot(v, v)
     assert math.floor(bound) <= result.mistake_bound <= bound * Fraction(1 + 1e-9)
+    assert math.floor((result.radius / result.gamma) ** 2) == result.mistake_bound
+    assert result.gamma == pytest.approx(1 / math.hypot(*v), rel=1e-9, abs=0)
+    assert (
+        math.dist(result.w_hat, [v_j / math.hypot(*v) for v_j in v]) < 1e-9 + 2e-15 * result.gamma
+    )
     if result.fits_floats:
         assert all(oracle.dot(a, map(Fraction, [*result.w, result.b])) > 0 for a in rows)
 

@@ -5,6 +5,7 @@ import pytest
 from scipy import sparse
 from scipy.optimize import linprog
 
+from rosenblatt.language import speaking
 from rosenblatt.separability import Finding, diagnose
 from rosenblatt.separability.system import System
 from rosenblatt.views.verdict import one_line
@@ -125,7 +126,9 @@ def test_wide_data_is_undecided_without_being_read():
     ],
 )
 def test_in_words(finding, english, chinese):
-    assert english in one_line(finding) and chinese in one_line(finding, "zh")
+    assert english in one_line(finding)
+    with speaking("zh"):
+        assert chinese in one_line(finding)
 
 
 def test_very_many_classes_take_no_memory_for_all_their_pairs():

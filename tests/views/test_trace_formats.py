@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rosenblatt import trace
+from rosenblatt import check_separable, trace
+from rosenblatt.views.document import plain_line
 from rosenblatt.views.trace.formats import for_terminal
 from rosenblatt.views.trace.formulas import hyperplane
 
@@ -32,18 +33,18 @@ def noisy(n_rows, n_features, **options):
 @pytest.mark.parametrize(
     ("w", "b", "text"),
     [
-        ([3, 3], 1, "3x1+3x2+1"),
-        ([1, 1], -3, "x1+x2-3"),
+        ([3, 3], 1, "3x(1)+3x(2)+1"),
+        ([1, 1], -3, "x(1)+x(2)-3"),
         ([0, 0], -2, "-2"),
         ([0, 0], 0, "0"),
-        ([-1], 1, "-x1+1"),
-        ([0, -1], -1, "-x2-1"),
-        ([Fraction(-1, 3), Fraction(1, 20)], Fraction(1, 3), "-(1/3)x1+0.05x2+1/3"),
-        ([0] * 9 + [10, -11], 0, "10x10-11x11"),
+        ([-1], 1, "-x(1)+1"),
+        ([0, -1], -1, "-x(2)-1"),
+        ([Fraction(-1, 3), Fraction(1, 20)], Fraction(1, 3), "-(1/3)x(1)+0.05x(2)+1/3"),
+        ([0] * 9 + [10, -11], 0, "10x(10)-11x(11)"),
     ],
 )
 def test_hyperplanes(w, b, text):
-    assert hyperplane(w, b).replace("^", "") == text
+    assert plain_line([hyperplane(w, b)]) == text
 
 
 def test_the_arithmetic_of_an_update():
@@ -88,7 +89,14 @@ def test_the_bound_is_claimed_only_for_a_start_at_zero():
 def test_markdown():
     text = trace(*BOOK).render("markdown", lang="zh")
     assert "| 迭代次数 | 误分类点 | w | b | w·x+b |\n| --: | :-- | :-- | --: | :-- |\n" in text
-    assert "| 7 | x3 | (1, 1) | -3 | x1+x2-3 |\n| 8 | 无 | (1, 1) | -3 | x1+x2-3 |\n" in text
+    assert "| 7 | x3 | (1, 1) | -3 | x⁽¹⁾+x⁽²⁾-3 |\n| 8 | 无 | (1, 1) | -3 |" in text
+
+
+@pytest.mark.parametrize(("lang", "encoding"), [("en", "cp1252"), ("en", "gbk"), ("zh", "gbk")])
+def test_plain_text_fits_the_encodings_of_windows(lang, encoding):
+    texts = [trace(*BOOK, form).render(lang=lang, explain=True) for form in ("primal", "dual")]
+    texts += [check_separable(*BOOK, fit_intercept=b).render(lang=lang) for b in (True, False)]
+    assert "".join(texts).encode(encoding).decode(encoding) == "".join(texts)
 
 
 def test_csv_has_numbers_and_no_formulas(tmp_path):

@@ -18,6 +18,7 @@ from rosenblatt.cli import status
 from rosenblatt.cli.console import print_json, remark
 from rosenblatt.cli.reading import file_options, read_all
 from rosenblatt.exact import shortest_decimals
+from rosenblatt.language import tr
 from rosenblatt.layouts import as_dense
 from rosenblatt.reading import limits
 from rosenblatt.reading.dataset import Dataset
@@ -44,18 +45,22 @@ def run(args: argparse.Namespace) -> None:
         result, rows = _check_complete_rows(reader, data, args)
     remark(*data.summary)
     if data.exact is None:
-        remark("In a file this large, a number of more than 15 digits is first rounded to a float.")
+        remark(
+            tr("In a file this large, a number of more than 15 digits is first rounded to a float.")
+        )
     if len(rows) < data.records.n_rows:
-        remark("Rows with a missing value were left out. The others prove it, whatever is missing.")
+        remark(
+            tr("Rows with a missing value were left out. The others prove it, whatever is missing.")
+        )
     if args.output:
         _save(result, data, args)
     if args.plot:
-        with status.working("Drawing"):
+        with status.working(tr("Drawing")):
             from rosenblatt.views.verdict_plot import plot_verdict
 
             codes = data.records.labels[rows]
             plot_verdict(args.plot, result, data.X[rows], codes, data.schema.names)
-        remark(f"Saved the picture to {args.plot}")
+        remark(tr("Saved the picture to {path}", path=args.plot))
     result = _renumbered(result, lambda some: file_rows(data.unwanted, rows[some].tolist()))
     if args.json:
         print_json(verdict.as_json(result) | {"n_rows": data.records.n_rows})
@@ -65,11 +70,11 @@ def run(args: argparse.Namespace) -> None:
 
 def _read(args: argparse.Namespace, stack: ExitStack) -> tuple[Reader, Dataset]:
     """Read the file, and again with its numbers as typed if it turns out to be small enough."""
-    path, name = args.file, "standard input" if args.file == "-" else args.file
+    path, name = args.file, tr("standard input") if args.file == "-" else args.file
     if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         pipe = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
         path = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "input")
-        with status.working("Reading"), open(path, "wb") as copy:
+        with status.working(tr("Reading")), open(path, "wb") as copy:
             shutil.copyfileobj(pipe, copy)
     data = read_all(reader := Reader(path, file_options(args), name=name))
     if data.X.size <= TYPED_VALUES and math.prod(data.X.shape) <= limits.EXACT_CELLS:
@@ -91,9 +96,16 @@ def _check_complete_rows(
         return np.array([typed[row] for row in rows[some]], dtype=object)[:, columns]
 
     if len(np.unique(codes)) == len(data.classes):
-        with status.working("Searching", may_end_early=True) as step:
+        with status.working(tr("Searching"), may_end_early=True) as step:
             result = check_classes(
-                X, codes, data.classes, as_typed, args.budget, args.multiclass, step
+                X,
+                codes,
+                data.classes,
+                as_typed,
+                args.budget,
+                args.multiclass,
+                step,
+                fit_intercept=not args.no_bias,
             )
     if not is_whole and (result is None or result.verdict != NOT_SEPARABLE):
         reader.require_complete(data.records)
@@ -115,7 +127,12 @@ def _renumbered(result: Separability, in_file: Callable[[list[int]], list[int]])
 def _save(result: Separability, data: Dataset, args: argparse.Namespace) -> None:
     path = args.output
     if result.verdict != SEPARABLE:
-        remark(f"Did not write {path}: no separator was found. `rosenblatt train` fits any data.")
+        remark(
+            tr(
+                "Did not write {path}: no separator was found. `rosenblatt train` fits any data.",
+                path=path,
+            )
+        )
         return
     from rosenblatt.model.file import write_model
     from rosenblatt.model.model import Model
@@ -127,8 +144,10 @@ def _save(result: Separability, data: Dataset, args: argparse.Namespace) -> None
         else None
     )
     if model is None or (model.predict_codes(data.X) != data.codes).any():
-        remark(f"Did not write {path}: floating-point numbers cannot hold the separator.")
+        remark(
+            tr("Did not write {path}: floating-point numbers cannot hold the separator.", path=path)
+        )
         return
     model.origin = {"source": [os.path.basename(args.file)]}
     write_model(model, path)
-    remark(f"Saved the separator to {path}")
+    remark(tr("Saved the separator to {path}", path=path))

@@ -11,6 +11,7 @@ from rosenblatt.cli.console import remark
 from rosenblatt.cli.options.trace import items
 from rosenblatt.cli.reading import read_file
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 from rosenblatt.textbook import run as textbook
 from rosenblatt.textbook.problem import Problem, check_size
 from rosenblatt.textbook.result import Trace
@@ -20,8 +21,13 @@ from rosenblatt.views.trace import formats
 def run(args: argparse.Namespace) -> None:
     if args.json and args.format not in (None, "json"):
         raise InputError(
-            f"--json and --format {args.format} both choose what is printed. Keep one."
+            tr(
+                "--json and --format {format} both choose what is printed. Keep one.",
+                format=args.format,
+            )
         )
+    if args.step is not None and not args.plot:
+        raise InputError(tr("--step draws a slide. Name its file too, as in --plot slide.png."))
     check_output(args.output, args.file)
     check_output(args.plot, args.file, args.output)
     if args.output:
@@ -29,31 +35,33 @@ def run(args: argparse.Namespace) -> None:
     if args.plot:
         from rosenblatt.views.figure import check_picture_path
 
-        check_picture_path(args.plot, animated=True)
+        check_picture_path(args.plot, animated=args.step is None)
     order = _order(args.order)
 
     problem = _problem(args)
-    with status.working("Tracing", may_end_early=True) as step:
+    with status.working(tr("Tracing"), may_end_early=True) as step:
         result = textbook.run(
             problem, args.form, order, args.seed, args.max_updates, first_row=1, progress=step
         )
-    if args.format != "csv":  # Only that format has no verdict.
-        with status.working("Looking for a proof"):
-            _ = result.separability
+    if args.step is not None:
+        result.check_step(args.step)
+    with status.working(tr("Looking for a proof")):
+        found = result.separability
     if args.output:
-        with status.working("Writing the trace") as step:
+        with status.working(tr("Writing the trace")) as step:
             formats.save(result, args.output, explain=args.explain, progress=step)
-        remark(f"Saved the trace to {args.output}")
+        remark(tr("Saved the trace to {path}", path=args.output))
     if args.plot:
-        with status.working("Drawing") as step:
+        with status.working(tr("Drawing")) as step:
             from rosenblatt.views.trace.plot import write_picture
 
-            write_picture(result, args.plot, step)
-        remark(f"Saved the picture to {args.plot}")
-    with status.working("Writing the trace") as step:
+            write_picture(result, args.plot, step, step=args.step)
+        remark(tr("Saved the picture to {path}", path=args.plot))
+    with status.working(tr("Writing the trace")) as step:
         _print(result, args, step)
-    if result.stop_reason == "cap":
-        remark("To go on, raise --max-updates.")
+    is_hopeless = found is not None and (found.verdict == "not separable" or found.by_rounding)
+    if result.stop_reason == "cap" and not is_hopeless:
+        remark(tr("To go on, raise --max-updates."))
 
 
 def _print(result: Trace, args: argparse.Namespace, step: status.Step) -> None:
@@ -80,8 +88,9 @@ def _problem(args: argparse.Namespace) -> Problem:
     check_size(dataset.X.shape[0], dataset.X.shape[1], args.form)
     assert dataset.exact is not None and dataset.codes is not None
     y = (2 * dataset.codes - 1).tolist()
+    names, has_bias = list(dataset.schema.names), not args.no_bias
     return Problem(
-        dataset.exact, y, args.eta, args.init, list(dataset.schema.names), dataset.classes
+        dataset.exact, y, args.eta, args.init, names, dataset.classes, fit_intercept=has_bias
     )
 
 
@@ -91,7 +100,10 @@ def _order(text: str) -> str | list[int]:
     rows = [item.removeprefix("x") for item in items(text)]
     if not all(re.fullmatch(r"\d{1,9}", row) for row in rows):
         raise InputError(
-            f"There is no order '{text}'. Choose first, cyclic or random, or list the rows to "
-            "correct, such as 1,3,3."
+            tr(
+                "There is no order '{order}'. Choose first, cyclic or random, or list the rows to "
+                "correct, such as 1,3,3.",
+                order=text,
+            )
         )
     return [int(row) for row in rows]

@@ -14,6 +14,7 @@ from rosenblatt.engine.settings import Multiclass
 from rosenblatt.errors import InputError
 from rosenblatt.exact import ALL_DIGITS, FEW_DIGITS, nearest_floats
 from rosenblatt.labels import encode_signed
+from rosenblatt.language import tr
 from rosenblatt.layouts import Labels, MatrixLike, as_dense, column_names, csr, is_sparse
 from rosenblatt.separability.budget import Budget, OutOfBudget
 from rosenblatt.separability.decide import Proof, decide
@@ -21,7 +22,7 @@ from rosenblatt.separability.descent import descend
 from rosenblatt.separability.duplicates import find_duplicates, fingerprints
 from rosenblatt.separability.inputs import read_points
 from rosenblatt.separability.joint import overlapping_pair
-from rosenblatt.separability.result import Separability, Witness
+from rosenblatt.separability.result import REST, Separability, Witness
 from rosenblatt.separability.rounding import only_by_rounding
 from rosenblatt.separability.search import LONG_SEARCH, min_work
 from rosenblatt.separability.separator import (
@@ -30,6 +31,7 @@ from rosenblatt.separability.separator import (
     prove_separator,
     squared_length,
     squared_radius,
+    squared_update,
 )
 from rosenblatt.separability.system import BLOCK_CELLS, ExactRows, System
 from rosenblatt.separability.widest import improve, square_root, squared_margin
@@ -43,7 +45,12 @@ MAX_CANDIDATES = 200  # rows with the largest weights in descent, to search for 
 
 
 def check_separable(
-    X: MatrixLike, y: Labels, *, budget: float = BUDGET, multiclass: Multiclass = "joint"
+    X: MatrixLike,
+    y: Labels,
+    *,
+    budget: float = BUDGET,
+    multiclass: Multiclass = "joint",
+    fit_intercept: bool = True,
 ) -> Separability:
     """Prove whether the perceptron can get every row right.
 
@@ -59,6 +66,8 @@ def check_separable(
         The limit on work, in about multiply-adds. Each class against the rest gets its own.
     multiclass : {"joint", "ovr"}, default="joint"
         The rule to ask about if there are more than two classes, as in `Perceptron`.
+    fit_intercept : bool, default=True
+        If False, ask about hyperplanes through the origin: the perceptron without a bias.
 
     Returns
     -------
@@ -79,13 +88,16 @@ def check_separable(
     floats, exact = read_points(X)
     classes, codes = encode_signed(y, floats.shape[0])
     dtype = getattr(X, "dtype", None)
-    result = check_classes(floats, codes, classes, exact, budget, multiclass, dtype=dtype)
+    result = check_classes(
+        floats, codes, classes, exact, budget, multiclass, dtype=dtype, fit_intercept=fit_intercept
+    )
     return replace(result, names=list(map(str, column_names(X))) or None)
 
 
 def check_classes(
     X: Any, codes: np.ndarray, classes: list[Any], exact: ExactRows | None, budget: float,
     rule: str, progress: Callable[[float], None] | None = None, dtype: Any = None,
+    *, fit_intercept: bool = True,
 ) -> Separability:  # fmt: skip
     """Do as `check_separable` does, on finite float64 data that may be the rounding of `exact`.
 
@@ -93,26 +105,41 @@ def check_classes(
     the data was given.
     """
     if len(classes) < 2:
-        raise InputError(f"Every row has the label {classes[0]}. Give rows of two classes or more.")
+        raise InputError(
+            tr(
+                "Every row has the label {label}. Give rows of two classes or more.",
+                label=classes[0],
+            )
+        )
     if len(classes) > MAX_CLASSES:
         raise InputError(
-            f"The labels have {len(classes):,} different values, and the limit is "
-            f"{MAX_CLASSES:,} classes. Check that they are classes, not measurements."
+            tr(
+                "The labels have {n:,} different values, and the limit is {limit:,} classes. "
+                "Check that they are classes, not measurements.",
+                n=len(classes),
+                limit=MAX_CLASSES,
+            )
         )
     if not (isinstance(budget, Real) and budget >= 0):
-        raise InputError(f"The budget is {budget}. Give a number of multiply-adds, such as 1e12.")
+        raise InputError(
+            tr(
+                "The budget is {budget}. Give a number of multiply-adds, such as 1e12.",
+                budget=budget,
+            )
+        )
     if rule not in ("joint", "ovr"):
-        raise InputError(f"multiclass is {rule!r}. Choose 'joint' or 'ovr'.")
+        raise InputError(tr("multiclass is {rule!r}. Choose 'joint' or 'ovr'.", rule=rule))
     is_one_problem = len(classes) == 2 or rule == "joint"
     meter = _Meter(budget, 1 if is_one_problem else len(classes), progress)
-    checker = _Checker(System(X, codes, exact=exact), meter, dtype)
+    intercept = bool(fit_intercept)
+    checker = _Checker(System(X, codes, intercept=intercept, exact=exact), meter, dtype)
     if is_one_problem:
-        return checker.check(codes, classes)
+        return replace(checker.check(codes, classes), fit_intercept=intercept)
     parts = []
     for code, name in enumerate(classes):
         meter.go_to(code)
-        parts.append(checker.check(codes == code, ["the rest", name]))
-    return _overall(parts, classes)
+        parts.append(replace(checker.check(codes == code, [REST, name]), fit_intercept=intercept))
+    return replace(_overall(parts, classes), fit_intercept=intercept)
 
 
 def _overall(parts: list[Separability], classes: list[Any]) -> Separability:
@@ -212,11 +239,18 @@ class _Checker:
     def _witness(self, system: System, proof: Cancellation, classes: list[Any]) -> Witness:
         rows, (own, rivals) = system.rows(proof.ids), system.classes_of(proof.ids)
         named = [[classes[code] for code in codes] for codes in (own, rivals)]
-        if len(set(own)) > 2:
-            return Witness(rows.tolist(), proof.weights.tolist(), named[0], named[1])
-        sides, weights = own > rivals, 2 * proof.weights
+        witness = Witness(rows.tolist(), proof.weights.tolist(), named[0], named[1])
+        if len({*own, *rivals}) > 2:
+            return witness
+        sides = own > rivals
+        # Without a bias, two rows also cancel if one is a multiple of the other.
+        identical = len(rows) == 2 and bool(np.equal(*system.values(proof.ids)).all())
+        witness = replace(witness, positive=sides.tolist(), identical=identical)
+        if not system.intercept:
+            return witness
+        weights = 2 * proof.weights
         point = weights[sides] @ self.given.X[rows[sides]]
-        return Witness(rows.tolist(), weights.tolist(), named[0], named[1], sides.tolist(), point)
+        return replace(witness, weights=weights.tolist(), point=point)
 
     def _separable(
         self, system: System, best: Separator, pool: np.ndarray, widest: bool, budget: Budget,
@@ -226,25 +260,48 @@ class _Checker:
         first = best
         if binary:
             if not widest:
-                best, widest = improve(system, best, pool, budget, free_bias=True)
-            margin = square_root(squared_margin(best, free_bias=True))
+                best, widest = improve(system, best, pool, budget, free_bias=system.intercept)
+            margin = square_root(squared_margin(best, free_bias=system.intercept))
             result = replace(result, margin=margin, support=best.nearest.tolist(), widest=widest)
         least_bound = best
-        if not _is_wide(system):
+        if not _is_wide(system) and (system.intercept or not binary):
             pool = np.union1d(pool, best.nearest[: 2 * system.n_unknowns])
             least_bound, _ = improve(system, best, pool, budget, free_bias=False)
-        result = replace(result, mistake_bound=mistake_bound(system, least_bound))
+        result = self._with_bound(result, system, least_bound)
         result = replace(
             result, by_rounding=only_by_rounding(system, first, pool, budget, self.dtype)
         )
         plane = _rounded(system, best)
         if not np.isfinite(plane).all():
             return result
+        w, b = self._weights(system, plane)
+        result = replace(result, w=w, b=b, fits_floats=_separates_in_floats(system, plane))
+        return replace(result, digits=_digits(system, plane))
+
+    def _with_bound(self, result: Separability, system: System, best: Separator) -> Separability:
+        """Add Novikoff's bound, with the R, γ and ŵ that give it."""
+        longest = squared_radius(system)
+        bound = mistake_bound(system, best, longest)
+        radius = square_root(squared_update(system, longest))
+        gamma = square_root(squared_margin(best, free_bias=False))
+        if gamma and radius / gamma < 1e150:
+            # Floats must give the same bound. To raise R or the bound keeps them both valid.
+            while (radius / gamma) ** 2 < bound:
+                radius = math.nextafter(radius, math.inf)
+            bound = math.floor((radius / gamma) ** 2)
+        result = replace(result, mistake_bound=bound, radius=radius, gamma=gamma)
+        plane = _rounded(system, best)
+        if not (np.isfinite(plane).all() and 0 < gamma < math.inf):
+            return result
+        w, b = self._weights(system, plane * gamma)
+        w_hat = np.append(w, np.expand_dims(b, -1), axis=-1) if system.intercept else w
+        return replace(result, w_hat=w_hat)
+
+    def _weights(self, system: System, plane: np.ndarray) -> tuple[np.ndarray, Any]:
+        """Return w and b for all the given columns. With more than two classes, each has a row."""
         w, b = np.zeros((system.n_classes, self.given.X.shape[1])), np.zeros(system.n_classes)
         w[1:, self.columns], b[1:] = system.split(plane)
-        result = replace(result, w=w, b=b, fits_floats=_separates_in_floats(system, plane))
-        result = replace(result, digits=_digits(system, plane))
-        return replace(result, w=w[1], b=float(b[1])) if binary else result
+        return (w[1], float(b[1])) if system.rivals == 1 else (w, b)
 
 
 def _is_large(system: System, n_problems: int) -> bool:
@@ -279,7 +336,9 @@ def _by_descent(system: System, budget: Budget) -> tuple[Proof | None, bool]:
     rows = np.sort(np.argsort(-descent.weights, kind="stable")[:MAX_CANDIDATES])
     exact = system.exact
     picked = (lambda some, columns: exact(rows[some], columns)) if exact else None
-    suspects = System(system.X[rows], system.codes[rows], exact=picked, is_compiled=True)
+    suspects = System(
+        system.X[rows], system.codes[rows], 2, system.intercept, picked, is_compiled=True
+    )
     proof, _ = decide(_without_empty_columns(suspects)[0], budget)
     if isinstance(proof, Cancellation):
         return replace(proof, ids=rows[proof.ids]), False
@@ -292,12 +351,12 @@ def _rounded(system: System, separator: Separator) -> np.ndarray:
     with np.errstate(all="ignore"):
         least = separator.least if exact else float(separator.least)
         plane = nearest_floats(separator.plane / least)
-        w = plane[:-1] if system.rivals == 1 else plane[:0]
+        w = plane[: system.X.shape[1]] if system.rivals == 1 else plane[:0]
         small = np.flatnonzero((abs(w) < 1e-15 * abs(w).max(initial=0)) & (w != 0))
         if len(small):
             peaks = as_dense(abs(system.X[:, small]).max(axis=0)).ravel()
             plane[small[abs(plane[small]) * peaks < 1e-15]] = 0
-    if abs(plane[-1]) < 1e-15:
+    if system.intercept and abs(plane[-1]) < 1e-15:
         plane[-1] = 0
     return plane + 0.0
 

@@ -1,7 +1,8 @@
 """The widest hyperplane of data with too many columns for an active set.
 
 Accelerated projected gradient descent, with restarts, on the SVM's dual: minimise
-½‖Σ αyx‖² - Σ α over α ≥ 0 with Σ αy = 0. It only ever multiplies by X, so sparse data stays sparse.
+½‖Σ αyx‖² - Σ α over α ≥ 0 with Σ αy = 0 if there is a bias. It only ever multiplies by X, so
+sparse data stays sparse.
 """
 
 from dataclasses import dataclass
@@ -36,7 +37,7 @@ def descend(system: System, budget: Budget) -> Descent:
         for _ in range(int(min(MAX_STEPS, budget.left / 2 / step_work))):
             budget.spend(step_work)
             moved = alpha_ahead + (1 - signs * scores_ahead) / (curvature or 1)
-            new_alpha = _balance(moved, signs)
+            new_alpha = _balance(moved, signs) if system.intercept else np.maximum(moved, 0)
             w = (new_alpha * signs) @ X
             new_scores, change = X @ w, new_alpha - alpha_ahead
             met = (change * signs) @ (new_scores - scores_ahead) / (change @ change)
@@ -44,10 +45,11 @@ def descend(system: System, budget: Budget) -> Descent:
                 curvature = 1.5 * met
                 continue
             low, high = new_scores[~positive].max(), new_scores[positive].min()
-            if high > low:
-                plane = np.append(w, -(high + low) / 2) * (2 / (high - low))
+            least = (high - low) / 2 if system.intercept else min(high, -low)
+            if least > 0:
+                plane = (np.append(w, -(high + low) / 2) if system.intercept else w) * (1 / least)
                 # Compare the margin with its upper bound, ‖w‖ / Σα.
-                converged = (high - low) / 2 * new_alpha.sum() / (w @ w) > 1 - GAP / 100
+                converged = least * new_alpha.sum() / (w @ w) > 1 - GAP / 100
             run = 0 if change @ (new_alpha - alpha) < 0 else run + 1
             push = run / (run + 3)
             alpha_ahead = new_alpha + push * (new_alpha - alpha)

@@ -6,6 +6,7 @@ import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.exact import as_stored, nearest_floats
+from rosenblatt.language import tr
 from rosenblatt.layouts import csr, is_sparse, typed_rows
 from rosenblatt.separability.system import ExactRows
 
@@ -20,7 +21,9 @@ def read_points(X: Any) -> tuple[Any, ExactRows | None]:
     try:
         table = np.asarray(X)
     except ValueError:
-        raise InputError("The rows of X differ in length. Give each the same columns.") from None
+        raise InputError(
+            tr("The rows of X differ in length. Give each the same columns.")
+        ) from None
     _require_table(table)
     if table.dtype.kind in "biuf" and table.dtype.itemsize <= 8:
         floats = np.ascontiguousarray(table, dtype=float)
@@ -39,7 +42,7 @@ def read_points(X: Any) -> tuple[Any, ExactRows | None]:
 def _read_sparse(X: Any) -> tuple[Any, ExactRows | None]:
     _require_table(X)
     if X.dtype.kind not in "biuf":
-        raise InputError(f"X holds {X.dtype} values. Give real numbers.")
+        raise InputError(tr("X holds {dtype} values. Give real numbers.", dtype=X.dtype))
     given = csr(X, copy=True)
     given.check_format()
     given.sum_duplicates()
@@ -56,8 +59,11 @@ def _read_sparse(X: Any) -> tuple[Any, ExactRows | None]:
 def _require_table(X: Any) -> None:
     if X.ndim != 2 or 0 in X.shape:
         raise InputError(
-            f"X must have rows and columns, but its shape is {X.shape}. "
-            "For a single feature, write [[1], [2], [3]]."
+            tr(
+                "X must have rows and columns, but its shape is {shape}. "
+                "For a single feature, write [[1], [2], [3]].",
+                shape=X.shape,
+            )
         )
 
 
@@ -68,6 +74,10 @@ def _require_finite(floats: np.ndarray) -> None:
 
 def _not_finite(row: int, column: int) -> InputError:
     return InputError(
-        f"X[{row}, {column}] is missing, infinite or too large for a float. "
-        "Give a finite number, or drop the row."
+        tr(
+            "X[{row}, {column}] is missing, infinite or too large for a float. "
+            "Give a finite number, or drop the row.",
+            row=row,
+            column=column,
+        )
     )

@@ -6,8 +6,10 @@ from typing import Any, Literal
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import Lang, speaking, tr, translatable
 
 SEPARABLE, NOT_SEPARABLE, UNDECIDED = "separable", "not separable", "undecided"
+REST = translatable("the rest")  # the other class, when each class is set against the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,20 +18,23 @@ class Witness:
 
     The weighted sum of (score of the row's label - score of its rival) is 0 for every linear
     model, so the differences cannot all be positive. If the rows are of two classes, this says
-    that their weighted means are the same point.
+    that their weighted means are the same point. Without a bias, it says that the weighted mean
+    of y·x is the origin.
 
     Attributes
     ----------
     rows : list of int
         Ascending, counted from 0. With three classes or more, a row may come once for each rival.
     weights : list of float
-        If the rows are of two classes, the weights of each class add up to 1. Otherwise all do.
+        If there is a `point`, the weights of each class add up to 1. Otherwise all do.
     labels, rivals : list
         Each row's class, and the class that it has to beat.
     positive : list of bool or None
         Whether each row is of the later of the two classes. None if there are more.
     point : ndarray of shape (n_features,) or None
-        A point in the convex hulls of both classes. None if there are more.
+        A point in the convex hulls of both classes. None if there are more, or without a bias.
+    identical : bool
+        Whether it is just two identical rows with different labels.
     """
 
     rows: list[int]
@@ -38,11 +43,7 @@ class Witness:
     rivals: list[Any]
     positive: list[bool] | None = None
     point: np.ndarray | None = None
-
-    @property
-    def identical(self) -> bool:
-        """Whether it is just two identical rows with different labels."""
-        return len(self.rows) == 2
+    identical: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,13 @@ class Separability:
         The rows at that distance, counted from 0.
     mistake_bound : int
         Novikoff's bound on the updates of the plain rule, from zero and in any order.
+    radius, gamma : float
+        R and γ of that theorem: `mistake_bound` is `floor((radius / gamma) ** 2)`. The bias counts
+        as a coordinate, so `gamma` is not `margin`. For "ovr", they are in `per_class`.
+    w_hat : ndarray of shape (n_features + fit_intercept,), or a row of these for each class
+        The weights and then the bias, of length 1 together, whose least margin is `gamma`.
+    fit_intercept : bool
+        False if the verdict is about hyperplanes through the origin.
     widest : bool
         False if the budget ran out before the widest hyperplane was found.
     fits_floats : bool
@@ -97,16 +105,31 @@ class Separability:
     names: list[str] | None = None
     digits: int | None = None
     by_rounding: bool | None = None
+    radius: float | None = None
+    gamma: float | None = None
+    w_hat: np.ndarray | None = None
+    fit_intercept: bool = True
 
     def __bool__(self) -> bool:
         if self.verdict == UNDECIDED:
-            raise InputError("Separability is undecided. Raise the budget, or test `.verdict`.")
+            raise InputError(tr("Separability is undecided. Raise the budget, or test `.verdict`."))
         return self.verdict == SEPARABLE
 
-    def __str__(self) -> str:
+    def render(self, *, lang: Lang | None = None) -> str:
+        """Return the report that `print` shows.
+
+        Parameters
+        ----------
+        lang : {"en", "zh"}, optional
+            By default, the language that ROSENBLATT_LANG names.
+        """
         from rosenblatt.views.verdict import as_text
 
-        return as_text(self, self.names)
+        with speaking(lang):
+            return as_text(self, self.names)
+
+    def __str__(self) -> str:
+        return self.render()
 
     def _repr_html_(self) -> str:
         from rosenblatt.views.verdict import as_html

@@ -98,6 +98,10 @@ def squared_radius(system: System) -> Fraction:
 
 def mistake_bound(system: System, separator: Separator, radius: Fraction | None = None) -> int:
     """Return Novikoff's (R/γ)², rounded down. `radius` is `squared_radius`, if already known."""
-    # An update of the joint rule moves two classes.
-    radius_squared = (radius or squared_radius(system)) * min(system.rivals, 2)
-    return math.floor(radius_squared * squared_length(separator.plane) / separator.least**2)
+    squared_gamma = separator.least**2 / squared_length(separator.plane)
+    return math.floor(squared_update(system, radius) / squared_gamma)
+
+
+def squared_update(system: System, radius: Fraction | None = None) -> Fraction:
+    """Return Novikoff's R². An update of the joint rule moves two classes, which doubles it."""
+    return (radius or squared_radius(system)) * min(system.rivals, 2)

@@ -9,6 +9,7 @@ import numpy as np
 from rosenblatt.errors import InputError
 from rosenblatt.exact import as_typed
 from rosenblatt.labels import encode_signed
+from rosenblatt.language import tr
 from rosenblatt.layouts import typed_rows
 from rosenblatt.textbook.problem import MAX_DIGITS, check_size
 
@@ -20,8 +21,10 @@ def exact_rows(X: Any, form: str) -> list[list[Fraction]]:
         X = np.array(X, object)
     if len(X.shape) != 2 or 0 in X.shape:
         raise InputError(
-            "X must hold rows of equal length, such as [[3, 3], [4, 3]]. "
-            "For one feature, write [[3], [4]]."
+            tr(
+                "X must hold rows of equal length, such as [[3, 3], [4, 3]]. "
+                "For one feature, write [[3], [4]]."
+            )
         )
     check_size(X.shape[0], X.shape[1], form)
     return [
@@ -37,7 +40,10 @@ def signs(y: Any, n_rows: int) -> tuple[list[int], list[str]]:
         return [int(classes[0])] * n_rows, ["-1", "1"]
     if len(classes) != 2:
         raise InputError(
-            f"A trace needs two classes, but y has {len(classes)}. "
-            "For one class against the rest, pass y == label."
+            tr(
+                "A trace needs two classes, but y has {n}. "
+                "For one class against the rest, pass y == label.",
+                n=len(classes),
+            )
         )
     return (2 * codes - 1).tolist(), list(map(str, classes))

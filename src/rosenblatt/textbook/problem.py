@@ -10,6 +10,7 @@ import numpy as np
 
 from rosenblatt.errors import InputError
 from rosenblatt.exact import Exact, as_typed, ratio, spell
+from rosenblatt.language import tr, trn
 
 MAX_DIGITS = 400  # enough for any float, and few enough that Python can print the products
 MAX_CELLS = 1_000_000
@@ -20,14 +21,23 @@ MAX_GRAM_PRODUCTS = 500_000_000
 def check_size(n_rows: int, n_features: int, form: str) -> None:
     if n_rows * n_features > MAX_CELLS:
         raise InputError(
-            f"{n_rows:,} rows of {n_features:,} features are too many to trace: the limit is "
-            f"{MAX_CELLS:,} numbers. Use fewer rows, or train a model instead."
+            tr(
+                "{rows:,} rows of {features:,} features are too many to trace: the limit is "
+                "{limit:,} numbers. Use fewer rows, or train a model instead.",
+                rows=n_rows,
+                features=n_features,
+                limit=MAX_CELLS,
+            )
         )
     max_rows = min(MAX_GRAM_ROWS, int((MAX_GRAM_PRODUCTS / max(n_features, 1)) ** 0.5))
     if form == "dual" and n_rows > max_rows:
         raise InputError(
-            f"The Gram matrix of {n_rows:,} rows is too large: the limit is {max_rows:,} rows. "
-            "Use the primal form, which makes the same updates."
+            tr(
+                "The Gram matrix of {rows:,} rows is too large: the limit is {limit:,} rows. "
+                "Use the primal form, which makes the same updates.",
+                rows=n_rows,
+                limit=max_rows,
+            )
         )
 
 
@@ -39,24 +49,30 @@ class Problem:
 
     def __init__(
         self,
-        rows: Sequence[Sequence[Fraction]],
+        rows: Sequence[Sequence[Exact]],
         y: Sequence[int],
         eta: object = 1,
         init: Iterable[object] | None = None,
         names: Sequence[str] = (),
         classes: Sequence[str] = ("-1", "1"),
+        *,
+        fit_intercept: bool = True,
     ) -> None:
+        self.fit_intercept = bool(fit_intercept)
         self.rows, self.y, self.names, self.classes = rows, y, names, classes
         self.n_rows, self.n_features = len(rows), len(rows[0])
         rate = as_typed(eta, "eta", MAX_DIGITS)
         if rate <= 0:
-            raise InputError(f"eta is {spell(rate)}, but must be above 0. The book uses 1.")
+            raise InputError(
+                tr("eta is {eta}, but must be above 0. The book uses 1.", eta=spell(rate))
+            )
         start = self._start(init)
         self.x_scale = _common_denominator(x for row in rows for x in row)
         self.alpha_scale = _common_denominator([rate, *start])
         self.w_scale = self.alpha_scale * self.x_scale
         self.b_scale = self.w_scale * self.x_scale  # the scores have this scale too
         self.X = [[x.numerator * (self.x_scale // x.denominator) for x in row] for row in rows]
+        self.unit = self.x_scale**2 if fit_intercept else 0  # as in rules.py
         self._arrays: dict[type, Any] = {}
         self.eta = int(rate * self.alpha_scale)
         self.w = tuple(int(w_j * self.w_scale) for w_j in start[:-1])
@@ -94,22 +110,40 @@ class Problem:
         if init is None:
             return [Fraction(0)] * (self.n_features + 1)
         values = init if isinstance(init, Iterable) and not isinstance(init, str) else [init]
-        start = [as_typed(value, "A value of init", MAX_DIGITS) for value in values]
-        if len(start) != self.n_features + 1:
+        start = [as_typed(value, tr("A value of init"), MAX_DIGITS) for value in values]
+        needed = self.n_features + self.fit_intercept
+        if len(start) == needed:
+            return start if self.fit_intercept else [*start, Fraction(0)]
+        if self.fit_intercept:
             raise InputError(
-                f"init needs {self.n_features + 1} numbers, a weight for each feature and then "
-                f"b, but has {len(start)}."
+                tr(
+                    "init needs {n} numbers, a weight for each feature and then b, but has "
+                    "{found}.",
+                    n=needed,
+                    found=len(start),
+                )
             )
-        return start
+        raise InputError(
+            trn(
+                "Without a bias, init needs {n} number, the weight, but has {found}.",
+                "Without a bias, init needs {n} numbers, a weight for each feature, but has "
+                "{found}.",
+                n=needed,
+                found=len(start),
+            )
+        )
 
 
-def _common_denominator(numbers: Iterable[Fraction]) -> int:
+def _common_denominator(numbers: Iterable[Exact]) -> int:
     common = 1
     for denominator in {number.denominator for number in numbers}:
         common = lcm(common, denominator)
         if common >= 10**MAX_DIGITS:
             raise InputError(
-                f"These numbers have no common denominator of up to {MAX_DIGITS} digits. "
-                "Round them to decimals."
+                tr(
+                    "These numbers have no common denominator of up to {limit} digits. "
+                    "Round them to decimals.",
+                    limit=MAX_DIGITS,
+                )
             )
     return common

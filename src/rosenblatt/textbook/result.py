@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
+from numbers import Integral
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from rosenblatt.errors import InputError
 from rosenblatt.exact import Exact, for_json, ratio
-from rosenblatt.language import Lang, speaking
+from rosenblatt.language import Lang, speaking, tr
 from rosenblatt.textbook.problem import Problem
 from rosenblatt.textbook.rules import Vector, dot
 
@@ -94,6 +95,9 @@ class Trace:
 
     Attributes
     ----------
+    X : list of lists
+    y : list of int
+        The rows, and their labels as +1 or -1.
     w, b, alpha
         The last weights, as in `TraceState`.
     steps : list of Step
@@ -120,6 +124,14 @@ class Trace:
     steps: list[Step]
     stop_reason: StopReason
     loop_start: int | None
+
+    @property
+    def X(self) -> list[list[Exact]]:
+        return [[ratio(*x.as_integer_ratio()) for x in row] for row in self.problem.rows]
+
+    @property
+    def y(self) -> list[int]:
+        return list(self.problem.y)
 
     @property
     def converged(self) -> bool:
@@ -162,11 +174,22 @@ class Trace:
 
         problem = self.problem
         try:
-            found = check_separable(problem.rows, problem.y)
+            found = check_separable(problem.rows, problem.y, fit_intercept=problem.fit_intercept)
         except InputError:  # there is one class, or a number beyond the range of floats
             return None
         # Novikoff's bound is for a start at zero.
         return replace(found, mistake_bound=None) if any([*problem.w, problem.b]) else found
+
+    def check_step(self, step: object) -> None:
+        """Raise InputError unless `step` is a number of updates that this trace has made."""
+        if not (isinstance(step, Integral) and 0 <= int(step) <= self.n_updates):
+            raise InputError(
+                tr(
+                    "There is no step {step}. Choose one from 0 to {last}.",
+                    step=step,
+                    last=self.n_updates,
+                )
+            )
 
     def to_json(self, *, first_row: int = 0, explain: bool = False) -> dict[str, Any]:
         """Return the trace as a dict of plain numbers, each the nearest to the exact one.
@@ -210,6 +233,7 @@ class Trace:
             "separability": separability,
             "n_updates": self.n_updates,
             "form": self.form,
+            "fit_intercept": problem.fit_intercept,
             "classes": list(problem.classes),
             **weights(self.states[-1]),
             "steps": steps,

@@ -27,7 +27,8 @@ def primal(
 ) -> Iterator[tuple[int, Vector, Number]]:
     """Algorithm 2.1. Yields the corrected row, w and b.
 
-    `unit` is 1 in the book. If X was multiplied by s, `unit = s²` scales b to match.
+    `unit` is 1 in the book. If X was multiplied by s, `unit = s²` scales b to match. With
+    `unit = 0` there is no bias.
     """
 
     def is_mistake(i: int) -> bool:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from rosenblatt.errors import InputError
 from rosenblatt.exact import spell
+from rosenblatt.language import tr
 from rosenblatt.layouts import Labels, MatrixLike, column_names
 from rosenblatt.textbook import orders, rules
 from rosenblatt.textbook.arrays import exact_rows, signs
@@ -34,6 +35,7 @@ def trace(
     init: Iterable[Number] | None = None,
     seed: int = 0,
     max_updates: int = DEFAULT_CAP,
+    fit_intercept: bool = True,
 ) -> Trace:
     """Run the perceptron as the textbook does, in exact arithmetic, and keep every update.
 
@@ -51,11 +53,13 @@ def trace(
     eta : number or str, default=1
         The learning rate, such as 0.1 or "1/3".
     init : iterable of numbers, optional
-        The starting values w1, …, wn, b. By default they are all 0.
+        The starting values w1, …, wn, and b if there is a bias. By default they are all 0.
     seed : int, default=0
         The seed of the random order.
     max_updates : int, default=10000
         Stop after this many updates.
+    fit_intercept : bool, default=True
+        If False, there is no bias: b stays 0, and the hyperplane passes through the origin.
 
     Returns
     -------
@@ -76,7 +80,8 @@ def trace(
     rows = exact_rows(X, form)
     labels, classes = signs(y, len(rows))
     names = [str(name) for name in column_names(X)]
-    return run(Problem(rows, labels, eta, init, names, classes), form, order, seed, max_updates)
+    problem = Problem(rows, labels, eta, init, names, classes, fit_intercept=fit_intercept)
+    return run(problem, form, order, seed, max_updates)
 
 
 def run(
@@ -93,10 +98,15 @@ def run(
     `progress` is called with the share of the allowed updates that has been made.
     """
     if form not in FORMS:
-        raise InputError(f"There is no form '{form}'. Choose primal or dual.")
-    for name, value in (("The seed", seed), ("The cap on updates", max_updates)):
-        if not isinstance(value, Integral) or value < 0:
-            raise InputError(f"{name} is {value!r}, but must be a whole number, 0 or more.")
+        raise InputError(tr("There is no form '{form}'. Choose primal or dual.", form=form))
+    check_seed(seed)
+    if not isinstance(max_updates, Integral) or max_updates < 0:
+        raise InputError(
+            tr(
+                "The cap on updates is {cap!r}, but must be a whole number, 0 or more.",
+                cap=max_updates,
+            )
+        )
     dual = form == "dual"
     states = [TraceState(problem, problem.w, problem.b, [0] * problem.n_rows if dual else None)]
     if isinstance(order, str) or not isinstance(order, Iterable):
@@ -131,14 +141,21 @@ def run(
     return Trace(problem, form, order, seed, states[0], steps, reason, loop_start)
 
 
+def check_seed(seed: object) -> None:
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise InputError(
+            tr("The seed is {seed!r}, but must be a whole number, 0 or more.", seed=seed)
+        )
+
+
 def _primal(problem: Problem, choose: rules.Choose) -> Iterator[Step]:
-    X, y, unit = problem.X, problem.y, problem.x_scale**2
+    X, y, unit = problem.X, problem.y, problem.unit
     for row, w, b in rules.primal(X, y, choose, problem.eta, problem.w, problem.b, unit):
         yield Step(problem, tuple(w), b, None, row)
 
 
 def _dual(problem: Problem, choose: rules.Choose) -> Iterator[Step]:
-    y, w, unit = problem.y, problem.w, problem.x_scale**2
+    y, w, unit = problem.y, problem.w, problem.unit
     sums = problem.scores(w, 0)
     for row, alpha, b in rules.dual(problem.gram, y, choose, problem.eta, sums, problem.b, unit):
         # In w = Σ alpha_i y_i x_i, one alpha has grown by eta.
@@ -153,7 +170,11 @@ def _named_order(order: str, n_rows: int, seed: int) -> rules.Choose:
     if order in ORDERS:
         return (orders.first if order == "first" else orders.cyclic)(n_rows)
     raise InputError(
-        f"There is no order '{order}'. Choose first, cyclic or random, or list the rows to correct."
+        tr(
+            "There is no order '{order}'. Choose first, cyclic or random, or list the rows to "
+            "correct.",
+            order=order,
+        )
     )
 
 
@@ -167,20 +188,38 @@ def _picks(picks: Iterable[int], states: Sequence[TraceState], first_row: int) -
             return None
         if not isinstance(pick, Integral) or not 0 <= (row := pick - first_row) < problem.n_rows:
             raise InputError(
-                f"Pick {len(states)} is row {pick}, but the rows are numbered "
-                f"{first_row} to {problem.n_rows - 1 + first_row}."
+                tr(
+                    "Pick {k} is row {row}, but the rows are numbered {first} to {last}.",
+                    k=len(states),
+                    row=pick,
+                    first=first_row,
+                    last=problem.n_rows - 1 + first_row,
+                )
             )
         if not is_mistake(row):
-            score = states[-1].score(row)
-            others = [str(i + first_row) for i in states[-1].mistakes]
-            remedy = (
-                f"Pick a misclassified row: {', '.join(others[:10])}{', ..' * bool(others[10:])}"
-            )
-            raise InputError(
-                f"Pick {len(states)} is row {pick}, which is not a mistake: its score is "
-                f"{spell(score)}, so y(w·x+b) = {spell(abs(score))} > 0. "
-                f"{remedy if others else 'No mistake is left, so end the picks there'}."
-            )
+            raise _not_a_mistake(states[-1], len(states), int(row), first_row)
         return int(row)
 
     return choose
+
+
+def _not_a_mistake(state: TraceState, k: int, row: int, first_row: int) -> InputError:
+    score, others = state.score(row), [str(i + first_row) for i in state.mistakes]
+    if others:
+        listed = ", ".join(others[:10] + [".."] * (len(others) > 10))
+        remedy = tr("Pick a misclassified row: {rows}.", rows=listed)
+    else:
+        remedy = tr("No mistake is left, so end the picks there.")
+    margin = "y(w·x+b)" if state.problem.fit_intercept else "y(w·x)"
+    test = f"{margin} = {spell(max(score, -score))} > 0"
+    return InputError(
+        tr(
+            "Pick {k} is row {row}, which is not a mistake: its score is {score}, so {test}. "
+            "{remedy}",
+            k=k,
+            row=row + first_row,
+            score=spell(score),
+            test=test,
+            remedy=remedy,
+        )
+    )

@@ -1,10 +1,12 @@
-"""A document of headings, lines and tables, which can be written as text, Markdown or HTML."""
+"""A document of headings, lines, tables and pictures, to be written as text, Markdown or HTML."""
 
+import base64
 import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rosenblatt.views.shapes import Picture, as_svg
 from rosenblatt.views.terminal import escape_control_characters, table
 
 
@@ -20,6 +22,7 @@ Line = list[str]  # words and Math, side by side
 @dataclass
 class Heading:
     text: str
+    is_title: bool = False  # of the whole document
 
 
 @dataclass
@@ -38,10 +41,21 @@ class Working:
     lines: Sequence[tuple[str, Line]]
 
 
-Element = Heading | Tabular | Working | Line
+@dataclass
+class Illustration:
+    """A picture, and a few lines beside it. Plain text has only the lines."""
+
+    picture: Picture
+    lines: Sequence[Line]
+
+
+Element = Heading | Tabular | Working | Illustration | Line
 # Redirected output on Windows has a legacy encoding, without these signs.
 _SPELLED = {"α": "alpha", "η": "eta", "≤": "<=", "←": "<-", "→": "->", "∇": "grad ", "Σ": "sum"}
+_SPELLED |= {"γ": "gamma", "ŵ": "w_hat", "\u0302": "_hat", "²": "^2", "‖": "|", "√": "sqrt"}
 _SPELLED_OUT = str.maketrans(_SPELLED | {"…": "..."})
+_LOW = str.maketrans("0123456789ij", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ")
+_HIGH = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 SUBSCRIPT = re.compile(r"_(\d+|[a-z])")
 FEATURE = re.compile(r"\^(\d+)")
 
@@ -66,6 +80,8 @@ def as_text(elements: Sequence[Element]) -> str:
                 rows = [["", name, plain_line(line)] for name, line in element.lines]
                 body = table(["", "", ""], rows, "<<<").split("\n", 2)[2]
                 text += f"{plain_line(element.title)}\n{body}"
+            case Illustration():
+                text += "\n".join(map(plain_line, element.lines))
             case _:
                 text += plain_line(element)
     return text.lstrip("\n") + "\n"
@@ -78,19 +94,35 @@ def plain_line(line: Line) -> str:
 def _plain(part: str) -> str:
     if not isinstance(part, Math):
         return part
-    return _flat(part if part.isascii() else part.translate(_SPELLED_OUT))
+    # Row 1 is x1, and feature 1 is x(1).
+    part = _flat(FEATURE.sub(r"(\1)", part) if "^" in part else part)
+    return part if part.isascii() else part.translate(_SPELLED_OUT)
 
 
 def _flat(formula: str) -> str:
-    return re.sub(r"[_^](?=\d)", "", formula) if "_" in formula or "^" in formula else formula
+    return re.sub(r"_(?=\d)", "", formula) if "_" in formula else formula
+
+
+def unicode_line(line: Line) -> str:
+    """Write a line for a picture, with x₃ and x⁽¹⁾."""
+    return "".join(unicode_formula(part) if isinstance(part, Math) else part for part in line)
+
+
+def unicode_formula(formula: str) -> str:
+    return _raised(SUBSCRIPT.sub(lambda found: found[1].translate(_LOW), formula)).replace("-", "−")
+
+
+def _raised(formula: str) -> str:
+    return FEATURE.sub(lambda found: f"⁽{found[1].translate(_HIGH)}⁾", formula)
 
 
 def as_markdown(elements: Sequence[Element]) -> str:
-    pieces = []
+    pieces: list[str] = []
+    images: list[str] = []  # at the end, so that the text above them stays readable
     for element in elements:
         match element:
             case Heading():
-                pieces.append(f"## {element.text}")
+                pieces.append(f"{'#' if element.is_title else '##'} {element.text}")
             case Tabular():
                 rows = [list(map(_markdown, row)) for row in [element.headings, *element.rows]]
                 sides = element.align.ljust(len(element.headings), ">")
@@ -100,15 +132,21 @@ def as_markdown(elements: Sequence[Element]) -> str:
                 pieces.append(f"**{_markdown(*element.title)}**")
                 lines = (f"- {name}: {_markdown(*line)}" for name, line in element.lines)
                 pieces.append("\n".join(lines))
+            case Illustration():
+                name = f"[picture-{len(images) + 1}]"
+                image = base64.b64encode(as_svg(element.picture, unicode_formula).encode()).decode()
+                images.append(f"{name}: data:image/svg+xml;base64,{image}")
+                pieces += [_markdown(*line) for line in element.lines]
+                pieces.append(f"![{_markdown(element.picture.description)}]{name}")
             case _:
                 pieces.append(_markdown(*element))
-    return "\n\n".join(pieces) + "\n"
+    return "\n\n".join(pieces + images) + "\n"
 
 
 def _markdown(*parts: str) -> str:
     active = r"[\\`*_\[\]<>|&~$^@]|:(?=\S)|(?<=www)\."
     return "".join(
-        _flat(part)
+        _flat(_raised(part))
         if isinstance(part, Math)
         else re.sub(active, r"\\\g<0>", escape_control_characters(part))
         for part in parts
@@ -120,7 +158,8 @@ def as_html(elements: Sequence[Element]) -> str:
     for element in elements:
         match element:
             case Heading():
-                pieces.append(f"<h4>{html_line(element.text)}</h4>")
+                tag = "h1" if element.is_title else "h4"
+                pieces.append(f"<{tag}>{html_line(element.text)}</{tag}>")
             case Tabular():
                 head = html_cells(element.headings, "th")
                 body = "".join(f"<tr>{html_cells(row)}</tr>" for row in element.rows)
@@ -128,6 +167,8 @@ def as_html(elements: Sequence[Element]) -> str:
             case Working():
                 body = "".join(f"<dt>{k}</dt><dd>{html_line(*v)}</dd>" for k, v in element.lines)
                 pieces.append(f"<h3>{html_line(*element.title)}</h3><dl>{body}</dl>")
+            case Illustration():
+                pieces += [as_svg(element.picture, unicode_formula), as_html(element.lines)]
             case _:
                 pieces.append(f"<p>{html_line(*element)}</p>")
     return "\n".join(pieces)

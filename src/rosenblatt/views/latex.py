@@ -5,7 +5,17 @@ from collections.abc import Sequence
 
 from wcwidth import wcswidth
 
-from rosenblatt.views.document import FEATURE, SUBSCRIPT, Element, Heading, Math, Tabular, Working
+from rosenblatt.views.document import (
+    FEATURE,
+    SUBSCRIPT,
+    Element,
+    Heading,
+    Illustration,
+    Math,
+    Tabular,
+    Working,
+)
+from rosenblatt.views.shapes import Circle, Label, Picture, Place, Shape
 from rosenblatt.views.terminal import escape_control_characters
 
 _PAGE_WIDTH = 92  # in digits
@@ -41,6 +51,8 @@ def as_latex(elements: Sequence[Element]) -> str:
         r"\usepackage{array,booktabs,longtable}",
         r"\setlength{\parindent}{0pt}\setlength{\parskip}{4pt}\raggedright",
     ]
+    if any(isinstance(element, Illustration) for element in elements):
+        preamble.append(r"\usepackage{tikz}")
     if not body.isascii():
         preamble.insert(0, "% !TeX program = xelatex")
         is_wide = any(wcswidth(sign) == 2 for sign in set(body))
@@ -53,7 +65,15 @@ def as_latex(elements: Sequence[Element]) -> str:
 def _element(element: Element) -> str:
     match element:
         case Heading():
-            return rf"\subsection*{{{_line(element.text)}}}"
+            level = "section" if element.is_title else "subsection"
+            return rf"\{level}*{{{_line(element.text)}}}"
+        case Illustration():
+            text = "\n\n".join(_line(*line) for line in element.lines)
+            return (
+                rf"\begin{{minipage}}[t]{{\dimexpr\linewidth-{element.picture.width + 4:.1f}mm}}"
+                rf"\raggedright\setlength{{\parskip}}{{4pt}}{text}\end{{minipage}}\hfill"
+                f"\n{_picture(element.picture)}"
+            )
         case Tabular():
             return _matrix(element) if element.is_matrix else _table(element)
         case Working():
@@ -65,6 +85,32 @@ def _element(element: Element) -> str:
             return "\n".join([title, r"{\setlength{\parskip}{1pt}", *lines, "}"])
         case _:
             return _line(*element)
+
+
+def _picture(picture: Picture) -> str:
+    colours = sorted({shape.colour for shape in picture.shapes})
+    lines = [
+        rf"\begin{{tikzpicture}}[x=1mm,y=1mm,baseline={picture.height - 4:.1f}mm,"
+        r"inner sep=0pt,font=\small]",
+        "".join(rf"\definecolor{{c{colour}}}{{HTML}}{{{colour}}}" for colour in colours),
+        rf"\useasboundingbox (0,0) rectangle {_at((picture.width, picture.height))};",
+    ]
+    return "\n".join([*lines, *map(_shape, picture.shapes), r"\end{tikzpicture}"])
+
+
+def _shape(shape: Shape) -> str:
+    if isinstance(shape, Label):
+        anchor = {"start": "west", "middle": "center", "end": "east"}[shape.anchor]
+        options = f"c{shape.colour},anchor={anchor}"
+        return rf"\node[{options}] at {_at(shape.place)} {{{_formula(shape.formula)}}};"
+    pen = f"c{shape.colour},line width={shape.width}mm"
+    if isinstance(shape, Circle):
+        return rf"\draw[{pen}] {_at(shape.centre)} circle ({shape.radius:.2f});"
+    return rf"\draw[{pen}{',dashed' * shape.is_dashed}] {_at(shape.start)} -- {_at(shape.end)};"
+
+
+def _at(place: Place) -> str:
+    return "({:.2f},{:.2f})".format(*place)
 
 
 def _table(table: Tabular) -> str:

@@ -8,13 +8,19 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from scipy import sparse
 from scipy.spatial import ConvexHull, QhullError
 
+from rosenblatt.language import tr, trc
 from rosenblatt.separability import Separability
 from rosenblatt.views import figure
-from rosenblatt.views.plane import drawable
+from rosenblatt.views.annotation import name_points, show_hidden_points
+from rosenblatt.views.document import unicode_formula
+from rosenblatt.views.plane import drawable, limits
+from rosenblatt.views.trace.formulas import are_numbered, feature
+from rosenblatt.views.verdict import in_a_word
 
 MAX_PANELS = 12
 MAX_NUMBERED = 12
@@ -37,19 +43,39 @@ def plot_verdict(
         for place, (code, part) in enumerate(parts, start=1):
             ax = canvas.add_subplot(down, across, place)
             marks |= _draw(ax, part, X, codes == code if result.per_class else codes, names)
-            title = part.verdict + (f", margin {part.margin:.4g}" if part.margin else "")
-            prefix = f"{figure.shorten(part.classes[1], 16)}: " if result.per_class else ""
-            ax.set_title(prefix + title, **figure.plain_text())
+            title = _title(part)
+            if result.per_class:
+                title = tr(
+                    "{label}: {verdict}", label=figure.shorten(part.classes[1], 16), verdict=title
+                )
+            ax.set_title(title, **figure.plain_text())
         notes = []
         if len(result.classes) > MAX_PANELS:
-            notes.append(f"The first {MAX_PANELS} of {len(result.classes)} classes are named")
+            notes.append(
+                tr(
+                    "The first {shown} of {n} classes are named",
+                    shown=MAX_PANELS,
+                    n=len(result.classes),
+                )
+            )
         if len(codes) > figure.MAX_POINTS:
-            notes.append(f"The hulls of all {len(codes):,} rows, over a sample of them")
+            notes.append(tr("The hulls of all {n:,} rows, over a sample of them", n=len(codes)))
         if notes:
-            canvas.suptitle(". ".join(notes))
-        sides = ["the rest", "the class"] if result.per_class else result.classes[:MAX_PANELS]
+            canvas.suptitle("\n".join(notes))
+        sides = (
+            [tr("the rest"), tr("the class")] if result.per_class else result.classes[:MAX_PANELS]
+        )
         handles, labels = [*figure.class_handles(len(sides)), *marks.values()], [*sides, *marks]
         figure.add_legend(canvas, handles, labels, loc="outside lower center", ncols=3)
+
+
+def _title(result: Separability) -> str:
+    title = in_a_word(result.verdict)
+    if not result.fit_intercept:
+        title = tr("{verdict} without a bias", verdict=title)
+    if result.margin:
+        title = tr("{verdict}, margin {margin:.4g}", verdict=title, margin=result.margin)
+    return title
 
 
 def _draw(
@@ -59,6 +85,8 @@ def _draw(
     w = result.w if len(result.classes) == 2 else None
     if X.shape[1] <= 2:
         axes, titles = np.eye(X.shape[1]), list(names)
+        if are_numbered(names):
+            titles = [unicode_formula(feature(j)) for j in range(len(names))]
     else:
         axes, titles = _two_directions(X, w)
     points = drawable(X @ axes)
@@ -67,21 +95,43 @@ def _draw(
     proof = result.witness.rows if result.witness else (result.support or [])[: figure.MAX_POINTS]
     shown = np.unique(np.concatenate([figure.sample(len(points)), *hulls, np.array(proof, int)]))
     figure.draw_points(ax, points[shown], codes[shown].astype(int), titles)
+    show_hidden_points(ax)
     for rows, colour in zip(hulls, cycle(figure.COLOURS)):
         ax.add_patch(Polygon(_in_the_plane(points[rows]), color=colour, alpha=0.2, linewidth=2))
     marks: dict[str, Artist] = {}
+    if not result.fit_intercept:
+        marks |= _without_bias(ax, result, _in_the_plane(points))
+    lines = []
     if w is not None:
         w, b = w @ axes, float(result.b or 0)
-        marks["hyperplane"] = figure.draw_boundary(ax, w, b)
-        for edge in (-1, 1):
-            marks["margin"] = figure.draw_boundary(ax, w, b + edge, linestyle="--", linewidth=1)
+        lines = [figure.draw_boundary(ax, w, b)]
+        lines += [
+            figure.draw_boundary(ax, w, b + edge, linestyle="--", linewidth=1) for edge in (-1, 1)
+        ]
+        marks |= {tr("hyperplane"): lines[0], trc("legend", "margin"): lines[1]}
     if result.support:
-        marks["support rows"] = _ring(ax, points, proof)
+        marks[tr("support rows")] = _ring(ax, points, proof, lines)
     if result.witness:
-        marks["witness rows"] = _ring(ax, points, proof)
+        marks[tr("witness rows")] = _ring(ax, points, proof, lines)
     if result.witness and result.witness.point is not None:
         x, y = _in_the_plane((result.witness.point @ axes)[None])[0]
-        marks["shared point"] = ax.scatter(x, y, s=160, marker="*", color=figure.INK, zorder=5)
+        # On identical rows, a large star would hide them.
+        size = 30 if result.witness.identical else 160
+        marks[tr("shared point")] = ax.scatter(x, y, s=size, marker="*", color=figure.INK, zorder=5)
+    return marks
+
+
+def _without_bias(ax: Axes, result: Separability, places: np.ndarray) -> dict[str, Artist]:
+    """Show the origin, and of a witness the hull of its y·x, which holds the origin."""
+    marks: dict[str, Artist] = {}
+    signed = np.zeros((1, 2))
+    if (witness := result.witness) and witness.positive is not None:
+        signed = places[witness.rows] * np.where(witness.positive, 1, -1)[:, None]
+        hull = Polygon(signed[_hull(signed)], fill=False, edgecolor=figure.INK, linestyle=":")
+        marks[tr("hull of their y·x")] = ax.add_patch(hull)
+    across, up = np.concatenate([places, signed]).T
+    ax.set(xlim=limits(across), ylim=limits(up))
+    marks[tr("origin")] = ax.scatter(0, 0, s=120, marker="+", color=figure.INK, zorder=5)
     return marks
 
 
@@ -89,15 +139,11 @@ def _in_the_plane(points: np.ndarray) -> np.ndarray:
     return np.pad(points, ((0, 0), (0, 2 - points.shape[1])))
 
 
-def _ring(ax: Axes, points: np.ndarray, rows: list[int]) -> Artist:
+def _ring(ax: Axes, points: np.ndarray, rows: list[int], lines: list[Line2D]) -> Artist:
     places = _in_the_plane(points[rows])
     if len(rows) <= MAX_NUMBERED:
-        numbers: dict[tuple[float, float], list[str]] = {}
-        for row, (x, y) in zip(rows, places, strict=True):
-            numbers.setdefault((x, y), []).append(str(row + 1))
-        for place, here in numbers.items():
-            ax.annotate(", ".join(here), place, (8, 8), textcoords="offset points", size=10)
-    size = 220 if len(rows) <= MAX_NUMBERED else 60
+        name_points(ax, places, {place: str(row + 1) for place, row in enumerate(rows)}, lines)
+    size = 330 if len(rows) <= MAX_NUMBERED else 60
     x, y = places.T
     return ax.scatter(x, y, s=size, facecolors="none", edgecolors=figure.INK, zorder=4)
 
@@ -127,5 +173,5 @@ def _two_directions(X: Any, w: np.ndarray | None) -> tuple[np.ndarray, list[str]
         axes[:, 0] *= np.copysign(1, triangle[0, 0])
     whole[used] = axes
     if w is None:
-        return whole, ["first principal direction", "second principal direction"]
-    return whole, ["across the hyperplane", "along the hyperplane"]
+        return whole, [tr("first principal direction"), tr("second principal direction")]
+    return whole, [tr("across the hyperplane"), tr("along the hyperplane")]

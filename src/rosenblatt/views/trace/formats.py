@@ -11,20 +11,25 @@ from rosenblatt.exact import Exact, for_json, ratio, spell
 from rosenblatt.language import tr, trc
 from rosenblatt.textbook.result import Trace
 from rosenblatt.views.counting import Progress, between, counted, unwatched
-from rosenblatt.views.document import Tabular, as_markdown, as_notebook, as_text
+from rosenblatt.views.document import Tabular, as_markdown, as_notebook, as_text, plain_line
 from rosenblatt.views.latex import as_latex
 from rosenblatt.views.trace.formulas import hyperplane
 from rosenblatt.views.trace.handout import Handout
-from rosenblatt.views.trace.page import as_page
 
 FORMATS = {".txt": "text", ".md": "markdown", ".tex": "latex"}
 FORMATS |= {f".{name}": name for name in ("csv", "json", "html")}
-_DOCUMENTS = {"text": as_text, "markdown": as_markdown, "latex": as_latex}
+DOCUMENTS = {"text": as_text, "markdown": as_markdown, "latex": as_latex}
 
 
 def format_of(path: str | os.PathLike[str]) -> str:
     if (suffix := Path(path).suffix.lower()) not in FORMATS:
-        raise InputError(f"Cannot write {path}. End its name with {', '.join(FORMATS)}.")
+        raise InputError(
+            tr(
+                "Cannot write {path}. End its name with {suffixes}.",
+                path=path,
+                suffixes=", ".join(FORMATS),
+            )
+        )
     return FORMATS[suffix]
 
 
@@ -35,10 +40,14 @@ def render(
     explain: bool = False,
     progress: Progress = unwatched,
 ) -> str:
-    if format in _DOCUMENTS:
+    if format in DOCUMENTS:
         # Writing the elements out is the rest of the work.
         elements = Handout(result).elements(explain, between(0, 0.7, progress))
-        return _DOCUMENTS[format](elements)
+        if format != "text":
+            from rosenblatt.views.trace.diagram import last_state
+
+            elements += last_state(result)
+        return DOCUMENTS[format](elements)
     match format:
         case "csv":
             return _as_csv(result, explain, progress)
@@ -47,8 +56,16 @@ def render(
                 _ = state.errors  # the slow part, which each state keeps
             return json.dumps(result.to_json(first_row=1, explain=explain)) + "\n"
         case "html":
+            from rosenblatt.views.trace.page import as_page
+
             return as_page(result, progress)
-    raise InputError(f"There is no format '{format}'. Choose {', '.join(FORMATS.values())}.")
+    raise InputError(
+        tr(
+            "There is no format '{format}'. Choose {formats}.",
+            format=format,
+            formats=", ".join(FORMATS.values()),
+        )
+    )
 
 
 def save(
@@ -58,10 +75,12 @@ def save(
     explain: bool = False,
     progress: Progress = unwatched,
 ) -> None:
-    format = format_of(path)
-    text = render(result, format, explain=explain, progress=progress)
+    write(render(result, format_of(path), explain=explain, progress=progress), path)
+
+
+def write(text: str, path: str | os.PathLike[str]) -> None:
     # Without a byte-order mark, Excel reads Chinese headings in the local encoding.
-    encoding = "utf-8-sig" if format == "csv" and not text.isascii() else "utf-8"
+    encoding = "utf-8-sig" if format_of(path) == "csv" and not text.isascii() else "utf-8"
     with replacing(path) as file:
         file.write(text.encode(encoding))
 
@@ -97,7 +116,6 @@ def _shortened(result: Trace, columns: int, explain: bool = False) -> Handout:
 
 def _as_csv(result: Trace, explain: bool, progress: Progress) -> str:
     """Give each number its own column, so that a spreadsheet can work with them."""
-    from rosenblatt.views.spreadsheet import write_csv
 
     def cell(value: Exact) -> str:
         text = spell(value)
@@ -107,7 +125,8 @@ def _as_csv(result: Trace, explain: bool, progress: Progress) -> str:
     problem, dual = result.problem, result.form == "dual"
     headings = [trc("table heading", "update"), trc("table heading", "misclassified")]
     headings += [f"alpha{i + 1}" for i in range(problem.n_rows * dual)]
-    headings += [*(f"w{j + 1}" for j in range(problem.n_features)), "b", tr("hyperplane")]
+    headings += [f"w{j + 1}" for j in range(problem.n_features)]
+    headings += [*["b"] * problem.fit_intercept, tr("hyperplane")]
     headings += [tr("score"), trc("count of a trace", "mistakes"), tr("loss")] * explain
     alpha = ["0"] * problem.n_rows * dual
     rows: list[list[object]] = []
@@ -116,8 +135,9 @@ def _as_csv(result: Trace, explain: bool, progress: Progress) -> str:
         if row is not None and state.scaled_alpha:
             alpha[row] = cell(ratio(state.scaled_alpha[row], problem.alpha_scale))
         w, b = state.w, state.b
-        plane = "f(x)=" + hyperplane(w, b).replace("^", "")  # a leading minus would be a formula
-        rows.append([k, "" if row is None else row + 1, *alpha, *map(cell, [*w, b]), plane])
+        plane = "f(x)=" + plain_line([hyperplane(w, b)])  # a leading minus would be a formula
+        weights = map(cell, [*w, b] if problem.fit_intercept else w)
+        rows.append([k, "" if row is None else row + 1, *alpha, *weights, plane])
         if explain:
             score = "" if row is None else cell(result.states[k - 1].score(row))
             rows[-1] += [score, state.errors[0], cell(state.loss)]
@@ -125,6 +145,12 @@ def _as_csv(result: Trace, explain: bool, progress: Progress) -> str:
         rows.append([len(rows), trc("table heading", "none"), *rows[-1][2:]])
         if explain:
             rows[-1][-3] = ""
+    return csv_text(headings, rows)
+
+
+def csv_text(headings: list[str], rows: list[list[object]]) -> str:
+    from rosenblatt.views.spreadsheet import write_csv
+
     file = io.BytesIO()
     write_csv(file, headings, rows, bom=False)
     return file.getvalue().decode()

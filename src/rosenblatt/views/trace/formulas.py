@@ -41,6 +41,19 @@ def point(row: int) -> Math:
     return Math(f"x_{row + 1}")
 
 
+def feature(column: int) -> Math:
+    return Math(f"x^{column + 1}")
+
+
+def are_numbered(names: Sequence[str]) -> bool:
+    """Return whether the features are named just x1, x2, …, which are the book's names for rows."""
+    return all(name == f"x{j}" for j, name in enumerate(names, 1))
+
+
+def score(fit_intercept: bool, x: str = "x") -> Math:
+    return Math(f"w·{x}+b" if fit_intercept else f"w·{x}")
+
+
 def points(rows: Sequence[int], limit: int | None) -> str:
     return ", ".join(write_abridged(rows, point, limit))
 

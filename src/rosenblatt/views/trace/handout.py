@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rosenblatt.exact import ratio, spell
-from rosenblatt.language import current, tr, trc, trn
-from rosenblatt.textbook.result import Trace
+from rosenblatt.language import tr, trc, trn
+from rosenblatt.textbook.result import Trace, TraceState
 from rosenblatt.views.counting import Progress, between, unwatched
 from rosenblatt.views.document import Element, Heading, Line, Math, Tabular, sentence
 from rosenblatt.views.trace import formulas
@@ -46,7 +46,8 @@ class Handout:
             elements.append(sentence(tr("This is shortened. Write it to a file to see all of it.")))
         return elements
 
-    def exercise(self) -> Iterator[Line]:
+    def classes(self, max_listed: float = _MAX_LISTED) -> Iterator[Line]:
+        """Yield a line for each class. With over `max_listed` numbers in X, it only counts rows."""
         problem = self.result.problem
         for name, sign in (
             (tr("Positive class ({label}): "), 1),
@@ -54,14 +55,18 @@ class Handout:
         ):
             rows = [i for i, y in enumerate(problem.y) if y == sign]
             members = sentence(tr("{n} of {total} rows"), n=len(rows), total=problem.n_rows)
-            if rows and problem.n_rows * problem.n_features <= _MAX_LISTED:
+            if rows and problem.n_rows * problem.n_features <= max_listed:
                 members = self._list(
                     [[Math(f"{point(i)} = {vector(problem.rows[i])}")] for i in rows]
                 )
             yield [*sentence(name, label=problem.classes[sign > 0]), *members]
+
+    def exercise(self) -> Iterator[Line]:
+        problem = self.result.problem
+        yield from self.classes()
         if names := feature_names(self.result):
             named: list[Line] = [
-                [Math(GAP)] if j is None else [Math(f"x^{j + 1}"), f" = {names[j]}"]
+                [Math(GAP)] if j is None else [formulas.feature(j), f" = {names[j]}"]
                 for j in abridged(range(len(names)), self.max_features)
             ]
             yield [tr("Features: "), *self._list(named)]
@@ -76,6 +81,8 @@ class Handout:
             order=order,
             eta=spell(problem.rate),
         )
+        if not problem.fit_intercept:
+            yield [tr("There is no bias, so the hyperplane passes through the origin.")]
 
     def gram(self) -> Tabular:
         problem = self.result.problem
@@ -93,7 +100,7 @@ class Handout:
 
     def table(self, form: str, progress: Progress = unwatched) -> Tabular:
         """Return table 2.1 or 2.2. The two forms make the same updates, so a trace has both."""
-        result = self.result
+        result, has_bias = self.result, self.result.problem.fit_intercept
         rows: list[list[str]] = []
         for k, alpha in self._shown(progress):
             if k is None:
@@ -101,37 +108,47 @@ class Handout:
                 continue
             state = result.states[k]
             row = result.steps[k - 1].row if k else None
+            bias = [number(state.b)] * has_bias
             if form == "dual":
-                cells = [self._alpha(alpha, row), number(state.b)]
+                cells = [self._alpha(alpha, row), *bias]
             else:
-                w, b, limit = state.w, state.b, self.max_features
-                cells = [vector(w, limit), number(b), hyperplane(w, b, limit)]
+                w, limit = state.w, self.max_features
+                cells = [vector(w, limit), *bias, hyperplane(w, state.b, limit)]
             rows.append([str(k), "" if row is None else point(row), *cells])
         if result.converged:
             rows.append([str(result.n_updates + 1), trc("table heading", "none"), *rows[-1][2:]])
-        symbols = ["α", "b"] if form == "dual" else ["w", "b", "w·x+b"]
+        symbols = ["α" if form == "dual" else "w", *["b"] * has_bias]
+        symbols += [formulas.score(has_bias)] * (form != "dual")
         headings = [
             trc("table heading", "update"),
             trc("table heading", "misclassified"),
             *map(Math, symbols),
         ]
-        return Tabular(headings, rows, "><<><"[: len(headings)])
+        return Tabular(headings, rows, ("><<><" if has_bias else "><<<")[: len(headings)])
 
     def answer(self) -> Iterator[Line]:
-        result, limit = self.result, self.max_features
-        n, w = result.n_updates, vector(result.w, limit)
+        """Yield how the run ended, and if it did not converge, whether it ever could."""
+        yield from self.ending()
+        if (found := self.result.separability) is not None:
+            from rosenblatt.views.verdict import one_line
+
+            if found.verdict == "separable" and not (found.mistake_bound or found.by_rounding):
+                yield sentence(tr("The data is separable, so more updates will do."))
+            else:
+                yield sentence(tr("The data: {verdict}."), verdict=one_line(found))
+
+    def ending(self) -> Iterator[Line]:
+        result, limit, n = self.result, self.max_features, self.result.n_updates
         if result.form == "dual":
             yield [*sentence(tr("From $α$: ")), self._recovery]
         if result.converged:
-            yield sentence(
-                trn(
-                    "Converged after {n} update: $w = {w}$, $b = {b}$.",
-                    "Converged after {n} updates: $w = {w}$, $b = {b}$.",
-                    n=n,
-                    w=w,
-                    b=spell(result.b),
-                )
+            converged = trn(
+                "Converged after {n} update: {weights}.",
+                "Converged after {n} updates: {weights}.",
+                n=n,
+                weights=weights(result.states[-1], limit),
             )
+            yield sentence(converged)
             if any(result.w):
                 yield sentence(
                     tr("Separating hyperplane: ${plane} = 0$"),
@@ -176,13 +193,6 @@ class Handout:
                 )
             mistakes = formulas.points(result.states[-1].mistakes, _MAX_NAMED)
             yield sentence(tr("Still misclassified: ${rows}$."), rows=mistakes)
-        if (found := result.separability) is not None:
-            from rosenblatt.views.verdict import one_line
-
-            if found.verdict == "separable" and found.mistake_bound is None:
-                yield sentence(tr("The data is separable, so more updates will do."))
-            else:
-                yield sentence(tr("The data: {verdict}."), verdict=one_line(found, current()))
 
     @cached_property
     def _recovery(self) -> Math:
@@ -220,6 +230,12 @@ class Handout:
         return [part for item in items for part in [tr(", "), *item]][1:]
 
 
+def weights(state: TraceState, limit: int | None = None) -> str:
+    """Write w and b between $, as a part of a message for `sentence`."""
+    w = f"$w = {vector(state.w, limit)}$"
+    return f"{w}{tr(', ')}$b = {spell(state.b)}$" if state.problem.fit_intercept else w
+
+
 def title(form: str) -> str:
     return (
         tr("The perceptron in dual form") if form == "dual" else tr("The perceptron in primal form")
@@ -229,7 +245,7 @@ def title(form: str) -> str:
 def feature_names(result: Trace) -> list[str]:
     """Return the features' own names, or an empty list if they are just x1, x2, …"""
     names = list(result.problem.names)
-    if all(name == f"x{j}" for j, name in enumerate(names, 1)):
+    if formulas.are_numbered(names):
         return []
-    # Without quotes, a second feature that is named x3 would be shown as "x2 = x3".
+    # Without quotes, a second feature that is named x3 would look like the third row.
     return [f"'{name}'" if re.fullmatch(r"x\d+", name) else name for name in names]
