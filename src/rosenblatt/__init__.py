@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from rosenblatt.textbook import Trace as Trace
     from rosenblatt.textbook import TraceState as TraceState
     from rosenblatt.textbook import trace as trace
+    from rosenblatt.textbook.exercises import exercises as exercises
 
 # Imported on first use, so that a command pays for Numba or scikit-learn only if it needs them.
 _HOMES = {
@@ -51,6 +52,7 @@ _HOMES = {
     "VotedPerceptron": "estimators.voted",
     "Witness": "separability",
     "check_separable": "separability",
+    "exercises": "textbook.exercises",
     "export_onnx": "export",
     "load_model": "persistence",
     "read_corpus": "tagging.corpus",

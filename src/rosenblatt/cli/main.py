@@ -41,6 +41,7 @@ COMMANDS = {
     "export": translatable("write a saved model as an ONNX file, to predict without rosenblatt"),
     "trace": translatable("show the textbook's table, update by update, in exact arithmetic"),
     "check": translatable("prove whether the data is linearly separable"),
+    "exercises": translatable("write a sheet of exercises to work by hand, and its answer key"),
 }
 SHELLS = ("bash", "zsh", "fish", "powershell")
 PATHS = (
@@ -48,6 +49,7 @@ PATHS = (
     "files",
     "model",
     "output",
+    "answers",
     "plot",
     "test",
     "checkpoint",
