@@ -1,13 +1,16 @@
 """The geometry of a picture in two dimensions, for plots and the HTML page alike."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.language import tr
 
 Point = tuple[float, float]
 Limits = tuple[float, float]
@@ -21,24 +24,56 @@ def drawable(values: Any) -> np.ndarray:
         floats = np.asarray(values, float)
         if (abs(floats) <= _MAX_COORDINATE).all():
             return floats
-    raise InputError("The numbers are too large to draw. Rescale the data.")
+    raise InputError(tr("The numbers are too large to draw. Rescale the data."))
 
 
 def limits(values: Any, *, origin: bool = False) -> Limits:
     """Return an axis range that holds the values with a margin, even if they are all equal.
 
     With `origin`, the range of a few points near 0 includes 0. The first boundaries of a run pass
-    close to the origin.
+    close to the origin. The more points there are, the less of the axis they give up for that.
     """
     values = drawable(values)
     low, high = float(values.min()), float(values.max())
     is_few = len(values) <= FEW_POINTS
-    if origin and is_few and max(low, -high) <= 20 * (high - low):
+    if origin and is_few and max(low, -high) <= (FEW_POINTS / len(values) - 1) * (high - low):
         low, high = min(low, 0), max(high, 0)
-    room = (0.3 if is_few else 0.08) * (high - low)
+    room = (min(0.3, 2 / len(values)) if is_few else 0.08) * (high - low)
     if room < 1 / _MAX_COORDINATE:
         room = max(1.0, abs(high) / 10)
     return low - room, high + room
+
+
+def round_step(span: Limits, max_steps: int) -> Decimal:
+    """Return the least of 1, 2, 5, 10, 20, … that crosses the span in at most so many steps."""
+    least = Decimal(span[1] - span[0]) / max_steps
+    return next(
+        step for n in (1, 2, 5, 10) if (step := Decimal(n).scaleb(least.adjusted())) >= least
+    )
+
+
+def multiples(step: Decimal, span: Limits) -> list[Decimal]:
+    """Return the multiples of `step` in the span, without trailing zeros."""
+    low, high = (Fraction(end) / Fraction(step) for end in span)
+    return [(n * step).normalize() for n in range(math.ceil(low), math.floor(high) + 1)]
+
+
+def convex_hull(points: Iterable[Point]) -> list[Point]:
+    """Return the corners in order, by Andrew's monotone chain. Points on a line give its ends."""
+
+    def half(ordered: Iterable[Point]) -> list[Point]:
+        chain: list[Point] = []
+        for x, y in ordered:
+            while len(chain) > 1:
+                (ax, ay), (bx, by) = chain[-2:]
+                if (bx - ax) * (y - ay) > (by - ay) * (x - ax):
+                    break
+                chain.pop()
+            chain.append((x, y))
+        return chain[:-1]
+
+    ordered = sorted(set(points))
+    return half(ordered) + half(reversed(ordered)) or ordered
 
 
 def cut(w: Sequence[Any], b: Any, xlim: Limits, ylim: Limits) -> tuple[list[Point], ...]:
