@@ -19,6 +19,7 @@ PAGE, CHART = HERE.parent / "docs/performance.md", HERE.parent / "docs/images/sp
 SUITES = [
     "defaults", "quality", "text", "clicks", "tagging", "training", "shapes", "calls", "algorithms",
     "kernel", "separability", "reading", "records", "export", "streaming", "cluster", "textbook",
+    "play",
 ]  # fmt: skip
 LIBRARIES = [
     "numba",

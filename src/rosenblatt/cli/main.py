@@ -40,6 +40,7 @@ COMMANDS = {
     "inspect": translatable("show what a saved model is, and how it was made"),
     "export": translatable("write a saved model as an ONNX file, to predict without rosenblatt"),
     "trace": translatable("show the textbook's table, update by update, in exact arithmetic"),
+    "play": translatable("open the steps in a browser, with points to add, drag and correct"),
     "check": translatable("prove whether the data is linearly separable"),
 }
 SHELLS = ("bash", "zsh", "fish", "powershell")
