@@ -10,39 +10,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from rosenblatt.causes import IN_USE, READ_ONLY, cause
 from rosenblatt.errors import InputError
-from rosenblatt.language import current, tr, translatable
+from rosenblatt.language import tr
 
 Name = str | os.PathLike[str]
 RETRY_PAUSES = (0.01, 0.02, 0.05, *[0.1] * 50)  # seconds
-_IN_USE = (5, 32)  # Windows' codes for "access denied" and "sharing violation"
-_CAUSES = {
-    errno.EACCES: translatable("Permission denied"),
-    errno.EPERM: translatable("Operation not permitted"),
-    errno.ENOENT: translatable("No such file or directory"),
-    errno.ENOSPC: translatable("No space left on device"),
-    errno.EROFS: translatable("Read-only file system"),
-    errno.ENAMETOOLONG: translatable("File name too long"),
-}
+_BUSY_CODES = (5, 32)  # Windows' codes for "access denied" and "sharing violation"
 
 
 class FileInUseError(PermissionError):
     """Windows does not replace a file while another program has it open."""
 
 
-def cause_of(error: OSError) -> str:
-    """Why a file failed, in the current language. The system's own words are English."""
-    if current() == "en":
-        return error.strerror or str(error)
-    if error.errno in _CAUSES:
-        return tr(_CAUSES[error.errno])
-    return tr("system error {code}", code=errno.errorcode.get(error.errno or 0, "?"))
-
-
 def refuse_read_only(path: str | os.PathLike[str]) -> None:
     """POSIX would replace such a file. Windows would not, nor delete our read-only draft."""
     if os.path.isfile(path) and not os.stat(path).st_mode & stat.S_IWUSR:
-        raise PermissionError(errno.EACCES, "The file is read-only", os.fspath(path))
+        raise PermissionError(errno.EACCES, READ_ONLY, os.fspath(path))
 
 
 def is_replaceable(path: Name) -> bool:
@@ -85,10 +69,10 @@ def _replace(draft: Path, target: Path) -> None:
         try:
             return os.replace(draft, target)
         except PermissionError as error:
-            if getattr(error, "winerror", None) not in _IN_USE:
+            if getattr(error, "winerror", None) not in _BUSY_CODES:
                 raise
         time.sleep(pause)
-    raise FileInUseError(errno.EACCES, "Access is denied. Close any program that has the file open")
+    raise FileInUseError(errno.EACCES, IN_USE)
 
 
 def check_output(output: Name | None, *others: Name | None) -> None:
@@ -127,7 +111,7 @@ def check_output(output: Name | None, *others: Name | None) -> None:
                 tr(
                     "{output} cannot be written: {cause}. Choose another place.",
                     output=output,
-                    cause=cause_of(error),
+                    cause=cause(error),
                 )
             ) from None
 

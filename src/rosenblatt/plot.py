@@ -1,7 +1,6 @@
 """Plots for Python users. Each draws on `ax`, or on a new pyplot figure, and returns the Axes."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -44,11 +43,8 @@ def plot_trace(
     Axes
     """
     with speaking(lang):
-        last = result.n_updates
-        if step is not None and not (isinstance(step, Integral) and 0 <= int(step) <= last):
-            raise InputError(
-                tr("There is no step {step}. Choose one from 0 to {last}.", step=step, last=last)
-            )
+        if step is not None:
+            result.check_step(step)
         with legible():
             drawing, ax = Drawing(result), ax or _new_axes()
             if step is None:

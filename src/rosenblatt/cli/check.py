@@ -139,7 +139,9 @@ def _save(result: Separability, data: Dataset, args: argparse.Namespace) -> None
 
     weights: Any = result.w, result.b
     model = (
-        Model.from_weights(data.schema, *weights, multiclass=args.multiclass)
+        Model.from_weights(
+            data.schema, *weights, multiclass=args.multiclass, fit_intercept=not args.no_bias
+        )
         if result.fits_floats
         else None
     )

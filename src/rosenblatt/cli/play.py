@@ -8,7 +8,7 @@ from typing import Any
 from rosenblatt.cli import status
 from rosenblatt.cli.console import remark
 from rosenblatt.cli.reading import read_file
-from rosenblatt.cli.trace import _order
+from rosenblatt.cli.trace import parse_order
 from rosenblatt.errors import InputError
 from rosenblatt.exact import spell
 from rosenblatt.language import in_this_language, tr
@@ -41,7 +41,7 @@ def _open_browser(address: str) -> None:
 
 def _start(args: argparse.Namespace) -> tuple[Setup, dict[str, Any]]:
     """Return what is fixed, and the first state of the page."""
-    order = _order(args.order)
+    order = parse_order(args.order)
     dataset = read_file(args.file, args, exact=True, two_classes=True)
     n_rows, n_features = dataset.X.shape
     if n_features > 2:

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
         from rosenblatt.views.figure import check_picture_path
 
         check_picture_path(args.plot, animated=args.step is None)
-    order = _order(args.order)
+    order = parse_order(args.order)
 
     problem = _problem(args)
     with status.working(tr("Tracing"), may_end_early=True) as step:
@@ -94,7 +94,7 @@ def _problem(args: argparse.Namespace) -> Problem:
     )
 
 
-def _order(text: str) -> str | list[int]:
+def parse_order(text: str) -> str | list[int]:
     if text in textbook.ORDERS:
         return text
     rows = [item.removeprefix("x") for item in items(text)]

@@ -28,7 +28,7 @@ class Phrase:
         return tr(self.message, **self.values)
 
 
-Check = tuple[Callable[[Any], Any], object]  # a test of a value, and the words for what it wants
+Check = tuple[Callable[[Any], Any], Phrase]  # a test of a value, and the words for what it wants
 
 
 def check(test: Callable[[Any], Any], wanted: str, **values: object) -> Check:
@@ -72,6 +72,10 @@ COUNT = check(
 NUMBER = check(_real, translatable("a finite number"))
 POSITIVE = check(lambda v: _real(v) and v > 0, translatable("a number above 0"))
 NOT_NEGATIVE = check(lambda v: _real(v) and v >= 0, translatable("a number, at least 0"))
+MARGIN = check(
+    _margin, translatable("a number, at least 0, a pair (negative, positive), or 'auto'")
+)
+MARGIN_OR_AUTO = (either(one_of("auto"), MARGIN)[0], MARGIN[1])
 
 
 @dataclass(frozen=True)
@@ -97,9 +101,7 @@ class Settings:
         "order": one_of(*get_args(Order)),
         "shuffle": FLAG,
         "eta0": POSITIVE,
-        "margin": check(
-            _margin, translatable("a number, at least 0, a pair (negative, positive), or 'auto'")
-        ),
+        "margin": MARGIN,
         "fit_intercept": FLAG,
         "multiclass": one_of(*get_args(Multiclass)),
         "max_iter": COUNT,

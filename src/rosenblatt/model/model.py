@@ -66,10 +66,17 @@ class Model:
 
     @classmethod
     def from_weights(
-        cls, schema: Schema, weights: ArrayLike, bias: ArrayLike, *, multiclass: Any = "ovr"
+        cls,
+        schema: Schema,
+        weights: ArrayLike,
+        bias: ArrayLike,
+        *,
+        multiclass: Any = "ovr",
+        fit_intercept: bool = True,
     ) -> Self:
         """The model of hyperplanes that are known to separate the training rows."""
-        learner = PlainLearner(Settings(multiclass=multiclass), len(schema.classes), schema.width)
+        settings = Settings(multiclass=multiclass, fit_intercept=fit_intercept)
+        learner = PlainLearner(settings, len(schema.classes), schema.width)
         learner.start_from(np.array(weights, float, ndmin=2), np.array(bias, float, ndmin=1))
         return cls(Features(schema), learner, Outcome(CLEAN_PASS, converged=True))
 

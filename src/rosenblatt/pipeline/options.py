@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.engine import settings
-from rosenblatt.engine.settings import COUNT, FLAG, NUMBER, POSITIVE, one_of
+from rosenblatt.engine.settings import COUNT, FLAG, NUMBER, POSITIVE, check, one_of
 from rosenblatt.errors import InputError
 from rosenblatt.language import tr, translatable
 
@@ -36,28 +36,28 @@ CHECKS: dict[str, settings.Check] = {
     **dict.fromkeys(("scale", "no_scale", "no_shuffle", "no_bias", "stream", "tune"), FLAG),
     **dict.fromkeys(("eta", "gamma"), POSITIVE),
     "coef0": NUMBER,
-    "cv": (
+    "cv": check(
         lambda k: isinstance(k, Integral) and int(k) >= 2,
         translatable("a whole number, at least 2"),
     ),
-    "repeat": (
+    "repeat": check(
         lambda n: isinstance(n, Integral) and not isinstance(n, bool) and 1 <= int(n) <= MAX_RUNS,
         translatable("a whole number from 1 to 100,000"),
     ),
-    "threshold": (
+    "threshold": check(
         lambda p: isinstance(p, Real) and 0 < float(p) < 1,
         translatable("between 0 and 1, such as 0.3"),
     ),
-    "margin": settings.either(one_of("auto"), settings.Settings.CHECKS["margin"]),
-    "seed": (
+    "margin": settings.MARGIN_OR_AUTO,
+    "seed": check(
         lambda seed: isinstance(seed, Integral) and int(seed) >= 0,
         translatable("a whole number, at least 0"),
     ),
-    "split": (
+    "split": check(
         lambda s: isinstance(s, Real) and 0 < float(s) < 1,
         translatable("between 0 and 1, such as 0.8"),
     ),
-    "init": (
+    "init": check(
         lambda w: (
             hasattr(w, "__len__") and all(isinstance(x, Real) and math.isfinite(x) for x in w)
         ),
@@ -137,9 +137,7 @@ class TrainOptions:
                 setattr(self, name, value := value.tolist())
             if (value is not None or getattr(TrainOptions, name) is not None) and not passes(value):
                 message = tr("{option} should be {wanted}. Got {value!r}.")
-                raise InputError(
-                    message.format(option=option(name), wanted=tr(str(wanted)), value=value)
-                )
+                raise InputError(message.format(option=option(name), wanted=wanted, value=value))
 
     def _check_order(self) -> None:
         if self.shuffle and self.no_shuffle:

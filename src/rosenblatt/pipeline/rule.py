@@ -42,7 +42,7 @@ def chosen_rule(options: TrainOptions, base: Model | None) -> tuple[type[Learner
             raise InputError(
                 tr("The model of --from has a bias. Leave out --no-bias, or train afresh.")
             )
-        if options.threshold and "no_bias" in base.origin.get("options", {}):
+        if options.threshold and not base.learner.settings.fit_intercept and not _has_bias(base):
             raise threshold_is_a_bias()
         return kind, replace(base.learner.settings, **options.settings())
     kind = AveragedLearner if options.algorithm == "auto" else LEARNERS[options.algorithm]

@@ -11,7 +11,7 @@ from rosenblatt.language import tr
 from rosenblatt.play.board import Board, not_understood
 from rosenblatt.reading.reader import read_dataset
 from rosenblatt.views.spreadsheet import write_csv
-from rosenblatt.views.trace.formats import FORMATS, render
+from rosenblatt.views.trace.formats import FORMATS, encoded, render
 
 POINTS = "points.csv"
 STEPS = {f"steps{suffix}": format for suffix, format in FORMATS.items()}
@@ -24,9 +24,7 @@ def download(board: Board, name: str) -> bytes:
         return _points(board)
     if name not in STEPS:
         raise not_understood()
-    text = render(board.trace(), STEPS[name])
-    # Without a byte-order mark, Excel reads Chinese headings in the local encoding.
-    return text.encode("utf-8-sig" if STEPS[name] == "csv" and not text.isascii() else "utf-8")
+    return encoded(render(board.trace(), STEPS[name]), STEPS[name])
 
 
 def _points(board: Board) -> bytes:

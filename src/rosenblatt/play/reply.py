@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from rosenblatt.exact import spell, spell_float
-from rosenblatt.language import current, tr, trn
+from rosenblatt.language import tr, trn
 from rosenblatt.play.axes import axes_for, grid
 from rosenblatt.play.board import CAPS, Board, Setup
 from rosenblatt.separability import Separability, check_separable
@@ -70,7 +70,7 @@ def _verdict(board: Board, found: Separability | None) -> list[Any]:
         return [[tr("There are no points.")], [tr("Click in the picture to add one.")]]
     if found is None:
         return [[tr("All points are of one class.")], [tr("Add a point of the other class.")]]
-    lines: list[Line] = [sentence(tr("The data: {verdict}."), verdict=one_line(found, current()))]
+    lines: list[Line] = [sentence(tr("The data: {verdict}."), verdict=one_line(found))]
     if found.witness and found.witness.point is not None:
         shared = ", ".join(spell_float(x, 2 * _DIGITS) for x in found.witness.point)
         lines.append(sentence(tr("★ Both convex hulls hold the point $({x})$."), x=shared))

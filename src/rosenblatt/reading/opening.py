@@ -13,7 +13,7 @@ from importlib import import_module
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
-from rosenblatt.atomic import cause_of
+from rosenblatt.causes import cause
 from rosenblatt.errors import InputError
 from rosenblatt.language import tr
 from rosenblatt.reading import limits
@@ -113,7 +113,7 @@ def temporary_space() -> Iterator[None]:
                 "A temporary file in {folder} cannot be written: {cause}. Free some space there, "
                 "or set TMPDIR to a folder on a larger disk.",
                 folder=tempfile.gettempdir(),
-                cause=cause_of(error),
+                cause=cause(error),
             )
         ) from None
 

@@ -4,14 +4,10 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Literal
 
-from rosenblatt.language import current, tr, trc, trn
+from rosenblatt.causes import in_english
+from rosenblatt.language import tr, trc, trn
 
 Unit = Literal["line", "row"]  # A text has lines. A sheet, a frame or an array has rows.
-
-
-def count(number: int, noun: str) -> str:
-    plural = noun + ("es" if noun.endswith("s") else "s")
-    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def listing(items: Sequence[object], most: int = 6) -> str:
@@ -52,7 +48,7 @@ def bracketed(text: str, aside: str) -> str:
 
 def detail(cause: object) -> str:
     """A library's own words, in brackets. They are English, so other languages go without."""
-    return f" ({cause})" if current() == "en" else ""
+    return in_english(f" ({cause})")
 
 
 def quoted(text: str) -> str:

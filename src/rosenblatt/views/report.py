@@ -161,7 +161,7 @@ def _remedy(model: Model, per_class: list[dict[str, Any]], goes_on: bool) -> str
         if even != options["threshold"]:
             return tr("Train with --threshold {threshold}.", threshold=even)
     elif is_uneven and "class_weight" not in options:
-        if len(per_class) != 2:
+        if len(per_class) != 2 or "no_bias" in options:
             return tr("Train with --class-weight balanced.")
         return tr(
             "Train with --class-weight balanced or --threshold {threshold}.",
@@ -171,8 +171,18 @@ def _remedy(model: Model, per_class: list[dict[str, Any]], goes_on: bool) -> str
         return tr("Train afresh, on the earlier rows and these together.")
     if "no_scale" in options:
         return tr("Train without {options}.", options="--no-scale")
-    # --tune refuses the first of these, and tries no kernel with the last two.
-    names = ("epochs", "max_updates", "order", "eta", "init", "margin", "stream", "workers")
+    if "no_bias" in options:
+        return tr("Train without {options}.", options="--no-bias")
+    names = [
+        "epochs",
+        "max_updates",
+        "order",
+        "eta",
+        "init",
+        "margin",
+        "shuffle",
+    ]  # not with --tune
+    names += ["stream", "workers"]  # With these, --tune tries no kernel.
     kernel = [name for name in ("kernel", "gamma", "degree", "coef0", "device") if name in options]
     in_the_way = kernel or ["algorithm"] * ("algorithm" in options)
     in_the_way += [name for name in names if name in options]
@@ -256,7 +266,7 @@ def tuning(model: Model) -> dict[str, str]:
             )
         )
     tried, n_rows = trc("between kinds of model", " and ").join(kinds), figures["n_tuning_rows"]
-    if len(kinds) == 1:
+    if len(kinds) == 1 and model.learner.settings.fit_intercept:
         tried = tr("{tried}; no kernel suits data that is large, streamed or constant", tried=tried)
     if model.class_weight is None:
         judged = tr("accuracy in 3 folds of {n:,} rows", n=n_rows)

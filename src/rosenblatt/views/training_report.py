@@ -3,7 +3,7 @@
 from typing import Any
 
 from rosenblatt.engine.kernel.settings import TOY_ROWS
-from rosenblatt.language import tr, translatable, trc, trn
+from rosenblatt.language import tr, translatable, trn
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
 from rosenblatt.views import report, weights
@@ -88,14 +88,7 @@ def training_data(model: Model) -> dict[str, str]:
 
 
 def algorithm(model: Model) -> str:
-    names = {
-        "plain": trc("algorithm", "plain"),
-        "averaged": trc("algorithm", "averaged"),
-        "pocket": trc("algorithm", "pocket"),
-        "voted": trc("algorithm", "voted"),
-        "kernel": trc("algorithm", "kernel"),
-    }
-    text = names.get(model.learner.name, model.learner.name)
+    text = report.algorithm_name(model.learner.name)
     if not model.learner.settings.fit_intercept:
         text = tr("{algorithm}, with no bias", algorithm=text)
     if model.features.scaling and not model.origin["options"].get("no_scale"):

@@ -54,7 +54,7 @@ class KernelSettings(Settings):
         "degree": COUNT,
         "coef0": settings.NUMBER,
         "average": FLAG,
-        "margin": (either(_AUTO, Settings.CHECKS["margin"])[0], Settings.CHECKS["margin"][1]),
+        "margin": settings.MARGIN_OR_AUTO,
         "intercept_step": either(_AUTO, POSITIVE),
         "max_iter": settings.optional(COUNT),
         "shrinking": FLAG,

@@ -6,7 +6,8 @@ from collections.abc import Container, Iterator
 from itertools import chain
 from typing import Any
 
-from rosenblatt.language import current, tr
+from rosenblatt.causes import in_english
+from rosenblatt.language import tr
 from rosenblatt.reading.dataset import Options
 from rosenblatt.reading.formats.values import cell_text
 from rosenblatt.reading.problems import bad_lines
@@ -80,7 +81,7 @@ def _record(line: str, number: int) -> Record:
             return record if is_flat else dict(_flattened(record, ""))
         fault = tr("Line {line} is not a JSON object.", line=number)
     except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at") + " " if current() == "en" else ""
+        cause = in_english(error.msg.removesuffix(" at") + " ")
         fault = tr(
             "Line {line} is not valid JSON ({cause}at character {place}).",
             line=number,

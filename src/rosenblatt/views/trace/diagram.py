@@ -4,15 +4,22 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from rosenblatt.errors import InputError
 from rosenblatt.language import tr
 from rosenblatt.textbook.problem import Problem
 from rosenblatt.textbook.result import Trace, TraceState
 from rosenblatt.views.document import Element, Illustration, sentence
 from rosenblatt.views.naming import place_names
-from rosenblatt.views.plane import FEW_POINTS, Limits, Point, cut, drawable, limits
+from rosenblatt.views.plane import (
+    FEW_POINTS,
+    Limits,
+    Point,
+    cut,
+    drawable,
+    limits,
+    multiples,
+    round_step,
+)
 from rosenblatt.views.shapes import (
     BLACK,
     BLUE,
@@ -62,12 +69,6 @@ def why_no_line(state: TraceState, xlim: Limits, ylim: Limits) -> str:
     return "" if cut(state.w, state.b, xlim, ylim)[0] else tr("The line is outside the picture.")
 
 
-def is_near_origin(X: np.ndarray) -> bool:
-    """Return whether a picture can show the origin too, and still keep the points apart."""
-    spans = np.ptp(X, axis=0)
-    return bool(((abs(X).max(axis=0) <= 4 * spans) | (spans == 0)).all())
-
-
 class Diagram:
     """Draws one or two features on a grid. With `reach`, both axes run from -reach to reach."""
 
@@ -75,8 +76,7 @@ class Diagram:
         self.problem, self.is_flat = problem, problem.n_features == 1
         self.X = drawable([[*row, 0][:2] for row in problem.rows])
         self.xlim, self.ylim = (
-            (-reach, reach) if reach else limits(values, origin=is_near_origin(self.X))
-            for values in self.X.T
+            (-reach, reach) if reach else limits(values, origin=True) for values in self.X.T
         )
         # A student draws on a sheet's grid, so it has a line for each whole number if they fit.
         self.is_whole = reach is not None and reach <= 21
@@ -181,10 +181,7 @@ def _colour(y: int) -> str:
 
 def _ticks(span: Limits, count: int) -> list[float]:
     """Return the round values in the span, with up to `count` steps between them."""
-    low, high = span
-    power = 10.0 ** math.floor(math.log10((high - low) / count))
-    step = next(n * power for n in (1, 2, 5, 10, 20) if n * power >= (high - low) / count)
-    return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return list(map(float, multiples(round_step(span, count), span)))
 
 
 def _label(tick: float) -> str:

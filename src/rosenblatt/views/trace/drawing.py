@@ -18,7 +18,7 @@ from rosenblatt.views.counting import Progress, counted, unwatched
 from rosenblatt.views.document import sentence, unicode_formula, unicode_line
 from rosenblatt.views.figure import COLOURS, INK, draw_boundary, draw_points, plain_text
 from rosenblatt.views.plane import FEW_POINTS, drawable
-from rosenblatt.views.trace.diagram import is_near_origin, why_no_line
+from rosenblatt.views.trace.diagram import why_no_line
 from rosenblatt.views.trace.formulas import hyperplane, point, score, vector
 from rosenblatt.views.trace.handout import feature_names
 
@@ -124,8 +124,7 @@ class Drawing:
             scores = drawable([Fraction(s, state.problem.b_scale) for s in state.scaled_scores()])
             places, w, b = np.column_stack([np.arange(1, n_rows + 1), scores]), [0, 1], 0
             names = [trc("axis", "row"), f"{tr('score')} {score(state.problem.fit_intercept)}"]
-        has_origin = self.is_plane and is_near_origin(places)
-        draw_points(ax, places, self.codes, names, hollow=wrong, origin=has_origin)
+        draw_points(ax, places, self.codes, names, hollow=wrong, origin=self.is_plane)
         show_hidden_points(ax)
         if not self.is_plane:
             reach = (1.25 if n_rows <= FEW_POINTS else 1.1) * (abs(places[:, 1]).max() or 1)

@@ -79,10 +79,13 @@ def save(
 
 
 def write(text: str, path: str | os.PathLike[str]) -> None:
-    # Without a byte-order mark, Excel reads Chinese headings in the local encoding.
-    encoding = "utf-8-sig" if format_of(path) == "csv" and not text.isascii() else "utf-8"
     with replacing(path) as file:
-        file.write(text.encode(encoding))
+        file.write(encoded(text, format_of(path)))
+
+
+def encoded(text: str, format: str) -> bytes:
+    # Without a byte-order mark, Excel reads Chinese headings in the local encoding.
+    return text.encode("utf-8-sig" if format == "csv" and not text.isascii() else "utf-8")
 
 
 def for_terminal(result: Trace, *, explain: bool = False, columns: int = 100) -> str:
