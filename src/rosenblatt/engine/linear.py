@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,9 +18,10 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, overflow
 from rosenblatt.engine.screening import MIN_WORK, SCANS_AT_ONCE, Screener
 from rosenblatt.engine.settings import Settings
-from rosenblatt.engine.threads import WORK_IN_ONE_CALL
+from rosenblatt.engine.threads import WORK_IN_ONE_CALL, count_threads
 
 MAX_PASSES_AT_ONCE = 1024
+MIN_ROWS_TO_DRAW_AHEAD = 2**18  # The order of fewer rows stays in the cache.
 
 
 class PlainLearner(Learner):
@@ -53,25 +55,45 @@ class PlainLearner(Learner):
     def run_pass(
         self, examples: Examples, max_updates: int, progress: Progress | None = None
     ) -> PassRecord:
+        self._shuffle(examples)
         return self._run(examples, 1, max_updates, progress)[0]
 
     def run_passes(self, examples: Examples, max_passes: int, max_updates: int) -> list[PassRecord]:
-        if self.journal_lines or self.settings.order != "cyclic":
+        settings = self.settings
+        if self.journal_lines or settings.order != "cyclic":
             return super().run_passes(examples, max_passes, max_updates)
-        return self._run(examples, max_passes, max_updates, None)
+        self._shuffle(examples)
+        is_slow_to_shuffle = settings.shuffle and len(examples.visits) >= MIN_ROWS_TO_DRAW_AHEAD
+        if not is_slow_to_shuffle or count_threads(settings.n_jobs) == 1:
+            return self._run(examples, max_passes, max_updates, None)
+        records: list[PassRecord] = []
+        with ThreadPoolExecutor(1) as pool:  # It draws the next order during each pass.
+            while len(records) + 1 < max_passes:
+                following = pool.submit(seeds.shuffled, examples.visits, self.generator)
+                records += self._run(examples, 1, max_updates, None)
+                max_updates -= records[-1]["mistakes"]
+                if not (max_updates and records[-1]["mistakes"]):
+                    return records
+                examples.visits, self.generator[:] = following.result()
+        return records + self._run(examples, 1, max_updates, None)
+
+    def _shuffle(self, examples: Examples) -> None:
+        if self.settings.order == "cyclic" and self.settings.shuffle:
+            seeds.shuffle(examples.visits, self.generator)
 
     def _run(
         self, examples: Examples, max_passes: int, max_updates: int, progress: Progress | None
     ) -> list[PassRecord]:
-        """Make one pass, in as many compiled calls as it needs, or several passes in one call."""
+        """Make one pass, in as many compiled calls as it needs, or several passes in one call.
+
+        The rows are already in the order of the first pass.
+        """
         settings, matrix, visits = self.settings, examples.matrix, examples.visits
         order, goal = sweep.ORDERS[settings.order], self.goal
         matrix.require_shape(self.weights, self.bias)
         self._lay_out("C" if matrix.dense else "F")
         cyclic, penalty = order == sweep.CYCLIC, self._penalty()
         shuffled = cyclic and bool(settings.shuffle)
-        if shuffled:
-            seeds.shuffle(visits, self.generator)
         screener = self._screener_of(examples) if penalty is None else None
         screen = screener.for_pass(self.weights, self.bias, goal, shuffled) if screener else None
         data = sweep.Data.of(examples)

@@ -20,7 +20,8 @@ Array = np.ndarray[Any, Any]
 Rows = Array | tuple[Array, Array, Array]
 RowView = tuple[Array, Any]
 
-BYTES_AHEAD, MAX_ROWS_AHEAD = 8192, 32  # a prefetched row arrives in time, and stays in the cache
+BYTES_AHEAD, MAX_ROWS_AHEAD = 16384, 64  # a prefetched row arrives in time, and stays in the cache
+SPARSE_ROWS_AHEAD = 8
 WEIGHTS_AHEAD = 2  # rows; the columns of a sparse row must have arrived before its weights can
 CACHED_WEIGHTS = 1 << 18  # so few weights stay in the cache
 
@@ -195,7 +196,7 @@ def rows_ahead(rows: Rows) -> int:
 def _rows_ahead(values: Array, columns: Any) -> int:
     if columns is None:
         return min(BYTES_AHEAD // max(values.nbytes, 1) + 1, MAX_ROWS_AHEAD)
-    return MAX_ROWS_AHEAD // 4
+    return SPARSE_ROWS_AHEAD
 
 
 @inlined

@@ -31,3 +31,10 @@ def draw_next(visits: Array, position: int, state: Array) -> None:
 def shuffle(visits: Array, state: Array) -> None:
     for position in range(len(visits) - 1):
         draw_next(visits, position, state)
+
+
+def shuffled(visits: Array, state: Array) -> tuple[Array, Array]:
+    """Return what `shuffle` would make of both arrays, and leave them as they are."""
+    visits, state = visits.copy(), state.copy()
+    shuffle(visits, state)
+    return visits, state

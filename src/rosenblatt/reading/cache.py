@@ -158,11 +158,11 @@ def row_numbers(spans: Spans) -> Array:
 
 
 def _read(file: Any, dtype: Any, spans: Array) -> Array:
-    """Plain reads: the pages of a mapped file would count as our memory."""
+    """Plain reads, past the buffer. The pages of a mapped file would count as our memory."""
     items = np.empty(int(np.diff(spans).sum()), dtype)
     space = items.view(np.uint8).data
     for start, stop in (spans * items.itemsize).tolist():
-        file.seek(start)
-        file.readinto(space[: stop - start])
+        file.raw.seek(start)
+        file.raw.readinto(space[: stop - start])
         space = space[stop - start :]
     return items

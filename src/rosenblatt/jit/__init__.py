@@ -18,10 +18,12 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
 from rosenblatt.errors import InputError
+from rosenblatt.jit.compiler import LeanCompiler
 from rosenblatt.language import tr
 
 # Our loops allocate nothing, so they do not need Numba's runtime and its reference counts.
 OPTIONS: dict[str, Any] = {"fastmath": False, "error_model": "numpy", "_nrt": False}
+OPTIONS |= {"no_cfunc_wrapper": True, "pipeline_class": LeanCompiler}
 INLINE_OPTIONS: Any = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 _IMPORT = re.compile(r"\n(?:from (\.[\w.]*|rosenblatt[\w.]*) )?import (\([^)]*|.*)")
 
@@ -140,7 +142,7 @@ def _read_module(name: str) -> tuple[bytes, set[str]]:
     Compiled code can use only global names, so only imports that are not indented count. A regular
     expression finds them, because parsing would slow start-up. A name that is no module is empty.
     """
-    stem = Path(__file__).parents[1].joinpath(*name.split("."))
+    stem = Path(__file__).parents[2].joinpath(*name.split("."))
     for path, package in ((f"{stem}.py", name.rpartition(".")[0]), (stem / "__init__.py", name)):
         with suppress(FileNotFoundError, NotADirectoryError):
             source, imported = Path(path).read_bytes(), set()
