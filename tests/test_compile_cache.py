@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rosenblatt import errors, jit
+from rosenblatt import errors, jit, language
 
 FILES = {
     "limits.py": "OFFSET = 1\n",
@@ -32,7 +32,8 @@ def test_an_edit_recompiles_only_the_code_that_depends_on_it(tmp_path):
         (package / name).parent.mkdir(parents=True, exist_ok=True)
         (package / name).with_name("__init__.py").touch()
         (package / name).write_text(text)
-    shutil.copy(jit.__file__, package)
+    shutil.copy(language.__file__, package)
+    shutil.copytree(jit.__path__[0], package / "jit", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(errors.__file__, package)
 
     def result_and_cache_hits(name, old, new):

@@ -151,11 +151,14 @@ def test_short_calls_and_threads_change_nothing(problem, options):
     ],
 )
 @settings(max_examples=40)
-@given(problem=problems, options=options)
-def test_many_passes_in_one_call_change_nothing(kind, extra, problem, options):
+@given(problem=problems, options=options, draws_ahead=st.booleans())
+def test_many_passes_in_one_call_change_nothing(kind, extra, problem, options, draws_ahead):
     X, y = np.tile(problem[0], (2, 1)), np.tile(problem[1], 2)
     options |= extra | {"max_iter": 10 * options["max_iter"]}
-    model = kind(**options).fit(X, y)
+    with pytest.MonkeyPatch.context() as patch:
+        if draws_ahead:
+            patch.setattr(linear, "MIN_ROWS_TO_DRAW_AHEAD", 0)
+        model = kind(**options, n_jobs=2).fit(X, y)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(linear, "MAX_PASSES_AT_ONCE", 1)
         expected = kind(**options).fit(X, y)

@@ -11,6 +11,7 @@ import pytest
 from pyarrow import parquet
 
 from rosenblatt import InputError, load_model, save_model, train
+from rosenblatt.engine import voted
 from rosenblatt.model.file import read_model
 
 N_ROWS = 40_000
@@ -137,3 +138,19 @@ def test_no_flipped_bit_changes_a_prediction(cli, algorithm, version):
         except InputError:
             continue
         assert np.array_equal(scores, expected), bit
+
+
+def test_a_long_vote_is_measured_on_a_sample(cli, monkeypatch):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(8000, 3))
+    y = X[:, 0] + random.normal(size=len(X)) > 0
+    np.savetxt("rows.csv", np.column_stack([X, y]), "%.4f", ",", header="a,b,c,y", comments="")
+    words = "train", "rows.csv", "--algorithm", "voted", "--epochs", 1, "-o", "m.npz"
+    whole = cli(*words, "--json").json
+    monkeypatch.setattr(voted, "MEASURING_WORK", 0)
+    sampled = cli(*words, "--json").json
+    assert "n_sampled" not in whole and sampled["n_sampled"] == pytest.approx(2000, rel=0.1)
+    assert sampled["n_train"] == 8000 and sampled["n_updates"] == whole["n_updates"]
+    assert sampled["train_accuracy"] == pytest.approx(whole["train_accuracy"], abs=0.03)
+    assert "on a random sample" in cli(*words).out
+    assert f"of {sampled['n_sampled']:,} rows" in cli("inspect", "m.npz").out

@@ -54,3 +54,8 @@ def test_a_bad_line_is_named(read, refusal):
     assert "Line 61 is not a JSON object" in refusal(lines(ROWS) + "[1]\n")
     assert "nested too deeply" in refusal(lines(ROWS) + "[" * 100_000)
     assert "JSON Lines" in refusal(json.dumps(ROWS, indent=1))
+
+
+def test_numbers_that_a_float_cannot_hold_are_named(refusal):
+    for value in ("1e999", "Infinity", "1" + "0" * 400):
+        assert "Line 61" in refusal(lines(ROWS) + '{"size": ' + value + ', "y": 1}\n')

@@ -1,5 +1,6 @@
 """The interface that every algorithm offers to training, the estimators and the model file."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, TypedDict
@@ -90,6 +91,11 @@ class Learner(ABC):
     def predicts_as_it_learns(self) -> bool:
         """Whether a clean pass shows that the predictions are all right."""
         return False
+
+    @property
+    def max_rows_to_measure(self) -> int:
+        """How many training rows a report may score, if all would take longer than training."""
+        return sys.maxsize
 
     @property
     def goal(self) -> Goal:

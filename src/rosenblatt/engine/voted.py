@@ -19,7 +19,8 @@ from rosenblatt.engine.simd import LANES, add, broadcast, load, store
 from rosenblatt.engine.sweep import CLOCK, ROW, STEP, VECTOR
 from rosenblatt.jit import compiled, inlined
 
-PRODUCTS_AT_ONCE = 2**22
+PRODUCTS_AT_ONCE = 2**24
+MEASURING_WORK, MIN_MEASURED_ROWS = 5 * 10**10, 2000  # Those multiply-adds take a few seconds.
 LINES_AHEAD = 8  # The changes use the products in no order, so those are prefetched.
 
 
@@ -54,6 +55,12 @@ class VotedLearner(PlainLearner):
     def start_from(self, weights: Array, bias: Array) -> None:
         super().start_from(weights, bias)
         self.start = weights.copy(), bias.copy()
+
+    @property
+    def max_rows_to_measure(self) -> int:
+        """Each row is scored against every update, so scoring all of them is quadratic."""
+        work = self._n_rows * min(self.n_features, 1000) + 4 * self.n_updates * self.n_vectors
+        return max(MEASURING_WORK // (work + 1), MIN_MEASURED_ROWS)
 
     def stored(self) -> tuple[Any, Array]:
         """Return the rows that caused updates, and each change's (clock, row, vector, step)."""

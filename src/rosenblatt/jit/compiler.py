@@ -17,8 +17,9 @@ class _LoopLibrary(JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         # The passes that Numba runs first only remove reference counts, and we have none.
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        manager = self._codegen._module_pass_manager()
+        passes, *builder = manager if isinstance(manager, tuple) else [manager]  # before 0.62
+        passes.run(self._final_module, *builder)
 
 
 class _HelperLibrary(_LoopLibrary):
@@ -29,7 +30,8 @@ class _HelperLibrary(_LoopLibrary):
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
-        self._codegen = SimpleNamespace(set_env=lambda name, environment: None)
+        # Only a call from Python needs the environment, and there is no machine code to hold it.
+        self._codegen: Any = SimpleNamespace(set_env=lambda name, environment: None)
 
     def get_pointer_to_function(self, name: str) -> int:
         self._ensure_finalized()

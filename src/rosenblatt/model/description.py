@@ -66,6 +66,7 @@ _CANDIDATE = _record(
 _FIGURES = _record(
     {},
     {"n_train": is_count},
+    {"n_sampled": is_count},
     {"train_accuracy": _is_share, "n_train": is_count},
     {"test_accuracy": _is_share, "n_test": is_count},
     {"cv_accuracy": _is_share, "cv_std": _is_share, "cv_accuracies": _list_of(_is_share)},

@@ -38,7 +38,7 @@ from rosenblatt.reading.records import file_rows
 from rosenblatt.reading.wording import listing
 from rosenblatt.training import loop
 from rosenblatt.training.folds import assign_folds
-from rosenblatt.training.rows import InMemory, RowBlock, TrainingRows
+from rosenblatt.training.rows import InMemory, RowBlock, TrainingRows, sample_of
 from rosenblatt.training.sources.memory import MemorySource
 from rosenblatt.training.sources.source import Source
 
@@ -276,7 +276,14 @@ def _evaluate(
         jobs: list[Any] = [partial(measure, model, in_full) for in_full in (are_shown, True)]
         if not options.uses_cluster:
             jobs = [partial(_in_steps, job, source.contents.n_rows, progress, done) for job in jobs]
-        return rows.total(jobs[0]), source.total_held_out(jobs[1]) if options.split else None
+        trained, max_rows = None, model.learner.max_rows_to_measure
+        if rows.n_rows > max_rows:
+            trained = jobs[0](sample_of(rows, max_rows, options.seed))
+        if trained is None or trained.accuracy == 1:  # A sample cannot show that all are right.
+            trained = rows.total(jobs[0])
+        else:
+            model.figures |= {"n_train": rows.n_rows, "n_sampled": trained.n_rows}
+        return trained, source.total_held_out(jobs[1]) if options.split else None
 
 
 def _in_steps(
@@ -302,7 +309,7 @@ def _add_figures(result: Result, source: Source) -> None:
         model.outcome.converged = trained.accuracy == 1
     model.figures |= {
         "n_rows": source.contents.n_rows,
-        "n_train": trained.n_rows,
+        "n_train": model.figures.get("n_train", trained.n_rows),
         "n_filled": source.n_missing,
         "train_accuracy": trained.accuracy,
         "measured_on": rows,

@@ -152,7 +152,8 @@ def _should_recalibrate(model: Model, n_rows: int, class_totals: Array) -> bool:
 
 def _calibration_sample(model: Model, rows: TrainingRows, shares: Array, seed: int) -> RowBlock:
     """`shares` are those of the classes in the training rows."""
-    shares, max_rows = shares[shares > 0], _max_sample_rows(rows)
+    shares = shares[shares > 0]
+    max_rows = min(_max_sample_rows(rows), model.learner.max_rows_to_measure)
     is_binary = len(model.classes_) == 2
     for_classes = SAMPLE_ROWS_PER_CLASS / (shares.min() if is_binary else np.median(shares))
     if is_binary and model.class_weight is not None and for_classes > max_rows:

@@ -210,13 +210,16 @@ class Table:
         return self.parse_columns(columns, [row.line for row in rows], request)
 
     def parse_columns(
-        self, columns: Sequence[Sequence[str]], lines: Sequence[int], request: Request
+        self, columns: Sequence[Any], lines: Sequence[int], request: Request
     ) -> Batch:
+        """Each column is its cells' text. A column of numbers may be an array of them already."""
         numbers = np.empty((len(lines), len(request.numbers)))
         with Checks() as checks:
             for place, column in enumerate(request.numbers):
                 with checks.each():
-                    numbers[:, place] = self.floats(columns[column], lines, column)
+                    cells = columns[column]
+                    is_parsed = isinstance(cells, np.ndarray)
+                    numbers[:, place] = cells if is_parsed else self.floats(cells, lines, column)
         texts = [Coded.of(columns[column]) for column in request.texts]
         typed = [columns[column] for column in request.numbers] if request.exact else ()
         return Batch(numbers, texts, np.array(lines), typed)

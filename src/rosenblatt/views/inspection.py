@@ -82,6 +82,7 @@ def _facts(model: Model) -> dict[str, str]:
     for title, key in ((tr("Training accuracy"), "train"), (tr("Test accuracy"), "test")):
         if f"{key}_accuracy" in figures:
             share, n = report.percentage(figures[f"{key}_accuracy"]), figures[f"n_{key}"]
+            n = figures.get("n_sampled", n) if key == "train" else n
             lines[title] = trn("{share} of {n:,} row", "{share} of {n:,} rows", n=n, share=share)
     if "cv_accuracy" in figures:
         lines[tr("Cross-validation")] = report.cross_validation(figures)

@@ -106,7 +106,7 @@ def convergence(model: Model) -> str:
     if "algorithm" not in model.origin.get("options", {}) and n_rows > TOY_ROWS:
         return tr("not needed: this rule aims at new rows, not at every training row")
     n_wrong = round(n_rows * (1 - figures.get("train_accuracy", 1)))
-    if not n_wrong:
+    if not n_wrong or "n_sampled" in figures:
         return trc("converged", "no")
     return trn("no, with {n:,} training row wrong", "no, with {n:,} training rows wrong", n=n_wrong)
 

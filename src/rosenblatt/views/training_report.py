@@ -50,6 +50,8 @@ def _quality(
     if "cv_accuracy" in figures:
         lines[tr("Cross-validation")] = report.cross_validation(figures)
     lines[tr("Training accuracy")] = report.accuracy(trained)
+    if "n_sampled" in figures:
+        lines[tr("Training accuracy")] += tr(", on a random sample")
     lines[next(iter(lines))] += report.baseline(figures)
     if figures["measured_on"] == "training" and trained.n_rows > TOY_ROWS:
         lines[tr("On new rows")] = (

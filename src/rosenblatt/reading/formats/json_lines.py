@@ -3,8 +3,11 @@
 import json
 import re
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from rosenblatt.causes import in_english
 from rosenblatt.language import tr
@@ -42,12 +45,16 @@ def open_json_lines(
 
     def batches(table: Table, request: Request) -> Iterator[Batch]:
         number, late, step = part_line or 1, list[str](), CELLS_IN_A_BATCH // table.width
+        numeric = set() if request.exact else set(request.numbers).difference(request.texts)
         for block in blocks:
             lines, records = _records(block, number, skipped)
             number += block.count(b"\n")
             late = sorted(set(late).union(*records).difference(keys))[:MAX_LATE_KEYS]
             for rows in (slice(at, at + step) for at in range(0, len(lines), step)):
-                columns = [_cells(records[rows], key) for key in keys]
+                columns = [
+                    (_numbers if column in numeric else _cells)(records[rows], key)
+                    for column, key in enumerate(keys)
+                ]
                 yield table.parse_columns(columns, lines[rows], request)
         if late:
             table.notes.append(
@@ -61,6 +68,16 @@ def open_json_lines(
 
 def _cells(records: list[Record], key: str) -> list[str]:
     return [cell_text(record.get(key)) for record in records]
+
+
+def _numbers(records: list[Record], key: str) -> Any:
+    """An array, if all the values are numbers or missing. Otherwise their text, to be judged."""
+    values = [record.get(key) for record in records]
+    if set(map(type, values)) <= {int, float, type(None)}:
+        with suppress(OverflowError):
+            if not np.isinf(numbers := np.array(values, float)).any():
+                return numbers
+    return _cells(records, key)
 
 
 def _records(block: bytes, first: int, skipped: Container[int]) -> tuple[list[int], list[Record]]:
