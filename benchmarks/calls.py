@@ -6,14 +6,15 @@ import tempfile
 import warnings
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import datasets
 import numpy as np
 from river import linear_model as river
 from river.multiclass import OneVsRestClassifier
 from sklearn import linear_model
-from sklearn.datasets import load_iris
-from timing import heading, headline, line, python, race, versus
+from sklearn.datasets import dump_svmlight_file, load_iris
+from timing import duration, heading, headline, line, python, race, versus
 
 from rosenblatt import AveragedPerceptron, Perceptron
 
@@ -101,11 +102,28 @@ def commands(folder):
             compare(f"{job} on {name}", peer, *pair, rounds=3)
 
 
+def first_runs(folder):
+    heading(
+        "The first `train` on a kind of data, which compiles", "data", "first run", "later runs"
+    )
+    X, y = datasets.text_like(300, 1000, 10)
+    dump_svmlight_file(X, y, libsvm := os.path.join(folder, "rows.libsvm"))
+    for name, file in (
+        ("AND, 4 rows", "example:and"),
+        ("iris", "example:iris"),
+        ("LIBSVM", libsvm),
+    ):
+        with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
+            run = partial(python, "-m", "rosenblatt", "train", file)
+            line(name, duration(*race(run, rounds=1)), duration(*race(run)))
+
+
 def main():
     warnings.simplefilter("ignore")
     in_python()
     with tempfile.TemporaryDirectory() as folder:
         commands(folder)
+        first_runs(folder)
 
 
 if __name__ == "__main__":

@@ -8,11 +8,13 @@ summed in a faster order. The two sums differ by at most `rounding_bound`. If th
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.core import types
+from numba.extending import overload
 
 from rosenblatt.engine import rows
 from rosenblatt.engine.rows import Array, RowView
 from rosenblatt.engine.simd import LANES, assume
-from rosenblatt.jit import inlined
+from rosenblatt.jit import INLINE_OPTIONS, inlined
 
 EPSILON = float(np.finfo(np.float64).eps)
 UNDERFLOW = 1e-300
@@ -47,7 +49,6 @@ def rounding_bound(columns: Any, n_features: int, magnitude: float) -> float:
     return (4.0 * magnitude) * ((n_features + 2) * EPSILON) + UNDERFLOW
 
 
-@inlined
 def score_quickly(
     row: RowView, weights: Array, bias: Array, scale: float, scores: Array, upcoming: RowView,
     soon: RowView,
@@ -56,20 +57,26 @@ def score_quickly(
 
     Meanwhile, prefetch the `upcoming` row, and the weights for a sparse row that comes `soon`.
     """
-    _score_quickly(row[0], row[1], weights, bias, scale, scores, upcoming, soon[1])
+    raise TypeError("score_quickly is for compiled code")
 
 
-@inlined
+@overload(score_quickly, jit_options=INLINE_OPTIONS, strict=False)
 def _score_quickly(
-    values: Array, columns: Any, weights: Array, bias: Array, scale: float, scores: Array,
-    upcoming: RowView, later: Any,
-) -> None:  # fmt: skip
-    if columns is None:
+    row: Any, weights: Any, bias: Any, scale: Any, scores: Any, upcoming: Any, soon: Any
+) -> Any:
+    def dense(
+        row: Any, weights: Any, bias: Any, scale: Any, scores: Any, upcoming: Any, soon: Any
+    ) -> None:
         for c in range(len(scores)):
-            scores[c] = rows.quick_dot(values, weights[c], upcoming[0]) * scale + bias[c]
-    else:  # no other order makes the sum of a sparse row faster
+            scores[c] = rows.quick_dot(row[0], weights[c], upcoming[0]) * scale + bias[c]
+
+    def sparse(
+        row: Any, weights: Any, bias: Any, scale: Any, scores: Any, upcoming: Any, soon: Any
+    ) -> None:
         rows.prefetch_sparse(*upcoming)
-        score_plainly((values, columns), weights, bias, scale, scores, later)
+        score_plainly(row, weights, bias, scale, scores, soon[1])  # No other order is faster.
+
+    return dense if row[1] == types.none else sparse
 
 
 @inlined

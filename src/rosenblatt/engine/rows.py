@@ -200,12 +200,10 @@ def _rows_ahead(values: Array, columns: Any) -> int:
 
 
 @inlined
-def prefetch_sparse(values: Array, columns: Any) -> None:
-    """Prefetch a sparse row. Do nothing for a dense row, which `quick_dot` prefetches."""
-    if columns is not None:
-        for k in range(0, len(values), 2 * LANES):
-            prefetch(values, k)
-            prefetch(values, min(k + LANES, len(values) - 1))
-            prefetch(columns, k)
-        prefetch(values, len(values) - 1)
-        prefetch(columns, len(values) - 1)
+def prefetch_sparse(values: Array, columns: Array) -> None:
+    for k in range(0, len(values), 2 * LANES):
+        prefetch(values, k)
+        prefetch(values, min(k + LANES, len(values) - 1))
+        prefetch(columns, k)
+    prefetch(values, len(values) - 1)
+    prefetch(columns, len(values) - 1)

@@ -4,6 +4,7 @@ Numba optimises each function three times and makes machine code for it, even fo
 only ever inlined. Here a loop is optimised once, after its helpers have been linked into it.
 """
 
+import gc
 from types import SimpleNamespace
 from typing import Any
 
@@ -39,6 +40,16 @@ class _HelperLibrary(_LoopLibrary):
 
 
 class LeanCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        """Pause the garbage collector, which would walk the compiler's objects again and again."""
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_enabled:
+                gc.enable()
+
     def define_pipelines(self) -> Any:
         state = self.state
         kind = _HelperLibrary if state.flags.no_cpython_wrapper else _LoopLibrary
