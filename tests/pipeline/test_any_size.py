@@ -106,7 +106,7 @@ def test_the_model_is_saved_before_it_is_measured(cli, monkeypatch):
         assert load_model("m.npz").converged_
         raise MemoryError
 
-    monkeypatch.setattr("rosenblatt.pipeline.fit.measure", fail)
+    monkeypatch.setattr("rosenblatt.pipeline.result.measure", fail)
     assert cli("train", "example:book", "-o", "m.npz").code == 2
     assert load_model("m.npz").score("example:book") == 1
 

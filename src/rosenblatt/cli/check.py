@@ -26,7 +26,7 @@ from rosenblatt.reading.reader import Reader
 from rosenblatt.reading.records import file_rows
 from rosenblatt.separability.check import check_classes
 from rosenblatt.separability.result import NOT_SEPARABLE, SEPARABLE, Separability
-from rosenblatt.views import verdict
+from rosenblatt.views import verdict, verdict_report
 
 # A file with more values than this is not read a second time for its exact digits.
 TYPED_VALUES = 250_000
@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print_json(verdict.as_json(result) | {"n_rows": data.records.n_rows})
     else:
-        print(verdict.as_text(result, data.schema.names, first=1))
+        print(verdict_report.as_text(result, data.schema.names, first=1))
 
 
 def _read(args: argparse.Namespace, stack: ExitStack) -> tuple[Reader, Dataset]:

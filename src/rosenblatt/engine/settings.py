@@ -35,6 +35,13 @@ def check(test: Callable[[Any], Any], wanted: str, **values: object) -> Check:
     return test, Phrase(wanted, **values)
 
 
+def require(name: str, value: object, required: Check) -> None:
+    passes, wanted = required
+    if not passes(value):
+        message = tr("The {name!r} parameter must be {wanted}. Got {value!r}.")
+        raise InputError(message.format(name=name, wanted=wanted, value=value))
+
+
 def one_of(*choices: object) -> Check:
     return check(
         lambda v: (v is None or isinstance(v, str)) and v in choices,
@@ -123,17 +130,11 @@ class Settings:
     }
 
     def __post_init__(self) -> None:
-        for name, (passes, wanted) in self.CHECKS.items():
-            value = getattr(self, name)
-            if value is not getattr(type(self), name) and not passes(value):  # a default is valid
-                raise InputError(
-                    tr(
-                        "The {name!r} parameter must be {wanted}. Got {value!r}.",
-                        name=name,
-                        wanted=wanted,
-                        value=value,
-                    )
-                )
+        for name, required in self.CHECKS.items():
+            if (value := getattr(self, name)) is not getattr(
+                type(self), name
+            ):  # a default is valid
+                require(name, value, required)
 
     @classmethod
     def pick(cls, params: Mapping[str, Any]) -> Self:

@@ -15,7 +15,7 @@ from sklearn.utils import Tags
 
 from rosenblatt.atomic import Name
 from rosenblatt.engine.rows import Array
-from rosenblatt.engine.settings import COUNT, Check, Settings
+from rosenblatt.engine.settings import COUNT, Check, Settings, require
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import seed_of
 from rosenblatt.language import tr
@@ -147,16 +147,8 @@ class SequenceEstimator(BaseEstimator):
 
     def _learn(self, model: Any, *data: Any, is_partial: bool, max_iter: int, **more: Any) -> Self:
         """Train the model, and then make it this estimator's."""
-        for name, (is_valid, wanted) in self._checks.items():
-            if not is_valid(value := getattr(self, name)):
-                raise InputError(
-                    tr(
-                        "The {name!r} parameter must be {wanted}. Got {value!r}.",
-                        name=name,
-                        wanted=wanted,
-                        value=value,
-                    )
-                )
+        for name, required in self._checks.items():
+            require(name, getattr(self, name), required)
         settings = Settings(max_iter=max_iter, shuffle=self.shuffle)
         max_iter = 1 if is_partial else settings.max_iter
         model.learn(*data, max_iter=max_iter, margin=self.margin, shuffle=self.shuffle, **more)

@@ -48,7 +48,7 @@ class Server:
         class Announcing(uvicorn.Server):
             async def startup(self, sockets: list[socket.socket] | None = None) -> None:
                 await super().startup(sockets)
-                on_start()
+                await run_in_threadpool(on_start)  # Or the first edit would wait for the pool.
 
         config = uvicorn.Config(
             self, lifespan="off", ws="none", proxy_headers=False, log_config=None, log_level="error"

@@ -123,7 +123,7 @@ class Separability:
         lang : {"en", "zh"}, optional
             By default, the language that ROSENBLATT_LANG names.
         """
-        from rosenblatt.views.verdict import as_text
+        from rosenblatt.views.verdict_report import as_text
 
         with speaking(lang):
             return as_text(self, self.names)
@@ -132,6 +132,6 @@ class Separability:
         return self.render()
 
     def _repr_html_(self) -> str:
-        from rosenblatt.views.verdict import as_html
+        from rosenblatt.views.verdict_report import as_html
 
         return as_html(self)
