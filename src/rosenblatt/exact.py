@@ -33,8 +33,7 @@ def as_typed(value: object, place: str = "", max_digits: int = MAX_DIGITS) -> Fr
     except (ValueError, ArithmeticError):
         raise InputError(
             tr(
-                "{place} is {value!r}, which is not a finite number. Write it like 0.5, or drop "
-                "the row.",
+                "{place} is {value!r}, which is not a finite number. Write it like 0.5.",
                 place=place or tr("A value"),
                 value=str(value)[:40],
             )

@@ -22,6 +22,14 @@ def remark(*lines: str) -> None:
         silence(sys.stderr)  # the work goes on, though nobody listens
 
 
+def print_file(content: bytes) -> None:
+    """Print a file's UTF-8. Only a terminal gets it in its own encoding and line ends."""
+    if sys.stdout.isatty():
+        sys.stdout.write(content.decode())
+    else:
+        sys.stdout.buffer.write(content)
+
+
 def is_closed_pipe(error: OSError) -> bool:
     """Windows reports one as an invalid argument."""
     invalid = sys.platform == "win32" and error.errno == errno.EINVAL

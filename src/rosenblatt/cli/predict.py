@@ -4,7 +4,6 @@ import argparse
 import codecs
 import io
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from tempfile import SpooledTemporaryFile
@@ -12,7 +11,7 @@ from tempfile import SpooledTemporaryFile
 import numpy as np
 
 from rosenblatt.atomic import check_output, replacing
-from rosenblatt.cli.console import remark
+from rosenblatt.cli.console import print_file, remark
 from rosenblatt.cli.options.corpus import refuse_corpus_options
 from rosenblatt.cli.progress import Console
 from rosenblatt.cli.reading import file_options
@@ -39,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
     blocks = _csv_blocks(model, args)
     if not args.output:
         for _, text in blocks:
-            sys.stdout.buffer.write(text)
+            print_file(text)
         return
     # Whether Excel needs a byte-order mark in front is known only at the end.
     n_rows, is_ascii = 0, True

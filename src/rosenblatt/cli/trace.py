@@ -7,7 +7,7 @@ import sys
 
 from rosenblatt.atomic import check_output
 from rosenblatt.cli import status
-from rosenblatt.cli.console import remark
+from rosenblatt.cli.console import print_file, remark
 from rosenblatt.cli.options.trace import items
 from rosenblatt.cli.reading import read_file
 from rosenblatt.errors import InputError
@@ -67,10 +67,7 @@ def run(args: argparse.Namespace) -> None:
 def _print(result: Trace, args: argparse.Namespace, step: status.Step) -> None:
     format = "json" if args.json else args.format
     if format not in (None, "text"):
-        # These are files, whose encoding and line ends must not hang on the console's.
-        sys.stdout.buffer.write(
-            formats.render(result, format, progress=step, explain=args.explain).encode()
-        )
+        print_file(formats.render(result, format, progress=step, explain=args.explain).encode())
     elif format is None and args.output:
         print(formats.answer(result))
     elif format is None and sys.stdout.isatty():

@@ -102,7 +102,9 @@ class Learner(ABC):
         joint = self.n_classes > 2 and self.settings.multiclass == "joint"
         negative, positive = self.settings.margins
         if joint and negative != positive:
-            raise InputError(tr("Uneven margins need two classes, or multiclass='ovr'."))
+            raise InputError(
+                tr("Uneven margins need two classes, or multiclass='ovr' (--multiclass ovr).")
+            )
         return Goal(joint, self.n_classes - self.n_vectors, negative, positive)
 
     @abstractmethod

@@ -1,6 +1,8 @@
-"""What a user can do about a fit that reached `max_iter` with training rows still wrong."""
+"""What a user can do about an estimator that is not fitted, or that stopped at `max_iter`."""
 
 from typing import TYPE_CHECKING
+
+from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.language import tr
 from rosenblatt.training.rows import InMemory, TrainingRows
@@ -10,6 +12,14 @@ if TYPE_CHECKING:
 
 MAX_SCALED = 3.0  # At most a ninth of a standardised column's values are larger (Chebyshev).
 SAMPLED_ROWS = 1000
+
+
+def require_fitted(estimator: object, attribute: str) -> None:
+    message = tr(
+        "This %(name)s instance is not fitted yet. Call 'fit' with appropriate arguments before "
+        "using this estimator."
+    )
+    check_is_fitted(estimator, attribute, msg=message)
 
 
 def advice_at_cap(finding: "Finding | None", rows: TrainingRows, aims_to_converge: bool) -> str:

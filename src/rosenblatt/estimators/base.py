@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning, DataConversionWarning
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from rosenblatt import labels
 from rosenblatt.engine.examples import Examples
@@ -26,7 +26,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import winners
 from rosenblatt.engine.settings import Settings
 from rosenblatt.errors import InputError
-from rosenblatt.estimators.advice import advice_at_cap
+from rosenblatt.estimators.advice import advice_at_cap, require_fitted
 from rosenblatt.estimators.parameters import Parameters
 from rosenblatt.language import tr
 from rosenblatt.layouts import Labels, MatrixLike, as_dense
@@ -316,7 +316,7 @@ class BasePerceptron(ClassifierMixin, BaseEstimator, Parameters):
 
     def _matrix(self, X: Any) -> Matrix:
         if not hasattr(self, "classes_"):
-            check_is_fitted(self, "classes_")
+            require_fitted(self, "classes_")
         return Matrix(self._features(X), any_order=self._scores_any_order)
 
     def _resumed(self) -> Learner | None:

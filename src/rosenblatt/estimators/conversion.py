@@ -3,10 +3,10 @@
 from inspect import signature
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.atomic import Name
 from rosenblatt.errors import InputError
+from rosenblatt.estimators.advice import require_fitted
 from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.estimators.lookup import estimator_class
 from rosenblatt.features.features import Features
@@ -50,7 +50,7 @@ def write_estimator(estimator: BasePerceptron, path: Name) -> None:
 
 
 def as_model(estimator: BasePerceptron) -> Model:
-    check_is_fitted(estimator, "classes_")
+    require_fitted(estimator, "classes_")
     learner = estimator._resumed()
     assert learner is not None
     names = getattr(estimator, "feature_names_in_", None)

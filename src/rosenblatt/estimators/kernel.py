@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 import numpy as np
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.engine.kernel.learner import KernelLearner
 from rosenblatt.engine.kernel.settings import KernelName
 from rosenblatt.engine.rows import Array
+from rosenblatt.estimators.advice import require_fitted
 from rosenblatt.estimators.base import BasePerceptron
 from rosenblatt.estimators.parameters import Margin, inherit_help
 from rosenblatt.language import tr
@@ -139,7 +139,7 @@ class KernelPerceptron(BasePerceptron):
 
     @property
     def _fitted(self) -> KernelLearner:
-        check_is_fitted(self, "classes_")
+        require_fitted(self, "classes_")
         assert isinstance(self._learner, KernelLearner)
         return self._learner
 

@@ -5,13 +5,13 @@ from typing import Any, Self, cast
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.linear import PlainLearner
 from rosenblatt.engine.matrix import Matrix
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, linear_winners
+from rosenblatt.estimators.advice import require_fitted
 from rosenblatt.estimators.base import BasePerceptron, start_from
 from rosenblatt.layouts import as_dense
 from rosenblatt.locking import reads, writes
@@ -70,7 +70,7 @@ class LinearPerceptron(BasePerceptron):
     @writes
     def sparsify(self) -> Self:
         """Make `coef_` a sparse matrix, and forget the rest of the training state."""
-        check_is_fitted(self, "coef_")
+        require_fitted(self, "coef_")
         self.coef_ = sparse.csr_matrix(self.coef_)
         self._learner = None
         return self
@@ -78,7 +78,7 @@ class LinearPerceptron(BasePerceptron):
     @writes
     def densify(self) -> Self:
         """Make `coef_` an array again."""
-        check_is_fitted(self, "coef_")
+        require_fitted(self, "coef_")
         self.coef_ = as_dense(self.coef_)
         return self
 

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any, Literal
 
 from rosenblatt.errors import InputError
-from rosenblatt.language import tr
+from rosenblatt.language import tr, trc
 from rosenblatt.textbook.problem import Problem
 from rosenblatt.textbook.result import Trace
 from rosenblatt.textbook.rules import dot
@@ -212,7 +212,7 @@ def _check(request: Request, spell_option: Callable[[str], str]) -> None:
                     "{option} is {value!r}. Choose one of {choices}.",
                     option=spell_option(field),
                     value=value,
-                    choices=", ".join(choices),
+                    choices=trc("list", ", ").join(choices),
                 )
             )
 

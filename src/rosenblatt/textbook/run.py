@@ -9,7 +9,7 @@ from typing import Literal
 
 from rosenblatt.errors import InputError
 from rosenblatt.exact import spell
-from rosenblatt.language import tr
+from rosenblatt.language import tr, trc
 from rosenblatt.layouts import Labels, MatrixLike, column_names
 from rosenblatt.textbook import orders, rules
 from rosenblatt.textbook.arrays import exact_rows, signs
@@ -206,7 +206,7 @@ def _picks(picks: Iterable[int], states: Sequence[TraceState], first_row: int) -
 def _not_a_mistake(state: TraceState, k: int, row: int, first_row: int) -> InputError:
     score, others = state.score(row), [str(i + first_row) for i in state.mistakes]
     if others:
-        listed = ", ".join(others[:10] + [".."] * (len(others) > 10))
+        listed = trc("list", ", ").join(others[:10] + [".."] * (len(others) > 10))
         remedy = tr("Pick a misclassified row: {rows}.", rows=listed)
     else:
         remedy = tr("No mistake is left, so end the picks there.")

@@ -21,7 +21,7 @@ from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.atomic import replacing
 from rosenblatt.errors import InputError
-from rosenblatt.language import current, speaking, tr
+from rosenblatt.language import current, speaking, tr, trc
 from rosenblatt.views import fonts
 from rosenblatt.views.plane import cut, drawable, limits
 from rosenblatt.views.terminal import escape_control_characters
@@ -56,7 +56,7 @@ def check_picture_path(path: str | os.PathLike[str], *, animated: bool = False) 
     kinds = ["png", "svg", "pdf", *["gif"] * animated]
     kind = Path(path).suffix[1:].lower()
     if kind not in kinds:
-        suffixes = tr(", ").join(f".{kind}" for kind in kinds)
+        suffixes = trc("list", ", ").join(f".{kind}" for kind in kinds)
         raise InputError(
             tr("Cannot draw {path}. End its name with {suffixes}.", path=path, suffixes=suffixes)
         )

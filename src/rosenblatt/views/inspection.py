@@ -68,6 +68,8 @@ def _facts(model: Model) -> dict[str, str]:
             "not yet: this is a checkpoint, after {n:,} passes",
             n=model.n_iter_,
         )
+    elif model.converged_ and not model.n_iter_ and not model.params:
+        algorithm, stopped = tr("the separator that check found"), ""
     else:
         stopped = report.why_it_stopped(model)
     lines = {

@@ -113,8 +113,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--scheduler", metavar="ADDRESS", help=tr("train on your own Dask cluster"))
 
     add = parser.add_argument_group(tr("kernel (each implies --algorithm kernel)")).add_argument
-    add("--kernel", choices=CHOICES["kernel"], help="(rbf)")
+    add("--kernel", choices=CHOICES["kernel"], help=tr("the kernel function (rbf)"))
     add("--gamma", type=float, help=tr("of rbf and poly (from the data's variance)"))
     add("--degree", type=int, help=tr("of poly"))
     add("--coef0", type=float, help=tr("of poly"))
-    add("--device", choices=CHOICES["device"], help="(cpu)")
+    add("--device", choices=CHOICES["device"], help=tr("where the kernel is computed (cpu)"))

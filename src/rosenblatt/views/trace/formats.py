@@ -27,7 +27,7 @@ def format_of(path: str | os.PathLike[str]) -> str:
             tr(
                 "Cannot write {path}. End its name with {suffixes}.",
                 path=path,
-                suffixes=", ".join(FORMATS),
+                suffixes=trc("list", ", ").join(FORMATS),
             )
         )
     return FORMATS[suffix]
@@ -63,7 +63,7 @@ def render(
         tr(
             "There is no format '{format}'. Choose {formats}.",
             format=format,
-            formats=", ".join(FORMATS.values()),
+            formats=trc("list", ", ").join(FORMATS.values()),
         )
     )
 
