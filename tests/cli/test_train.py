@@ -97,7 +97,7 @@ def test_a_gap_that_rounding_opens_is_not_called_separable(cli):
 def test_a_thin_margin_is_explained(cli):
     file = write("a.csv", [[1000], [1001]], [-1, 1])
     plain = cli("train", file, "--no-scale", "--algorithm", "plain")
-    assert "separable, but by so thin a margin" in plain.out
+    assert "separable, but the margin is thin" in plain.out
     assert "Train without --no-scale" in cli("train", file, "--no-scale").out.splitlines()[0]
 
 

@@ -97,7 +97,7 @@ def type_setting(page, field, text):
 @pytest.mark.parametrize("overlap", [(3.5, 3), (3, 3)])
 def test_drag_to_overlap_and_back_and_pick_the_books_other_order(visit, book, tmp_path, overlap):
     page = visit(book)
-    assert "1.414" in page.inner_text("#verdict") and page.locator(".margin").count() == 2
+    assert "1.414" in page.inner_text("#verdict") and page.locator("#overlay .margin").count() == 2
     drag(page, 3, at(page, *overlap))
     assert "not separable" in page.inner_text("#verdict")
     assert middle(page.locator("#shared")) == pytest.approx(at(page, *overlap), abs=4)
@@ -139,8 +139,25 @@ def test_the_mouse_adds_switches_deletes_and_undoes(visit, book):
     drag(page, 2, at(page, 0, 2))
     page.click("#undo")  # the whole drag
     assert coordinates(page) == ["4, 3", "3, 1", "2, 0"]
-    page.keyboard.press("Control+z")
-    assert coordinates(page) == BOOK
+    page.keyboard.press("Control+z")  # the drag before the reload
+    assert coordinates(page) == ["4, 3", "1, 1", "2, 0"]
+
+
+def test_enter_moves_the_point_whose_place_is_in_the_fields(visit, book):
+    page = visit(book)
+    page.click("#typed-drawer summary")
+    field = page.locator("[name=x]").first
+    for text in ("5", "6"):  # With no point chosen, each Enter adds one.
+        field.fill(text)
+        page.locator("[name=x]").last.fill("0")
+        field.press("Enter")
+    assert coordinates(page) == [*BOOK, "5, 0", "6, 0"]
+    point(page, 1).focus()
+    field.fill("2")
+    field.press("Enter")
+    assert coordinates(page) == ["2, 3", *BOOK[1:], "5, 0", "6, 0"]
+    page.click("#undo")
+    expect(field).to_have_value("3")
 
 
 def test_a_point_that_is_right_is_not_corrected(visit, book):

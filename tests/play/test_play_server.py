@@ -6,6 +6,7 @@ import random
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -234,3 +235,13 @@ def test_the_convex_hull_is_qhulls():
         assert corners == expected[start:] + expected[:start]
     assert convex_hull([(1, 1), (3, 3), (2, 2)]) == [(1, 1), (3, 3)]
     assert convex_hull([(1, 1), (1, 1)]) == [(1, 1)]
+
+
+def test_saved_steps_say_which_updates_were_chosen():
+    points = [{"x": ["3", "3"], "y": 1}, {"x": ["4", "3"], "y": 1}, {"x": ["1", "1"], "y": -1}]
+    state = {"points": points, "eta": "1", "init": ["0"] * 3, "form": "primal", "order": "cyclic"}
+    board = Board.of(replace(SETUP, label="性别"), state | {"picks": [3], "cap": 60})
+    text = download(board, "steps.txt").decode()
+    assert "The first update was chosen." in text
+    assert "Each later update corrects the next mistake, going round" in text
+    assert download(board, "points.csv").decode("utf-8-sig").startswith("x1,x2,性别")

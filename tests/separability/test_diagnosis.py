@@ -117,11 +117,11 @@ def test_wide_data_is_undecided_without_being_read():
 @pytest.mark.parametrize(
     ("finding", "english", "chinese"),
     [
-        (Finding("not separable", (3, 8, 16)), "not separable, see rows 4, 9 and 17", "4、9 和 17"),
+        (Finding("not separable", (3, 8, 16)), "not separable, see rows 4, 9 and 17", "4、9、17"),
         (Finding("not separable", (0,)), "see row 1", "第 1 行"),
         (Finding("not separable", tuple(range(100))), "7, 8 and 92 more", "另外 92 行"),
         (Finding("separable", (), 117), "at most 117 updates", "117"),
-        (Finding("separable", (), 10**400 + 1), "it may take 1.01e+400 updates", "间隔很小"),
+        (Finding("separable", (), 10**400 + 1), "up to 1.01e+400 updates", "大小很小"),
         (Finding("undecided"), "undecided", "未能判定"),
     ],
 )

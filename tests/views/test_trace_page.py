@@ -30,6 +30,9 @@ TRACES = {
     "years": lambda: trace(*YEARS, eta=0.1, max_updates=40),
     "same place": lambda: trace(*SAME_PLACE),
     "wide": lambda: trace(*WIDE, form="dual", max_updates=60),
+    "long answer": lambda: trace(
+        [[0.12345678, 1.23456789, 2.34567891, 3.45678912], [0] * 4], [1, -1]
+    ),
     "far": lambda: trace([[10**12 + 1, 1e-9], [10**12 + 4, 3e-9]], [1, -1], max_updates=4),
     "xor": lambda: trace(*XOR),
 }
@@ -196,7 +199,7 @@ def test_a_missing_line_is_explained(show):
     for step in "345":
         page.locator("#slider").fill(step)
         notes.append(page.inner_text("#note"))
-    assert notes == ["", "w = 0, so there is no line.", ""]
+    assert notes == ["", "w = 0, so the perceptron has no line.", ""]
     page = show(TRACES["years"]())
     page.click("#next")  # the line crosses the years' axis near 0
     assert page.inner_text("#note") == "The line is outside the picture ←"

@@ -14,6 +14,7 @@ from rosenblatt.exact import spell
 from rosenblatt.language import in_this_language, tr
 from rosenblatt.play.board import CAPS, MAX_POINTS, Setup
 from rosenblatt.play.server import Server
+from rosenblatt.reading.wording import listing
 from rosenblatt.textbook.problem import Problem
 
 
@@ -44,6 +45,15 @@ def _start(args: argparse.Namespace) -> tuple[Setup, dict[str, Any]]:
     order = parse_order(args.order)
     dataset = read_file(args.file, args, exact=True, two_classes=True)
     n_rows, n_features = dataset.X.shape
+    schema = dataset.schema
+    if len(schema.features) <= 2 < n_features:
+        raise InputError(
+            tr(
+                "The page draws one or two columns of numbers, but {names} has other values. "
+                "Choose other columns with --features, or write it as numbers.",
+                names=listing([name for name in schema.features if name not in schema.names]),
+            )
+        )
     if n_features > 2:
         raise InputError(
             tr(
@@ -74,4 +84,4 @@ def _start(args: argparse.Namespace) -> tuple[Setup, dict[str, Any]]:
         "picks": [] if isinstance(order, str) else order,
         "cap": CAPS[0],
     }
-    return Setup(n_features, list(dataset.schema.names), dataset.classes, args.seed), state
+    return Setup(n_features, list(schema.names), dataset.classes, args.seed, schema.label), state

@@ -29,6 +29,7 @@ class Setup:
     names: Sequence[str]
     classes: Sequence[str]  # the negative one, then the positive one
     seed: int = 0
+    label: str | None = None  # the name of the classes' column
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,8 @@ class Board:
         order = self.picks + [(step.row + shift) % len(rows) + 1 for step in rest.steps]
         return replace(
             run(problem, self.form, order, setup.seed, cap, first_row=1),
+            order=self.order,
+            n_picks=len(self.picks),
             stop_reason=rest.stop_reason,
             loop_start=None if rest.loop_start is None else rest.loop_start + len(self.picks),
         )

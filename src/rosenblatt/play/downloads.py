@@ -46,5 +46,7 @@ def _points(board: Board) -> bytes:
 def _csv(board: Board, names: Sequence[str], classes: Sequence[str]) -> bytes:
     rows = [[*map(spell, x), classes[y > 0]] for x, y in zip(board.rows, board.y, strict=True)]
     file, label = io.BytesIO(), "label" if "y" in names else "y"
-    write_csv(file, [*names, label], rows, bom=not "".join([*names, *classes]).isascii())
+    if names is board.setup.names:
+        label = board.setup.label or label
+    write_csv(file, [*names, label], rows, bom=not "".join([*names, label, *classes]).isascii())
     return file.getvalue()

@@ -4,6 +4,7 @@ const tools = byId("tools").elements, settings = byId("settings").elements;
 const fields = (name) => [...document.getElementsByName(name)];
 const MAGNET = 6; // within this distance, a point goes back to exactly where it was
 let chosen = null; // the row that was touched last
+let isPrefilled = false; // whether the typed coordinates began as those of that row
 let press = null; // the pointer that is down in the picture
 
 // Geometry, in the units of the SVG
@@ -34,7 +35,7 @@ const homeOf = (point) => point.home ?? point.x; // where the file or the user f
 const move = (row, x, options) => newRun(withPoint(row, { x, home: homeOf(state.points[row]) }), options);
 
 function add(x) {
-  chosen = state.points.length;
+  [chosen, isPrefilled] = [state.points.length, false];
   return newRun({ points: [...state.points, { x, y: Number(tools.sign.value) }] });
 }
 
@@ -55,7 +56,7 @@ const act = (name, row) => whenSettled(() => row < state.points.length && action
 // Showing
 
 function choose(row) {
-  chosen = row;
+  [chosen, isPrefilled] = [row, true];
   drawHandles();
   fields("x").forEach((field, j) => (field.value = state.points[row]?.x[j] ?? ""));
 }
@@ -191,6 +192,11 @@ byId("typed").addEventListener("submit", ({ submitter }) => {
     else say(editor.messages.choose);
   });
 });
+byId("typed").onkeydown = (event) => {
+  if (event.key !== "Enter" || event.isComposing || event.target.name !== "x") return;
+  event.preventDefault();
+  byId(isPrefilled && state.points[chosen] ? "move" : "add").click();
+};
 
 async function goOn(wasPlaying) {
   if (sending || !replay.nextCap) return;
@@ -198,7 +204,7 @@ async function goOn(wasPlaying) {
   if (isAccepted && wasPlaying && current < last) play();
 }
 
-byId("undo").onclick = () => undo().then(drawSettings);
+byId("undo").onclick = () => undo().then(drawSettings).then(() => isPrefilled && choose(chosen));
 byId("fit").onclick = () => change({ axes: null });
 byId("more").onclick = () => goOn(false).then(() => jump(last));
 byId("close").onclick = () => say("");
@@ -210,6 +216,7 @@ document.addEventListener("answered", drawStatus);
 
 frame.append(handles);
 byId("story").append(byId("more"));
+document.querySelector("figcaption").append(...byId("keys-of-proof").children);
 document.querySelector("figure").append(byId("hint"));
 drawHandles();
 drawStatus();

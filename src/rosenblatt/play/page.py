@@ -23,6 +23,8 @@ def live_page(setup: Setup, state: dict[str, Any]) -> str:
         "undo": tr("Undo"),
         "fit": tr("Fit the axes"),
         "hulls": tr("Hulls and margin"),
+        "hull": tr("convex hull"),
+        "margin": tr("widest margin"),
         "points": tr("The points"),
         "hint": tr(
             "Drag a point to move it. After Tab to a point: arrows move it, Enter clicks, "

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from rosenblatt.exact import spell, spell_float
-from rosenblatt.language import tr, trn
+from rosenblatt.language import tr
 from rosenblatt.play.axes import axes_for, grid
 from rosenblatt.play.board import CAPS, Board, Setup
 from rosenblatt.separability import Separability, check_separable
@@ -37,7 +37,6 @@ def reply(setup: Setup, state: Any) -> dict[str, Any]:
     shown["html"] |= {
         "verdict": as_html(_verdict(board, found)),
         "overlay": _hulls(board, drawing) + _proof(found, drawing),
-        "picked": _picked(board, shown["updates"]),
     }
     return shown | {
         "axes": axes,
@@ -87,16 +86,6 @@ def _verdict(board: Board, found: Separability | None) -> list[Any]:
     return lines
 
 
-def _picked(board: Board, n_updates: int) -> str:
-    if not 0 < len(board.picks) < n_updates:
-        return ""
-    return trn(
-        "You picked the first update, and the rule picks the rest.",
-        "You picked the first {n} updates, and the rule picks the rest.",
-        n=len(board.picks),
-    )
-
-
 def _hulls(board: Board, drawing: Drawing) -> str:
     places = [(drawing.place(row), y) for row, y in zip(board.rows, board.y, strict=True)]
     shapes = []
@@ -111,7 +100,7 @@ def _proof(found: Separability | None, drawing: Drawing) -> str:
     """Draw the point that the hulls share, or the widest hyperplane and its margin."""
     if found is not None and found.witness and found.witness.point is not None:
         x, y = drawing.place(found.witness.point.tolist())
-        return f'<path id="shared" transform="translate({x} {y}) scale(1.5)" d="{_STAR}"/>'
+        return f'<path id="shared" transform="translate({x} {y}) scale(2.4)" d="{_STAR}"/>'
     if found is None or found.w is None or found.b is None:
         return ""
     lines = []

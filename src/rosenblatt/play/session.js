@@ -1,6 +1,7 @@
 // Keeps the points and the settings, and has Python trace them. A state is replaced, never changed.
 const editor = JSON.parse(byId("editor").textContent);
-const MAX_UNDO = 500, STORAGE_KEY = `rosenblatt${location.search}`;
+const MAX_UNDO = 500, MAX_KEPT_UNDO = 40; // The storage holds about 5 MB.
+const STORAGE_KEY = `rosenblatt${location.search}`;
 let state = { ...editor.state, axes: replay.axes }; // with the newest edit
 let accepted = state; // what the page shows
 let undoStack = []; // earlier states, each with its step
@@ -94,8 +95,13 @@ async function save(name) {
 }
 
 // Reloading the page loses nothing.
-addEventListener("pagehide", () => sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ state: accepted, step: current })));
+addEventListener("pagehide", () => {
+  const kept = { state: accepted, step: current, undoStack: acceptedUndoStack.slice(-MAX_KEPT_UNDO) };
+  sessionStorage.setItem(STORAGE_KEY, JSON.stringify(kept));
+});
 function restore() {
   const kept = JSON.parse(sessionStorage.getItem(STORAGE_KEY));
-  return kept ? change(kept.state, { step: kept.step }) : Promise.resolve(true);
+  if (!kept) return Promise.resolve(true);
+  undoStack = kept.undoStack;
+  return change(kept.state, { step: kept.step, canUndo: false });
 }

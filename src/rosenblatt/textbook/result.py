@@ -124,6 +124,7 @@ class Trace:
     steps: list[Step]
     stop_reason: StopReason
     loop_start: int | None
+    n_picks: int = 0  # the updates that the user chose before `order` took over
 
     @property
     def X(self) -> list[list[Exact]]:

@@ -184,8 +184,11 @@ def html_cells(cells: Sequence[str], tag: str = "td") -> str:
 
 
 def html_line(*parts: str) -> str:
+    """A long sum may break after a term, so that it need not break inside a number."""
     return "".join(
-        FEATURE.sub(r"<sup>(\1)</sup>", SUBSCRIPT.sub(r"<sub>\1</sub>", part)).replace("-", "−")
+        FEATURE.sub(r"<sup>(\1)</sup><wbr>", SUBSCRIPT.sub(r"<sub>\1</sub>", part)).replace(
+            "-", "−"
+        )
         if isinstance(part, Math)
         else html.escape(escape_control_characters(part))
         for part in parts

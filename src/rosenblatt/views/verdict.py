@@ -40,7 +40,8 @@ def one_line(result: Separability | Finding) -> str:
         return in_a_word(result.verdict)
     if bound >= THIN_MARGIN_UPDATES:
         return tr(
-            "separable, but by so thin a margin that it may take {bound} updates",
+            "separable, but the margin is thin for the size of the numbers, so it may take up to "
+            "{bound} updates",
             bound=at_most(bound),
         )
     return tr("separable, and it takes at most {bound} updates", bound=at_most(bound))

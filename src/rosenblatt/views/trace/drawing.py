@@ -99,7 +99,10 @@ class Drawing:
         """Explain the marks: of the whole run if `earlier`, and of only one `step` if given."""
         hollow = Line2D([], [], linestyle="", marker="o", color="#777777", markerfacecolor="white")
         handles: list[Artist] = [*style.class_handles(2)[::-1], hollow]
-        labels = [*self.result.problem.classes[::-1], trc("table heading", "misclassified")]
+        labels = [
+            *[style.shorten(name) for name in self.result.problem.classes][::-1],
+            trc("table heading", "misclassified"),
+        ]
         if not earlier and step != 0:
             handles.append(Line2D([], [], markersize=12, **_RING))
             labels.append(tr("just corrected"))

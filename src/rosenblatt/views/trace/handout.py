@@ -76,11 +76,13 @@ class Handout:
             "random": tr("a random mistake (seed {seed})"),
             "picks": tr("the row that you picked"),
         }[self.result.order].format(seed=self.result.seed)
-        yield sentence(
-            tr("Each update corrects {order}, with $η = {eta}$."),
-            order=order,
-            eta=spell(problem.rate),
-        )
+        n_picks, rule = self.result.n_picks, tr("Each update corrects {order}, with $η = {eta}$.")
+        if n_picks:
+            yield [
+                trn("The first update was chosen.", "The first {n} updates were chosen.", n=n_picks)
+            ]
+            rule = tr("Each later update corrects {order}. All have $η = {eta}$.")
+        yield sentence(rule, order=order, eta=spell(problem.rate))
         if not problem.fit_intercept:
             yield [tr("There is no bias, so the hyperplane passes through the origin.")]
 

@@ -96,7 +96,7 @@ class Drawing:
 
     def _why_no_line(self, state: TraceState, *, is_positive: bool) -> str:
         if not (largest := max(map(abs, state.scaled_w))):
-            return tr("w = 0, so there is no line.")
+            return tr("w = 0, so the perceptron has no line.")
         # From the positive side, the line is reached by going against w.
         w1, w2, *_ = *(w / largest * (-1 if is_positive else 1) for w in state.scaled_w), 0
         (left, right), (bottom, top) = self.xlim, self.ylim

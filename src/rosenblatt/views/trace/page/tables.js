@@ -40,8 +40,7 @@ function tableRows({ frames, loopStart }, form, first, end) {
   const { earlier, later } = byId("tables").dataset;
   const rows = frames.slice(first, end).map((frame, i) => {
     const kind = loopStart !== null && first + i > loopStart ? "loop" : "";
-    // A long sum may break after a term, and never inside a number.
-    return `<tr data-step="${first + i}" class="${kind}">${frame[form].replaceAll("</sup>", "</sup><wbr>")}</tr>`;
+    return `<tr data-step="${first + i}" class="${kind}">${frame[form]}</tr>`;
   });
   return (first ? more(first - 1, `↑ ${earlier}`) : "") + rows.join("") + (end < frames.length ? more(end, `↓ ${later}`) : "");
 }
