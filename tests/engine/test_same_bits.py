@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from rosenblatt import AveragedPerceptron, Perceptron, load_model, save_model
+from rosenblatt import AveragedPerceptron, Perceptron, PocketPerceptron, load_model, save_model
 from rosenblatt.engine import linear, matrix, screening, seeds, sweep, threads
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -242,3 +242,11 @@ def test_the_random_order_draws_uniformly_among_the_mistakes():
     rows, counts = np.unique(drawn, return_counts=True)
     assert rows.tolist() == [1, 2, 5]
     assert all(250 < count < 350 for count in counts)
+
+
+def test_a_tie_of_weighted_errors_gives_one_pocket_dense_or_sparse():
+    random, X = np.random.default_rng(40), np.zeros((700, 1000))
+    X[:, :4] = random.integers(-2, 3, (700, 4))
+    y = (X[:, :4] @ random.normal(size=(4, 3)) + random.normal(size=(700, 3))).argmax(axis=1)
+    pocket = PocketPerceptron(max_updates=600, class_weight={0: 0.1, 1: 0.2, 2: 0.3})
+    assert_array_equal(pocket.fit(X, y).coef_.copy(), pocket.fit(sparse.csr_array(X), y).coef_)

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from functools import partial
 
 import numpy as np
 import plain
@@ -78,7 +79,17 @@ def test_it_gives_up_on_a_bound_out_of_reach_unless_max_iter_is_raised():
 
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array, sparse.csr_matrix])
 @pytest.mark.parametrize(
-    "scaler", [scale, minmax_scale, maxabs_scale, robust_scale, normalize, None]
+    "scaler",
+    [
+        scale,
+        minmax_scale,
+        maxabs_scale,
+        robust_scale,
+        normalize,
+        partial(scale, with_mean=False),
+        partial(normalize, norm="l1"),
+        None,
+    ],
 )
 def test_scaling_is_advised_only_for_unscaled_data(layout, scaler):
     X, y = load_breast_cancer(return_X_y=True)

@@ -144,13 +144,18 @@ def test_a_long_vote_is_measured_on_a_sample(cli, monkeypatch):
     random = np.random.default_rng(0)
     X = random.normal(size=(8000, 3))
     y = X[:, 0] + random.normal(size=len(X)) > 0
+    y = np.where(np.arange(len(X)) % 800, y, 2)  # a rare class, far from the others
+    X[y == 2, 1] += 9
     np.savetxt("rows.csv", np.column_stack([X, y]), "%.4f", ",", header="a,b,c,y", comments="")
     words = "train", "rows.csv", "--algorithm", "voted", "--epochs", 1, "-o", "m.npz"
     whole = cli(*words, "--json").json
     monkeypatch.setattr(voted, "MEASURING_WORK", 0)
     sampled = cli(*words, "--json").json
-    assert "n_sampled" not in whole and sampled["n_sampled"] == pytest.approx(2000, rel=0.1)
+    assert "n_sampled" not in whole and sampled["n_sampled"] == pytest.approx(2000, rel=0.2)
     assert sampled["n_train"] == 8000 and sampled["n_updates"] == whole["n_updates"]
     assert sampled["train_accuracy"] == pytest.approx(whole["train_accuracy"], abs=0.03)
-    assert "on a random sample" in cli(*words).out
+    for estimated, measured in zip(sampled["per_class"], whole["per_class"], strict=True):
+        assert estimated["n_rows"] == measured["n_rows"]
+    assert sampled["per_class"][2]["recall"] == whole["per_class"][2]["recall"] > 0
+    assert "estimated from" in cli(*words).out
     assert f"of {sampled['n_sampled']:,} rows" in cli("inspect", "m.npz").out

@@ -2,8 +2,8 @@
 
 import copy
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from rosenblatt.engine.rows import Array
 from rosenblatt.engine.scoring import linear_scores, overflow
 from rosenblatt.engine.screening import MIN_WORK, SCANS_AT_ONCE, Screener
 from rosenblatt.engine.settings import Settings
-from rosenblatt.engine.threads import WORK_IN_ONE_CALL, count_threads
+from rosenblatt.engine.threads import WORK_IN_ONE_CALL, count_threads, started
 
 MAX_PASSES_AT_ONCE = 1024
 MIN_ROWS_TO_DRAW_AHEAD = 2**18  # The order of fewer rows stays in the cache.
@@ -67,14 +67,13 @@ class PlainLearner(Learner):
         if not is_slow_to_shuffle or count_threads(settings.n_jobs) == 1:
             return self._run(examples, max_passes, max_updates, None)
         records: list[PassRecord] = []
-        with ThreadPoolExecutor(1) as pool:  # It draws the next order during each pass.
-            while len(records) + 1 < max_passes:
-                following = pool.submit(seeds.shuffled, examples.visits, self.generator)
-                records += self._run(examples, 1, max_updates, None)
-                max_updates -= records[-1]["mistakes"]
-                if not (max_updates and records[-1]["mistakes"]):
-                    return records
-                examples.visits, self.generator[:] = following.result()
+        while len(records) + 1 < max_passes:  # Another core draws the next order meanwhile.
+            following = started(partial(seeds.shuffled, examples.visits, self.generator))
+            records += self._run(examples, 1, max_updates, None)
+            order, max_updates = following.result(), max_updates - records[-1]["mistakes"]
+            if not (max_updates and records[-1]["mistakes"]):
+                return records
+            examples.visits, self.generator[:] = order
         return records + self._run(examples, 1, max_updates, None)
 
     def _shuffle(self, examples: Examples) -> None:

@@ -95,6 +95,9 @@ class _PocketSearch:
     def __init__(self, learner: PocketLearner, examples: Examples) -> None:
         self.learner, self.examples = learner, examples
         self.row_weights = examples.weights()
+        # The filters sum the weights in other orders, so they must let a near tie through.
+        is_whole = (self.row_weights == np.rint(self.row_weights)).all()
+        self.slack = 1.0 if is_whole else 1.0 + 2 * len(self.row_weights) * decisions.EPSILON
         self.candidate = learner._copy_of_last()
         self._assess(learner.pocket)
         if learner.n_updates:  # on new rows, the last weights may be better than the pocket
@@ -108,15 +111,15 @@ class _PocketSearch:
         errors = np.where(np.append(np.diff(journal[:, CLOCK]) == 0, False), np.inf, 0.0)
         if rejection.is_worthwhile(examples, learner.n_vectors):
             n_counted = rejection.count_sure_errors(
-                examples, self.row_weights, visits, self.errors, journal, *self.candidate,
-                bias_input, errors,
+                examples, self.row_weights, visits, self.errors * self.slack, journal,
+                *self.candidate, bias_input, errors,
             )  # fmt: skip
             visits = visits[n_counted:]
         max_rows = WORK_IN_ONE_CALL // (learner.n_vectors * (examples.matrix.row_length + 20)) + 1
         while len(journal):
             lines, is_better = _next_better(
-                Data.of(examples), self.row_weights, visits, self.errors, journal, errors,
-                *self.candidate, bias_input, several, np.empty(learner.n_vectors), max_rows,
+                Data.of(examples), self.row_weights, visits, self.errors * self.slack, journal,
+                errors, *self.candidate, bias_input, several, np.empty(learner.n_vectors), max_rows,
             )  # fmt: skip
             if is_better:
                 self._assess((self.candidate[0].copy(), self.candidate[1].copy()), self.errors)

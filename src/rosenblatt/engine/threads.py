@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Thread
 from typing import TypeVar
 
 from rosenblatt.language import in_this_language
@@ -22,6 +23,20 @@ def count_threads(n_jobs: int | None) -> int:
     affinity = getattr(os, "sched_getaffinity", None)
     cores = len(affinity(0)) if affinity else os.cpu_count() or 1
     return min(cores, DEFAULT_MAX_THREADS) if n_jobs is None else max(1, cores + 1 + n_jobs)
+
+
+def started(job: Callable[[], Result]) -> Future[Result]:
+    """Run the job on another thread. Unlike an executor, that does not delay or mind an exit."""
+    future = Future[Result]()
+
+    def work() -> None:
+        try:
+            future.set_result(job())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=in_this_language(work), daemon=True).start()
+    return future
 
 
 def in_parts(

@@ -2,15 +2,19 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.language import tr
-from rosenblatt.training.rows import InMemory, TrainingRows
+from rosenblatt.layouts import as_dense
+from rosenblatt.training.rows import InMemory, TrainingRows, scattered
 
 if TYPE_CHECKING:
     from rosenblatt.separability import Finding
 
 MAX_SCALED = 3.0  # At most a ninth of a standardised column's values are larger (Chebyshev).
+MAX_QUANTILE = 5.2  # the largest value that a normal QuantileTransformer gives
+MIN_SCALED = 0.01
 SAMPLED_ROWS = 1000
 
 
@@ -61,7 +65,10 @@ def _is_unscaled(rows: TrainingRows) -> bool:
     if not isinstance(rows, InMemory):
         return False  # It is not worth a pass over a cluster.
     X, largest = rows.examples.matrix.X, rows.examples.largest
-    if largest <= MAX_SCALED:
-        return largest < 1 / MAX_SCALED**2
-    sample = X[:: X.shape[0] // SAMPLED_ROWS + 1]
-    return bool((abs(sample) > MAX_SCALED).mean(axis=0).max() > 0.25)
+    if largest <= MAX_QUANTILE:
+        return largest < MIN_SCALED
+    picks = scattered(np.arange(X.shape[0])) < SAMPLED_ROWS / X.shape[0]
+    sample = X[np.flatnonzero(picks)].astype(float)
+    often_large = np.flatnonzero(np.ravel((abs(sample) > MAX_SCALED).mean(axis=0)) > 0.25)
+    # A scaler for sparse data does not centre, but it does make the deviation 1.
+    return bool((abs(as_dense(sample[:, often_large]).std(axis=0) - 1) > 0.15).any())

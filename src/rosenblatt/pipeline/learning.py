@@ -2,10 +2,8 @@
 
 import copy
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
-from threading import Thread
 
 import numpy as np
 
@@ -16,7 +14,8 @@ from rosenblatt.engine.learner import Learner
 from rosenblatt.engine.linear import PlainLearner
 from rosenblatt.engine.rows import Array
 from rosenblatt.engine.settings import Settings
-from rosenblatt.language import in_this_language, tr
+from rosenblatt.engine.threads import started
+from rosenblatt.language import tr
 from rosenblatt.model.calibration import calibrate
 from rosenblatt.model.model import Model
 from rosenblatt.pipeline.observer import Observer
@@ -118,17 +117,7 @@ def fold_scorer(
     score = partial(score_folds, untrained, class_weight=model.class_weight, seed=seed)
     if model.calibration or not untrained.can_stream or not isinstance(rows, InMemory):
         return lambda: score(draw())
-    scores, sample = Future[FoldScores](), draw()
-
-    def work() -> None:
-        try:
-            scores.set_result(score(sample))
-        except Exception as error:
-            scores.set_exception(error)
-
-    # After Ctrl-C, the exit would wait for an executor.
-    Thread(target=in_this_language(work), daemon=True).start()
-    return scores.result
+    return started(partial(score, draw())).result
 
 
 def add_probabilities(

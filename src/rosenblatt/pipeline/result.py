@@ -1,10 +1,12 @@
 """How good a fitted model is, on its training rows and on those held out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
 from typing import Any
+
+import numpy as np
 
 from rosenblatt.engine.learner import Progress
 from rosenblatt.language import tr
@@ -14,7 +16,7 @@ from rosenblatt.pipeline.observer import Observer
 from rosenblatt.pipeline.options import (
     TrainOptions,
 )
-from rosenblatt.training.rows import RowBlock, TrainingRows, sample_of
+from rosenblatt.training.rows import RowBlock, TrainingRows, scattered
 from rosenblatt.training.sources.source import Source
 
 
@@ -47,12 +49,32 @@ def measure_rows(
             jobs = [partial(_in_steps, job, source.contents.n_rows, progress, done) for job in jobs]
         trained, max_rows = None, model.learner.max_rows_to_measure
         if rows.n_rows > max_rows:
-            trained = jobs[0](sample_of(rows, max_rows, options.seed))
+            trained, n_sampled = rows.total(partial(_estimate, jobs[0], max_rows, options.seed))
         if trained is None or trained.accuracy == 1:  # A sample cannot show that all are right.
             trained = rows.total(jobs[0])
         else:
-            model.figures |= {"n_train": rows.n_rows, "n_sampled": trained.n_rows}
+            model.figures["n_sampled"] = n_sampled
         return trained, source.total_held_out(jobs[1]) if options.split else None
+
+
+def _estimate(
+    job: Callable[[RowBlock], Evaluation], max_rows: int, seed: int, block: RowBlock
+) -> tuple[Evaluation, int]:
+    """`job` on a sample of each class, scaled up to the class's size; and the rows sampled.
+
+    A rare class is measured whole.
+    """
+    classes, parts, n_sampled = np.unique(block.codes), [], 0
+    order = scattered(block.numbers, seed).argsort()
+    for code in classes:
+        members = order[block.codes[order] == code]
+        size = max(len(members) * max_rows // len(order), max_rows // (2 * len(classes)), 1)
+        part = job(block.select(np.sort(members[:size])))
+        factor, n_sampled = len(members) / part.n_rows, n_sampled + part.n_rows
+        counts = np.diff(np.rint(part.counts.cumsum() * factor).astype(np.int64), prepend=0)
+        loss = part.total_loss and part.total_loss * factor
+        parts.append(replace(part, counts=counts, total_loss=loss))
+    return reduce(add, parts), n_sampled
 
 
 def _in_steps(
@@ -78,7 +100,7 @@ def add_figures(result: Result, source: Source) -> None:
         model.outcome.converged = trained.accuracy == 1
     model.figures |= {
         "n_rows": source.contents.n_rows,
-        "n_train": model.figures.get("n_train", trained.n_rows),
+        "n_train": trained.n_rows,
         "n_filled": source.n_missing,
         "train_accuracy": trained.accuracy,
         "measured_on": rows,

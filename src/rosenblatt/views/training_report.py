@@ -51,7 +51,7 @@ def _quality(
         lines[tr("Cross-validation")] = report.cross_validation(figures)
     lines[tr("Training accuracy")] = report.accuracy(trained)
     if "n_sampled" in figures:
-        lines[tr("Training accuracy")] += tr(", on a random sample")
+        lines[tr("Training accuracy")] += tr(", estimated from {n:,} rows", n=figures["n_sampled"])
     lines[next(iter(lines))] += report.baseline(figures)
     if figures["measured_on"] == "training" and trained.n_rows > TOY_ROWS:
         lines[tr("On new rows")] = (
