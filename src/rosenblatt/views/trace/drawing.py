@@ -143,6 +143,7 @@ class Drawing:
                 ha="center",
                 va="bottom",
                 size=10,
+                bbox={"facecolor": "white", "linewidth": 0, "pad": 2},
                 **plain_text(),
             )
         places = np.column_stack([places, np.zeros(n_rows)])[:, :2]
