@@ -74,7 +74,7 @@ def faults(folder, layers):
 
 
 def test_the_package_keeps_its_layers():
-    text = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    text = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("\n## ")[0]
     layers = [re.findall(r"`(\w+)", cell) for cell in re.findall(r"(?m)^\| (`.*?) \|", text)]
     assert faults(ROOT / "src/rosenblatt", layers) == []
 

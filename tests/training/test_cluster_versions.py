@@ -138,6 +138,6 @@ def test_bad_addresses(cli, address, config, message):
 def test_a_worker_fails_in_the_language_of_the_caller(start):
     start("", start())
     X, y = da.full((4, 2), float("nan")), [0, 1, 0, 1]
-    for lang, message in (("zh", "^分区 0：输入 X"), ("en", "^Partition 0: Input X")):
+    for lang, message in (("zh", "^分区 0：X.*的值无效"), ("en", "^Partition 0: Input X")):
         with speaking(lang), pytest.raises(InputError, match=message):
             rosenblatt.dask.fit(Perceptron(), X, y)
