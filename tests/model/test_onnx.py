@@ -1,6 +1,7 @@
 """An exported model answers in ONNX Runtime as it does here."""
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -303,6 +304,9 @@ def test_libsvm_takes_a_matrix_and_a_table_without_a_header_takes_columns(cli):
     assert_same(read_model("m.npz"), session("m.onnx"), frame)
 
 
+@pytest.mark.skipif(
+    os.name == "nt" and "WINEPREFIX" in os.environ, reason="an error of ONNX Runtime crashes Wine 8"
+)
 @pytest.mark.parametrize("value", [np.nan, np.inf])
 @pytest.mark.parametrize("kind", ESTIMATORS)
 def test_a_value_that_predict_refuses_is_an_error_there_too(export, kind, value):
