@@ -93,10 +93,15 @@ class Outcome:
         return json.loads(self.out)
 
 
-@pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    """Run the command in this process, in an empty folder."""
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    """Keep the files that a test writes out of the checkout."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command in this process."""
 
     def run(*words):
         try:

@@ -49,11 +49,6 @@ def finish(process, code=0):
     return out, err
 
 
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(cli):
-    pass
-
-
 @posix
 @pytest.mark.parametrize(
     "words",

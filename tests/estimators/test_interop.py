@@ -86,7 +86,6 @@ def test_skops_keeps_all_that_training_needs(kind, rows):
 @every_estimator
 def test_mlflow_saves_and_serves_a_pipeline(kind, tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
-    monkeypatch.chdir(tmp_path)
     import mlflow.sklearn
 
     model = make_pipeline(StandardScaler(), kind()).fit(X, NAMES)

@@ -16,8 +16,7 @@ ORIGIN = {"a": 0.0, "b": 0.0}
 
 
 @pytest.fixture
-def data(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def data():
     FRAME.to_csv("rows.csv", index=False)
     return "rows.csv"
 

@@ -28,8 +28,7 @@ def updates_in_cycles(rows):
 
 
 @pytest.fixture
-def noisy(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def noisy():
     random = np.random.default_rng(0)
     for name, n_rows in (("train.csv", 80), ("test.csv", 50)):
         X = random.normal(2, 1, (n_rows, 2))

@@ -33,7 +33,7 @@ wide_or_narrow = pytest.mark.parametrize("drop", [[], ["town"]], ids=["sparse", 
 
 
 @pytest.fixture(autouse=True)
-def churn(cli):
+def churn():
     FRAME.to_csv("churn.csv", index=False)
 
 
