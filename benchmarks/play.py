@@ -54,6 +54,7 @@ def drag(page, n_edits):
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     page.mouse.move(x, y)
     page.mouse.down()
+    page.wait_for_timeout(300)  # or the first edit would include the drawing of the last step
     page.evaluate(STOPWATCH)
     for edit in range(1, n_edits + 1):
         page.mouse.move(x - 25 * (edit % 2), y)

@@ -1,5 +1,6 @@
 """Exact numbers: reading them, rounding them and writing them out."""
 
+import math
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, lru_cache, partial
@@ -14,6 +15,7 @@ Exact = int | Fraction
 MAX_DIGITS = 1000  # in a numerator or a denominator
 FEW_DIGITS, ALL_DIGITS = 8, 17  # significant digits of a float in a report
 _power = cache(partial(pow, 10))
+_ratios = np.frompyfunc(lambda value: value.as_integer_ratio(), 1, 2)
 
 
 def as_typed(value: object, place: str = "", max_digits: int = MAX_DIGITS) -> Fraction:
@@ -76,6 +78,18 @@ def _nearest_float(value: Fraction) -> float:
         return float(value)
     except OverflowError:
         return np.inf if value > 0 else -np.inf
+
+
+def as_integers(values: np.ndarray) -> tuple[np.ndarray, int]:
+    """Write floats or fractions as integers over one denominator."""
+    if values.dtype == object:
+        numerators, denominators = _ratios(values)
+        common = math.lcm(*set(denominators.flat))
+        return numerators * (common // denominators), common
+    mantissas, exponents = np.frexp(values)
+    lowest = min(int(exponents.min(initial=0)), 0)
+    whole = np.ldexp(mantissas, 53).astype(np.int64).astype(object)
+    return whole << (exponents - lowest).astype(object), 1 << (53 - lowest)
 
 
 def ratio(numerator: int, denominator: int) -> Exact:

@@ -49,7 +49,7 @@ async function send() {
       if (state === sent) state = sent = accepted;
       say("");
       // Someone who is looking at the end of the run goes on seeing its end.
-      load(shown, step ?? (current > 0 && current === last ? Infinity : current));
+      load(shown, step ?? (current > 0 && current === last ? Infinity : current), sent.isDragging);
     } catch (error) {
       isAccepted = false;
       say(error.message);

@@ -5,22 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from rosenblatt.exact import as_integers
 from rosenblatt.separability.algebra import eliminate
 from rosenblatt.separability.budget import OBJECT_COST, Budget
-
-_ratios = np.frompyfunc(lambda value: value.as_integer_ratio(), 1, 2)
-
-
-def as_integers(values: np.ndarray) -> tuple[np.ndarray, int]:
-    """Write floats or fractions as integers over one denominator."""
-    if values.dtype == object:
-        numerators, denominators = _ratios(values)
-        common = math.lcm(*set(denominators.flat))
-        return numerators * (common // denominators), common
-    mantissas, exponents = np.frexp(values)
-    lowest = min(int(exponents.min(initial=0)), 0)
-    whole = np.ldexp(mantissas, 53).astype(np.int64).astype(object)
-    return whole << (exponents - lowest).astype(object), 1 << (53 - lowest)
 
 
 def lowest_terms(matrix: np.ndarray) -> np.ndarray:

@@ -6,11 +6,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from rosenblatt.exact import nearest_floats
+from rosenblatt.exact import as_integers, nearest_floats
 from rosenblatt.layouts import is_sparse
 from rosenblatt.separability.algebra import products
 from rosenblatt.separability.budget import OBJECT_COST, Budget
-from rosenblatt.separability.integers import as_integers
 from rosenblatt.separability.system import BLOCK_CELLS, EPSILON, TINY, System
 
 # Margins with a smaller relative difference than this count as equal.

@@ -13,9 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.exact import as_integers
 from rosenblatt.layouts import as_dense
 from rosenblatt.separability.algebra import products
-from rosenblatt.separability.integers import as_integers, lowest_terms
+from rosenblatt.separability.integers import lowest_terms
 
 # A function from row numbers, and column numbers or a slice, to a 2-D array of fractions.
 ExactRows = Callable[[np.ndarray, Any], np.ndarray]

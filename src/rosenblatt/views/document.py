@@ -184,12 +184,18 @@ def html_cells(cells: Sequence[str], tag: str = "td") -> str:
 
 
 def html_line(*parts: str) -> str:
-    """A long sum may break after a term, so that it need not break inside a number."""
     return "".join(
-        FEATURE.sub(r"<sup>(\1)</sup><wbr>", SUBSCRIPT.sub(r"<sub>\1</sub>", part)).replace(
-            "-", "−"
-        )
+        _html_formula(part)
         if isinstance(part, Math)
         else html.escape(escape_control_characters(part))
         for part in parts
     )
+
+
+def _html_formula(formula: str) -> str:
+    """A long sum may break after a term, so that it need not break inside a number."""
+    if "_" in formula:
+        formula = SUBSCRIPT.sub(lambda found: f"<sub>{found[1]}</sub>", formula)
+    if "^" in formula:
+        formula = FEATURE.sub(lambda found: f"<sup>({found[1]})</sup><wbr>", formula)
+    return formula.replace("-", "−")

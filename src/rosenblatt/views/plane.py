@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.errors import InputError
+from rosenblatt.exact import as_integers
 from rosenblatt.language import tr
 
 Point = tuple[float, float]
@@ -81,18 +82,22 @@ def cut(w: Sequence[Any], b: Any, xlim: Limits, ylim: Limits) -> tuple[list[Poin
 
     The line is empty if it misses the box, or if w = 0. One weight gives a vertical line.
     """
-    w1, w2, bias = (Fraction(np.asarray(v).item()) for v in (w[0], [*w, 0][1], b))
-    (left, right), (bottom, top) = map(Fraction, xlim), map(Fraction, ylim)
+    # Integers are as exact as fractions, and far quicker.
+    plane = [np.asarray(v).item() for v in (w[0], [*w, 0][1], b)]
+    (w1, w2, bias), _ = as_integers(np.array(plane, object))
+    (left, right, bottom, top), unit = as_integers(np.array([*xlim, *ylim], float))
     corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
-    scores = [w1 * x + w2 * y + bias for x, y in corners]
+    scores = [w1 * x + w2 * y + bias * unit for x, y in corners]
     outline = []
     for here, there in ((0, 1), (1, 2), (2, 3), (3, 0)):
-        (x, y), (next_x, next_y), score = corners[here], corners[there], scores[here]
-        outline.append(((float(x), float(y)), score))
-        if score * scores[there] < 0:
-            part = score / (score - scores[there])
-            crossing = float(x + part * (next_x - x)), float(y + part * (next_y - y))
-            outline.append((crossing, Fraction(0)))
+        (x, y), (next_x, next_y) = corners[here], corners[there]
+        score, next_score = scores[here], scores[there]
+        outline.append(((x / unit, y / unit), score))
+        if score * next_score < 0:
+            near, far = abs(score), abs(next_score)
+            total = (near + far) * unit
+            crossing = (far * x + near * next_x) / total, (far * y + near * next_y) / total
+            outline.append((crossing, 0))
     line = [point for point, score in outline if score == 0]
     # A score of 0 predicts the positive class, so w = 0 and b = 0 make the whole box positive.
     return (

@@ -6,7 +6,7 @@ let isPrinting = false;
 let isTabbing = false; // whether the focus came by keyboard
 let isSpeedChosen = false;
 
-function load(shown, step) {
+function load(shown, step, isDragging = false) {
   pause();
   for (const id in shown.html) if (shown.html[id] !== replay?.html[id]) byId(id).innerHTML = shown.html[id];
   replay = shown;
@@ -18,12 +18,12 @@ function load(shown, step) {
   const curve = replay.frames.map((frame, k) => `${k},${most - frame.mistakes}`).join(" ");
   byId("curve").setAttribute("viewBox", `0 0 ${last || 1} ${most}`);
   byId("curve").firstChild.setAttribute("points", `0,${most} ${curve} ${last},${most}`);
-  layOut(step);
+  layOut(step, isDragging);
 }
 
-function layOut(step = current) {
+function layOut(step = current, isDragging = false) {
   drawAxes(replay);
-  resetTables(replay);
+  resetTables(replay, isDragging);
   byId("working").style.minHeight = "";
   show(step);
 }

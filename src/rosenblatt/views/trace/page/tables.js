@@ -3,7 +3,7 @@ const FORMS = ["primal", "dual"], LAYOUTS = ["pair", "single", "stacked"], PAGE_
 let shownRows = null; // the first step in the tables, and the step after their last
 let layout = 0;
 
-function resetTables(replay) {
+function resetTables(replay, isDragging) {
   for (const form of FORMS) {
     const section = byId(`${form}-table`);
     section.className = form === replay.form ? "" : "other";
@@ -14,7 +14,7 @@ function resetTables(replay) {
     });
   }
   shownRows = null;
-  layout = 0;
+  if (!isDragging) layout = 0; // During a drag it only narrows, which is quicker and steadier.
   drawGram(replay);
 }
 
@@ -71,7 +71,8 @@ function drawGram(replay) {
   const box = byId("gram");
   box.innerHTML = replay.html.gram;
   const whole = box.querySelector("table"), count = whole ? whole.rows[0].cells.length - 1 : 0;
-  for (let size = count - 1; size > 0 && box.scrollWidth > box.clientWidth; size--) {
+  const likely = Math.max(1, Math.floor((count * box.clientWidth) / box.scrollWidth));
+  for (let size = Math.min(likely, count - 1); size > 0 && box.scrollWidth > box.clientWidth; size--) {
     box.replaceChildren(box.firstChild);
     for (let first = 1; first <= count; first += size) {
       const part = box.appendChild(whole.cloneNode(true));
