@@ -54,7 +54,8 @@ from the script of its name in `benchmarks/`. Fashion-MNIST is Debian's
 
 Contenders take turns in one run, on the same data and the same passes, and the best time of each
 counts. Times are of whole calls or whole processes, with compiled code already in the disk cache.
-The cores are shared: ratios move by about a tenth from run to run, and by a third on large files.
+The cores are shared: from run to run, ratios move by about a fifth, and by up to a half on large
+files. Times move more.
 Generated data has 10% wrong labels unless it says otherwise, so that no fit ends early. "Of
 bandwidth" is the size of X times the passes, over the time, as a share of what one core reads.
 
