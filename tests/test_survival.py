@@ -79,10 +79,21 @@ def interrupted(*args):
     hook(*args)
 Library._object_compiled_hook = interrupted
 """
+# LLVM has freed a module that it linked, and llvmlite has yet to note that.
+CTRL_C_AFTER_A_FREE = """
+from llvmlite.binding import ModuleRef
+detach, pending = ModuleRef.detach, [signal.SIGINT]
+def interrupted(module):
+    if pending and sys._getframe(1).f_code.co_name == "link_modules":
+        signal.raise_signal(pending.pop())
+    detach(module)
+ModuleRef.detach = interrupted
+"""
 
 
-def test_ctrl_c_is_not_lost_in_the_compiler(tmp_path):
-    process = start("train", "example:book", before=CTRL_C_IN_LLVM, NUMBA_CACHE_DIR=str(tmp_path))
+@pytest.mark.parametrize("before", [CTRL_C_IN_LLVM, CTRL_C_AFTER_A_FREE], ids=["callback", "free"])
+def test_ctrl_c_in_the_compiler_is_not_lost_and_does_not_crash(tmp_path, before):
+    process = start("train", "example:book", before=before, NUMBA_CACHE_DIR=str(tmp_path))
     assert b"Interrupted" in finish(process, 130)[1]
 
 

@@ -135,12 +135,17 @@ def _set_encoding(stream: io.TextIOWrapper) -> None:
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
-    """Raise KeyboardInterrupt, but not in a finaliser or a callback from LLVM, which lose it."""
-    while frame and not frame.f_code.co_name.startswith(("__del__", "_raw_object_cache_")):
+    """Raise KeyboardInterrupt, or try again soon if this is a bad place for it.
+
+    A finaliser would lose it. LLVM's bindings may lose it too, or free an object twice.
+    """
+    while frame:
+        module = frame.f_globals.get("__name__") or ""
+        if frame.f_code.co_name == "__del__" or module.startswith("llvmlite.binding"):
+            threading.Timer(0.01, signal.raise_signal, [number]).start()
+            return
         frame = frame.f_back
-    if frame is None:
-        raise KeyboardInterrupt
-    threading.Timer(0.01, signal.raise_signal, [number]).start()
+    raise KeyboardInterrupt
 
 
 def _run(words: list[str]) -> None:
